@@ -1,0 +1,66 @@
+# Sourced by the project's scripts, from its root: finds or installs what they need, then configures a build.
+# shellcheck shell=bash
+
+missing=()
+
+has_header() {
+  if command -v "${CXX:-c++}" >/dev/null; then
+    printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -E -x c++ - >/dev/null 2>&1
+  else
+    [[ -e /usr/include/$1 ]]
+  fi
+}
+
+# need_program PROGRAM PACKAGE and need_header HEADER PACKAGE note the Debian or Ubuntu package of what is absent.
+need_program() { command -v "$1" >/dev/null || missing+=("$2"); }
+need_header() { has_header "$1" || missing+=("$2"); }
+
+need_build_packages() {
+  need_program "${CXX:-c++}" g++
+  need_program cmake cmake
+  need_program ninja ninja-build
+  need_header fmt/core.h libfmt-dev
+  need_header nlohmann/json.hpp nlohmann-json3-dev
+  need_header CLI/CLI.hpp libcli11-dev
+}
+
+need_test_packages() {
+  has_header catch2/catch_test_macros.hpp || need_header catch2/catch.hpp catch2
+  # Boost.URL arrived in 1.81. Debian 12's default Boost is 1.74, which the versioned package replaces.
+  if grep -qsE '^VERSION_CODENAME=bookworm' /etc/os-release; then
+    need_header boost/url.hpp libboost1.81-dev
+  else
+    need_header boost/url.hpp libboost-dev
+  fi
+  need_program node nodejs
+  need_program npm npm
+}
+
+install_missing() {
+  ((${#missing[@]} > 0)) || return 0
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  echo "Installing ${missing[*]}" >&2
+  if command -v apt-get >/dev/null && command -v "${apt[0]}" >/dev/null; then
+    "${apt[@]}" update || true # one unreachable source need not stop the install
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" && return 0
+  fi
+  echo "Could not install these Debian or Ubuntu packages: ${missing[*]}" >&2
+  echo "As root, run: apt-get install ${missing[*]}" >&2
+  exit 1
+}
+
+# Configures build/, keeping the generator of an earlier configuration.
+configure() {
+  local generator=(-G Ninja)
+  [[ ! -e build/CMakeCache.txt ]] || generator=()
+  cmake -S . -B build "${generator[@]}" "$@"
+}
+
+# One compiler for each core, but no more than one for each 2 GiB of memory.
+build() {
+  local cores memory
+  cores=$(nproc)
+  memory=$(awk '/^MemTotal/ { print int($2 / 2097152 + 0.5) }' /proc/meminfo)
+  cmake --build build --parallel $((memory < 1 ? 1 : memory < cores ? memory : cores)) "$@"
+}

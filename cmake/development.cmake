@@ -1,0 +1,58 @@
+# Settings for the project's own programs. Nothing here reaches a consumer of the headers.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(GROTHKIT_CCACHE ccache)
+if(GROTHKIT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${GROTHKIT_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${GROTHKIT_CCACHE})
+endif()
+
+set(grothkit_with_cuda OFF)
+if(GROTHKIT_CUDA AND TARGET grothkit::cuda)
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE}) # found even where it is not on the PATH
+  endif()
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # The cards in this machine. With none, the oldest supported; its PTX runs on every newer card.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET
+                    RESULT_VARIABLE no_cards)
+    string(REPLACE "." "" cards "${cards}")
+    string(REGEX MATCHALL "[0-9]+" cards "${cards}")
+    if(no_cards OR NOT cards)
+      set(cards 75)
+    endif()
+    list(REMOVE_DUPLICATES cards)
+    set(CMAKE_CUDA_ARCHITECTURES ${cards} CACHE STRING "The GPUs to compile for")
+  endif()
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    set(grothkit_with_cuda ON)
+  endif()
+endif()
+if(grothkit_with_cuda)
+  message(STATUS "grothkit: CUDA ${CMAKE_CUDA_COMPILER_VERSION} for architectures ${CMAKE_CUDA_ARCHITECTURES}")
+elseif(GROTHKIT_CUDA AND NOT GROTHKIT_CUDA STREQUAL "AUTO")
+  message(FATAL_ERROR "GROTHKIT_CUDA is on, but no working nvcc of version 12 or later was found")
+else()
+  message(STATUS "grothkit: CPU backend only; CUDA needs a working nvcc of version 12 or later")
+endif()
+
+add_library(grothkit_warnings INTERFACE)
+set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+                                                   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+# Always for nvcc: calling host code from a kernel is only a warning there, and the kernel then compiles to nothing.
+target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:--diag-error=20011,20013,20014,20015>")
+if(GROTHKIT_WERROR)
+  target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+                                                     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <grothkit/cpu/cpu.hpp>
+#include <optional>
+#include <string>
+
+#include "run.hpp"
+
+#if GROTHKIT_CLI_CUDA
+#include <grothkit/cuda/cuda.hpp>
+#endif
+
+namespace cli {
+
+template <class Backend, class Options, class Work>
+void run_on(Run& run, const Options& options, const char* reason, Work& work) {
+  std::optional<Backend> backend;
+  run.timed("start backend", [&] {
+    backend.emplace(options);
+    if (reason == nullptr) return;
+    if constexpr (std::is_same_v<Backend, grothkit::Cpu>) {
+      run.note(fmt::format("backend: cpu ({} threads; {})", backend->workers().threads(), reason));
+    } else {
+      run.note(fmt::format("backend: cuda ({})", backend->device_name()));
+    }
+  });
+  work(*backend);
+  run.timed("stop backend", [&] { backend.reset(); });
+}
+
+/// Calls `work(backend)` with the backend that the arguments ask for. `auto` says what it chose.
+template <class Work>
+void with_backend(Run& run, const BackendArguments& arguments, Work work) {
+  const bool automatic = arguments.kind == "auto";
+#if GROTHKIT_CLI_CUDA
+  const char* no_cuda = "no CUDA device was found";
+  if (arguments.kind == "cuda" || (automatic && run.timed("look for a GPU", grothkit::cuda_device_count) > 0)) {
+    const grothkit::CudaOptions options{
+        .device = arguments.device, .threads = arguments.threads, .timeline = run.timeline()};
+    return run_on<grothkit::Cuda>(run, options, automatic ? "" : nullptr, work);
+  }
+#else
+  const char* no_cuda = "this build has no CUDA";
+  if (arguments.kind == "cuda")
+    throw grothkit::DeviceError("no CUDA device is available: this build has no CUDA; install nvcc and build again");
+#endif
+  const grothkit::CpuOptions options{.threads = arguments.threads, .timeline = run.timeline()};
+  run_on<grothkit::Cpu>(run, options, automatic ? no_cuda : nullptr, work);
+}
+
+}  // namespace cli

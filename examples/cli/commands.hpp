@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+enum ExitStatus : int { success = 0, rejected = 1, bad_input = 2, failure = 3 };
+
+struct BackendArguments {
+  std::string kind = "auto";
+  int device = 0;
+  unsigned threads = 0;
+};
+
+struct TimingArguments {
+  bool table = false;
+  std::string log, trace;
+};
+
+struct ProveArguments {
+  std::string key, witness, proof, public_values, r1cs;
+  bool no_verify = false, check_subgroups = false;
+  BackendArguments backend;
+  TimingArguments timing;
+};
+
+struct SetupArguments {
+  std::string r1cs, key;
+  BackendArguments backend;
+  TimingArguments timing;
+};
+
+struct BenchArguments {
+  std::string curve = "bn254", group = "g1", scalars = "uniform", order = "reversed", circuit = "dense";
+  std::vector<unsigned> log_sizes{16};
+  unsigned runs = 5, window = 0;
+  std::size_t bytes = std::size_t{1} << 30;
+  bool json = false;
+  BackendArguments backend;
+  TimingArguments timing;
+};
+
+void prove(const ProveArguments& arguments);
+void setup(const SetupArguments& arguments);
+[[nodiscard]] bool verify(const std::string& key, const std::string& public_values, const std::string& proof);
+void export_verifying_key(const std::string& key, const std::string& output);
+void check(const std::string& r1cs, const std::string& witness);
+void info(const std::string& path);
+
+void bench_field(const BenchArguments& arguments);
+void bench_transfer(const BenchArguments& arguments);
+void bench_msm(const BenchArguments& arguments);
+void bench_ntt(const BenchArguments& arguments);
+void bench_prove(const BenchArguments& arguments);
+
+}  // namespace cli

@@ -1,0 +1,120 @@
+// The commands that need no backend: verify, export-vk, check and info.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <grothkit/groth16/qap.hpp>
+#include <grothkit/groth16/verifier.hpp>
+#include <grothkit/io/io.hpp>
+
+#include "curves.hpp"
+#include "run.hpp"
+
+namespace cli {
+namespace {
+
+using namespace grothkit;
+
+template <class C>
+void warn_if_forgeable(const VerifyingKey<C>& key) {
+  if (key.is_forgeable()) fmt::print(stderr, "{}\n", forgeable_warning);
+}
+
+/// The lines that `info` prints, gathered first so that a damaged file prints none.
+class Facts {
+ public:
+  template <class Value>
+  Facts& add(const char* name, const Value& value) {
+    text_ += fmt::format("{:<15}{}\n", fmt::format("{}:", name), value);
+    return *this;
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+template <class C>
+void describe(const InputFile& file, Facts& facts) {
+  using Fr = typename C::Fr;
+  facts.add("curve", C::name);
+  if (file_kind(file) == FileKind::r1cs) {
+    const auto r1cs = read_r1cs<Fr>(file);
+    facts.add("constraints", r1cs.constraints()).add("wires", r1cs.wires).add("public values", r1cs.public_count);
+    facts.add("domain", Qap<Fr>::domain_size_for(r1cs.constraints(), r1cs.public_count));
+    facts.add("terms", fmt::format("{} in A, {} in B, {} in C", r1cs.a.terms().size(), r1cs.b.terms().size(),
+                                   r1cs.c.terms().size()));
+  } else if (file_kind(file) == FileKind::wtns) {
+    facts.add("values", read_wtns<Fr>(file, Workers{}).size());
+  } else if (file_kind(file) == FileKind::zkey) {
+    const Zkey<C> key{file};
+    facts.add("wires", key.header().wires).add("public values", key.header().public_count());
+    facts.add("domain", key.header().domain_size).add("terms", fmt::format("{} in A and B", key.term_count()));
+    warn_if_forgeable(key.verifying_key());
+  } else if (json_kind(file) == JsonKind::verifying_key) {
+    const auto key = read_verifying_key_json<C>(file);
+    facts.add("public values", key.public_count());
+    warn_if_forgeable(key);
+  } else {
+    read_proof_json<C>(file);
+  }
+}
+
+}  // namespace
+
+bool verify(const std::string& key, const std::string& public_values, const std::string& proof) {
+  const InputFile key_file{key};
+  if (file_kind(key_file) == FileKind::zkey)
+    key_file.fail("expected a JSON verifying key but found a .zkey proving key; `grothkit export-vk` converts it");
+  bool valid = false;
+  with_curve_of(key_file, FileKind::json, [&]<class C>(C) {
+    const Verifier<C> verifier{read_verifying_key_json<C>(key_file), Workers{}};
+    warn_if_forgeable(verifier.key());
+    const auto inputs = read_public_json<typename C::Fr>(public_values);
+    valid = verifier.verify(read_proof_json<C>(proof), inputs);
+  });
+  fmt::print("{}\n", valid ? "valid" : "invalid: the proof does not hold for this key and these public values");
+  return valid;
+}
+
+void export_verifying_key(const std::string& key, const std::string& output) {
+  require_distinct({key}, {output});
+  const InputFile key_file{key};
+  with_curve_of(key_file, FileKind::zkey, [&]<class C>(C) {
+    const VerifyingKey<C> verifying_key = open_zkey<C>(key_file).verifying_key();
+    verifying_key.validate(Workers{});
+    warn_if_forgeable(verifying_key);
+    OutputFile file{output};
+    file.write(to_json(verifying_key));
+    file.commit();
+  });
+}
+
+void check(const std::string& r1cs, const std::string& witness) {
+  Run run{{}};
+  const InputFile circuit_file{r1cs};
+  with_curve_of(circuit_file, FileKind::r1cs, [&]<class C>(C) {
+    const Workers workers;
+    const auto circuit = run.timed("read circuit", [&] { return read_r1cs<typename C::Fr>(circuit_file); });
+    const auto values = run.timed("read witness", [&] { return read_wtns<typename C::Fr>(witness, workers); });
+    run.timed("check witness", [&] { check_witness(circuit, values, workers); });
+    run.result(fmt::format("satisfied: all {} constraints hold", circuit.constraints()));
+  });
+}
+
+void info(const std::string& path) {
+  const InputFile file{path};
+  const FileKind kind = file_kind(file);
+  Facts facts;
+  facts.add("kind", kind == FileKind::json ? name_of(json_kind(file)) : name_of(kind))
+      .add("size", format_bytes(file.size()));
+  if (kind == FileKind::json && json_kind(file) == JsonKind::public_values) {
+    facts.add("public values", read_public_json<Bls12_381::Fr>(file).size());  // the larger field: the file names none
+  } else {
+    with_curve_of(file, kind, [&]<class C>(C) { describe<C>(file, facts); });
+  }
+  fmt::print("{}", facts.text());
+}
+
+}  // namespace cli

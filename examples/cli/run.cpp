@@ -1,0 +1,105 @@
+#include "run.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <grothkit/core/timer_sinks.hpp>
+#include <grothkit/io/output_file.hpp>
+#include <grothkit/io/trace.hpp>
+#include <optional>
+#include <system_error>
+
+#include "progress.hpp"
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  if (fs::exists(a, ignored)) return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
+  const fs::path full = fs::weakly_canonical(fs::absolute(a, ignored), ignored);
+  return !full.empty() && full == fs::weakly_canonical(fs::absolute(b, ignored), ignored);
+}
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { (void)std::fclose(file); }
+};
+
+}  // namespace
+
+void require_distinct(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
+  std::vector<std::string> taken = inputs;
+  for (const std::string& output : outputs) {
+    if (output.empty()) continue;
+    for (const std::string& other : taken) {
+      if (!other.empty() && same_file(output, other))
+        throw grothkit::InputError(
+            fmt::format("the output {} is the same file as {}; choose another path", output, other));
+    }
+    taken.push_back(output);
+  }
+}
+
+struct Run::State {
+  std::optional<grothkit::TableSink> table;
+  std::unique_ptr<std::FILE, CloseFile> log_file;
+  std::optional<grothkit::LineSink> log;
+  std::optional<grothkit::OutputFile> trace_file;
+  grothkit::TraceSink trace;
+  std::optional<Progress> progress;
+  std::optional<grothkit::Timeline> timeline;
+
+  void print(std::FILE* stream, const std::string& line) {
+    if (progress) return progress->print(stream, line + '\n');
+    fmt::print(stream, "{}\n", line);
+    (void)std::fflush(stream);
+  }
+};
+
+Run::Run(const TimingArguments& arguments) : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  if (arguments.table) state.table.emplace();
+  if (!arguments.trace.empty()) state.trace_file.emplace(arguments.trace);
+  if (arguments.log == "-") {
+    state.log.emplace(stderr);
+  } else if (!arguments.log.empty()) {
+    state.log_file.reset(std::fopen(arguments.log.c_str(), "ae"));
+    if (!state.log_file)
+      throw grothkit::InputError(
+          fmt::format("{}: cannot write it: {}", arguments.log, std::generic_category().message(errno)));
+    state.log.emplace(state.log_file.get());
+  }
+  if (::isatty(STDERR_FILENO) != 0 && arguments.log != "-") state.progress.emplace();
+  if (!state.table && !state.trace_file && !state.log && !state.progress) return;
+
+  grothkit::Timeline& timeline = state.timeline.emplace();
+  if (state.table) timeline.attach(*state.table);
+  if (state.trace_file) timeline.attach(state.trace);
+  if (state.log) timeline.attach(*state.log);
+  if (state.progress) timeline.attach(*state.progress);
+}
+
+Run::~Run() = default;
+
+grothkit::Timeline* Run::timeline() { return state_->timeline ? &*state_->timeline : nullptr; }
+
+void Run::note(const std::string& line) { state_->print(stderr, line); }
+void Run::result(const std::string& line) { state_->print(stdout, line); }
+
+void Run::finish() {
+  State& state = *state_;
+  if (!state.timeline) return;
+  const auto wall = state.timeline->elapsed();
+  state.progress.reset();
+  if (state.table) fmt::print(stderr, "{}", state.table->table(wall));
+  if (state.timeline->failures() != 0) note(fmt::format("warning: {} timings were lost", state.timeline->failures()));
+  if (state.trace_file) {
+    state.trace_file->write(state.trace.json());
+    state.trace_file->commit();
+  }
+}
+
+}  // namespace cli

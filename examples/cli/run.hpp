@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdio>
+#include <grothkit/core/timer.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+
+namespace cli {
+
+/// Throws `InputError` if an output path is also an input or another output. Empty paths are left out.
+void require_distinct(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
+
+/// The timings and the progress line of one command.
+class Run {
+ public:
+  explicit Run(const TimingArguments& arguments);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  /// Null when nothing listens.
+  grothkit::Timeline* timeline();
+
+  /// Times `work()` as a span, and returns its result.
+  template <class Work>
+  auto timed(const char* name, Work work) {
+    const grothkit::ScopedTimer timer{timeline(), name};
+    return work();
+  }
+
+  /// A line of diagnostics, for standard error.
+  void note(const std::string& line);
+  /// A line of results, for standard output.
+  void result(const std::string& line);
+
+  /// Prints the table and writes the trace. Call it when the work has succeeded and its memory is freed.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+inline constexpr const char* forgeable_warning =
+    "warning: this key has gamma = delta, so anyone can forge proofs for it; it needs a ceremony contribution";
+
+}  // namespace cli

@@ -1,0 +1,43 @@
+#include <grothkit/groth16/setup.hpp>
+#include <grothkit/io/io.hpp>
+#include <optional>
+
+#include "backends.hpp"
+#include "curves.hpp"
+
+namespace cli {
+namespace {
+
+using namespace grothkit;
+
+template <class C>
+void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile& circuit) {
+  std::optional<OutputFile> file;
+  auto r1cs = run.timed("read circuit", [&] {
+    file.emplace(arguments.key);
+    return read_r1cs<typename C::Fr>(circuit);
+  });
+  with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
+    std::optional<KeyGenerator<C, B>> generator;
+    run.timed("prepare setup", [&] { generator.emplace(backend, r1cs); });
+    run.timed("compute and write points", [&] { write_zkey(*file, *generator, backend.workers()); });
+    run.timed("erase trapdoor", [&] { generator.reset(); });
+  });
+  run.timed("commit key", [&] { file->commit(); });
+  run.timed("free circuit", [&] { r1cs = {}; });
+}
+
+}  // namespace
+
+void setup(const SetupArguments& arguments) {
+  require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
+  Run run{arguments.timing};
+  const InputFile circuit{arguments.r1cs};
+  with_curve_of(circuit, FileKind::r1cs, [&]<class C>(C) { set_up_on_curve<C>(run, arguments, circuit); });
+  run.finish();
+  run.note(
+      "note: this is a single-party key. Whoever ran this setup could forge proofs for it; use a ceremony's key "
+      "where verifiers do not trust them.");
+}
+
+}  // namespace cli

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds the grothkit command, then proves and verifies a circom circuit.
+# Arguments go to CMake.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source cmake/dependencies.sh
+
+need_build_packages
+install_missing
+configure -DGROTHKIT_BUILD_TESTS=OFF "$@"
+build --target grothkit_cli
+
+circuit=examples/circuits/mixed
+set -x
+build/bin/grothkit prove $circuit/circuit.zkey $circuit/witness.wtns build/proof.json build/public.json
+build/bin/grothkit verify $circuit/verification_key.json build/public.json build/proof.json

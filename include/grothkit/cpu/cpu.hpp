@@ -1,0 +1,159 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <grothkit/core/backend.hpp>
+#include <grothkit/cpu/detail/msm.hpp>
+#include <grothkit/cpu/detail/ntt.hpp>
+#include <grothkit/cpu/host_buffer.hpp>
+#include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/poly/detail/twiddle_cache.hpp>
+#include <grothkit/r1cs/backend_matrix.hpp>
+#include <memory>
+#include <span>
+#include <tuple>
+#include <utility>
+
+namespace grothkit {
+
+struct CpuOptions {
+  /// How many threads work at once, the caller's included; 0 means `default_thread_count()`.
+  unsigned threads = 0;
+  Timeline* timeline = nullptr;
+};
+
+/// The backend that computes on the host. Each call is done when it returns. Safe to use from many threads.
+class Cpu {
+ public:
+  template <class T>
+  using Buffer = HostBuffer<T>;
+  template <class T>
+  using Span = std::span<T>;
+
+  /// The handle of a sum, which on this backend is ready at once.
+  template <Group G>
+  class PendingSum {
+   public:
+    explicit PendingSum(const Point<G>& sum) : sum_(sum) {}
+    Point<G> get() const { return sum_; }
+
+   private:
+    Point<G> sum_;
+  };
+
+  Cpu() : Cpu(CpuOptions{}) {}
+
+  /// With threads of its own.
+  explicit Cpu(const CpuOptions& options) : workers_(options.threads), timeline_(options.timeline) {}
+
+  /// On the caller's executor.
+  template <Executor E>
+  explicit Cpu(E executor, const CpuOptions& options = {})
+      : workers_(std::move(executor), options.threads), timeline_(options.timeline) {}
+
+  /// On the executor of a context such as `boost::asio::thread_pool`, which must outlive the backend's work.
+  template <class Context>
+    requires Executor<decltype(std::declval<Context&>().get_executor())>
+  explicit Cpu(Context& context, const CpuOptions& options = {}) : Cpu(context.get_executor(), options) {}
+
+  const Workers& workers() const noexcept { return workers_; }
+  Timeline* timeline() const noexcept { return timeline_; }
+  void synchronize() const noexcept {}
+
+  /// Frees the cached twiddle tables.
+  void release_memory() const { twiddles_->clear(); }
+
+  template <class T>
+  Buffer<T> allocate(std::size_t size) const {
+    return Buffer<T>{size};
+  }
+
+  template <class T>
+  void upload_async(std::span<const T> from, Span<T> to) const {
+    detail::require_same_size(from.size(), to.size(), "a copy");
+    std::copy(from.begin(), from.end(), to.begin());
+  }
+
+  template <class T>
+  void download(Span<const T> from, std::span<T> to) const {
+    upload_async(from, to);
+  }
+
+  /// Has `produce(offset, chunk)` write all of `to`; here in one chunk, in place.
+  template <class T, std::invocable<std::size_t, std::span<T>> Produce>
+  void fill(Span<T> to, Produce&& produce) const {
+    produce(std::size_t{0}, to);
+  }
+
+  template <Prime F>
+  void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
+    detail::require_domain_size(domain, values.size());
+    const auto twiddles = twiddles_->get(domain.root(), [&] { return detail::host_twiddles(workers_, domain); });
+    detail::host_ntt(workers_, domain, twiddles->data(), values, direction, order);
+  }
+
+  /// out = a * b, element by element.
+  template <Prime F>
+  void multiply(Span<F> out, Span<const F> a, Span<const F> b) const {
+    for (const std::size_t size : {a.size(), b.size()}) detail::require_same_size(out.size(), size, "multiply");
+    generate(out, [&](std::size_t i) { return a[i] * b[i]; });
+  }
+
+  /// a = a * b - c, element by element.
+  template <Prime F>
+  void multiply_subtract(Span<F> a, Span<const F> b, Span<const F> c) const {
+    for (const std::size_t size : {b.size(), c.size()}) detail::require_same_size(a.size(), size, "multiply_subtract");
+    generate(a, [&](std::size_t i) { return a[i] * b[i] - c[i]; });
+  }
+
+  template <Prime F>
+  void evaluate(const MatrixView<F>& matrix, Span<const F> witness, Span<F> out) const {
+    detail::require_matrix_fits(matrix, witness.size(), out.size());
+    generate(out, [&](std::size_t row) { return matrix.row_times(row, witness.data()); });
+  }
+
+  template <Prime F, Group... G>
+  std::tuple<PendingSum<G>...> start_msm(Span<const F> scalars, const MsmOptions& options,
+                                         Span<const Affine<G>>... bases) const
+    requires(std::same_as<typename G::Scalar, F> && ...)
+  {
+    (detail::require_msm_sizes(bases.size(), scalars.size()), ...);
+    const detail::HostMsm<F> plan = [&] {
+      const ScopedTimer timer{timeline_, "recode scalars"};
+      return detail::HostMsm<F>{workers_, scalars, options};
+    }();
+    return {sum(plan, bases)...};
+  }
+
+  template <Group G>
+  friend void run_fixed_base(const Cpu& backend, const detail::FixedBaseJob<G>& job) {
+    constexpr std::size_t batch = 64;
+    backend.workers_.for_ranges(job.count, batch,
+                                [&](std::size_t first, std::size_t) { job.template run<batch>(first); });
+  }
+
+ private:
+  template <class F, class Value>
+  void generate(std::span<F> out, Value value) const {
+    workers_.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) out[i] = value(i);
+    });
+  }
+
+  template <Group G>
+  PendingSum<G> sum(const detail::HostMsm<typename G::Scalar>& plan, std::span<const Affine<G>> bases) const {
+    const ScopedTimer timer{timeline_, G::index == 1 ? "G1 sum" : "G2 sum"};
+    return PendingSum<G>{plan.sum(bases)};
+  }
+
+  Workers workers_;
+  Timeline* timeline_;
+  std::shared_ptr<detail::TwiddleCache> twiddles_ = std::make_shared<detail::TwiddleCache>();
+};
+
+static_assert(Backend<Cpu>);
+
+}  // namespace grothkit

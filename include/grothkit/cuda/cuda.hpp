@@ -1,0 +1,141 @@
+#pragma once
+
+// The GPU backend, for any C++ file. One .cu file of the program must instantiate the kernels for each curve in use:
+// see <grothkit/cuda/instantiate.cuh>.
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <grothkit/core/backend.hpp>
+#include <grothkit/cuda/detail/msm.hpp>
+#include <grothkit/cuda/detail/ntt.hpp>
+#include <grothkit/cuda/device_buffer.hpp>
+#include <grothkit/cuda/pinned.hpp>
+#include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/r1cs/backend_matrix.hpp>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+namespace grothkit {
+
+/// The backend that computes on one CUDA device. Calls queue their work on one stream and return; results are read with
+/// `download` or a sum's `get`, which wait. Safe to use from many threads, and leaves the caller's current device
+/// alone.
+class Cuda {
+ public:
+  template <class T>
+  using Buffer = DeviceBuffer<T>;
+  template <class T>
+  using Span = DeviceSpan<T>;
+  template <Group G>
+  using PendingSum = detail::DeviceSum<G>;
+
+  Cuda() : Cuda(CudaOptions{}) {}
+
+  /// Throws `DeviceError` if there is no such device.
+  explicit Cuda(const CudaOptions& options) : context_(std::make_shared<const detail::CudaContext>(options)) {}
+
+  int device() const noexcept { return queue().device(); }
+  std::string_view device_name() const noexcept { return queue().properties().name; }
+  cudaStream_t stream() const noexcept { return queue().stream(); }
+  const Workers& workers() const noexcept { return context_->workers; }
+  Timeline* timeline() const noexcept { return context_->timeline(); }
+
+  void synchronize() const {
+    queue().synchronize();
+    context_->collect_spans();
+  }
+
+  /// Waits for the device, then frees the cached twiddle tables and all memory that is kept for reuse.
+  void release_memory() const {
+    context_->twiddles.clear();
+    queue().trim();
+    context_->staging.trim();
+  }
+
+  /// The elements start out unset.
+  template <class T>
+  Buffer<T> allocate(std::size_t size) const {
+    return context_->allocate<T>(size);
+  }
+
+  /// If `from` is pinned, it must stay unchanged until the backend has been waited for.
+  template <class T>
+  void upload_async(std::span<const T> from, Span<T> to) const {
+    detail::require_same_size(from.size(), to.size(), "a copy");
+    queue().copy(to.data(), from.data(), from.size_bytes(), cudaMemcpyHostToDevice);
+  }
+
+  template <class T>
+  void download(Span<const T> from, std::span<T> to) const {
+    detail::require_same_size(from.size(), to.size(), "a copy");
+    queue().copy(to.data(), from.data(), to.size_bytes(), cudaMemcpyDeviceToHost);
+    synchronize();
+  }
+
+  /// Has `produce(offset, chunk)` write all of `to`, in pinned chunks: one is copied while the next is produced.
+  template <class T, std::invocable<std::size_t, std::span<T>> Produce>
+  void fill(Span<T> to, Produce&& produce) const {
+    const std::size_t chunk = std::min(to.size(), detail::ceil_div(32_MiB, sizeof(T)));
+    detail::Staging<T> stages[] = {{context_->staging, chunk}, {context_->staging, to.size() > chunk ? chunk : 0}};
+    for (std::size_t offset = 0; offset < to.size(); offset += chunk) {
+      detail::Staging<T>& stage = stages[offset / chunk % 2];
+      const std::size_t count = std::min(chunk, to.size() - offset);
+      produce(offset, stage.wait().first(count));
+      stage.send(queue(), to.data() + offset, count);
+    }
+  }
+
+  template <Prime F>
+  void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
+    detail::require_domain_size(domain, values.size());
+    detail::device_ntt(*context_, domain, values.data(), direction, order);
+  }
+
+  /// out = a * b, element by element.
+  template <Prime F>
+  void multiply(Span<F> out, Span<const F> a, Span<const F> b) const {
+    for (const std::size_t size : {a.size(), b.size()}) detail::require_same_size(out.size(), size, "multiply");
+    detail::FieldLaunchers<F>::multiply(queue(), out.data(), a.data(), b.data(), nullptr, out.size());
+  }
+
+  /// a = a * b - c, element by element.
+  template <Prime F>
+  void multiply_subtract(Span<F> a, Span<const F> b, Span<const F> c) const {
+    for (const std::size_t size : {b.size(), c.size()}) detail::require_same_size(a.size(), size, "multiply_subtract");
+    detail::FieldLaunchers<F>::multiply(queue(), a.data(), a.data(), b.data(), c.data(), a.size());
+  }
+
+  template <Prime F>
+  void evaluate(const MatrixView<F>& matrix, Span<const F> witness, Span<F> out) const {
+    detail::require_matrix_fits(matrix, witness.size(), out.size());
+    detail::FieldLaunchers<F>::evaluate(queue(), matrix, witness.data(), out.data(), out.size());
+  }
+
+  template <Prime F, Group... G>
+  std::tuple<PendingSum<G>...> start_msm(Span<const F> scalars, const MsmOptions& options,
+                                         Span<const Affine<G>>... bases) const
+    requires(std::same_as<typename G::Scalar, F> && ...)
+  {
+    (detail::require_msm_sizes(bases.size(), scalars.size()), ...);
+    return detail::device_msm(context_, scalars, options, bases...);
+  }
+
+  template <Group G>
+  friend void run_fixed_base(const Cuda& backend, const detail::FixedBaseJob<G>& job) {
+    detail::GroupLaunchers<G>::fixed_base(backend.queue(), job);
+  }
+
+  friend detail::DeviceClock* device_clock(const Cuda& backend) { return device_clock(*backend.context_); }
+
+ private:
+  const detail::DeviceQueue& queue() const noexcept { return *context_->queue; }
+
+  std::shared_ptr<const detail::CudaContext> context_;
+};
+
+static_assert(Backend<Cuda>);
+
+}  // namespace grothkit

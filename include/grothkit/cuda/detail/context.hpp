@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <grothkit/core/backend.hpp>
+#include <grothkit/cuda/detail/event_clock.hpp>
+#include <grothkit/cuda/device_buffer.hpp>
+#include <grothkit/cuda/nvtx.hpp>
+#include <grothkit/cuda/pinned.hpp>
+#include <grothkit/cuda/tuning.hpp>
+#include <grothkit/poly/detail/twiddle_cache.hpp>
+#include <limits>
+#include <memory>
+#include <optional>
+
+namespace grothkit {
+
+struct CudaOptions {
+  int device = 0;
+  /// The caller's stream on that device, which must outlive the backend and its buffers. By default it has its own.
+  std::optional<cudaStream_t> stream{};
+  /// Threads for the host's share of loading and setup; 0 means `default_thread_count()`.
+  unsigned threads = 0;
+  Timeline* timeline = nullptr;
+  CudaTuning tuning{};
+};
+
+namespace detail {
+
+/// What the copies of a `Cuda` backend share.
+class CudaContext {
+ public:
+  explicit CudaContext(const CudaOptions& options)
+      : tuning(options.tuning),
+        workers(options.threads),
+        queue(std::make_shared<const DeviceQueue>(options.device, options.stream)),
+        timeline_(options.timeline) {
+    if (timeline_ == nullptr) return;
+    enable_nvtx(*timeline_);
+    clock_.emplace(*timeline_, queue);
+  }
+
+  template <class T>
+  DeviceBuffer<T> allocate(std::size_t size) const {
+    return {queue, size};
+  }
+
+  /// Delivers the timed spans that the device has finished.
+  void collect_spans() const noexcept {
+    if (clock_) clock_->collect();
+  }
+
+  Timeline* timeline() const noexcept { return timeline_; }
+  friend DeviceClock* device_clock(const CudaContext& context) { return &*context.clock_; }
+
+  CudaTuning tuning;
+  Workers workers;
+  std::shared_ptr<const DeviceQueue> queue;
+  PinnedPool staging{std::numeric_limits<std::size_t>::max()};  // bounded by its users: a few chunks for each call
+  mutable TwiddleCache twiddles;
+
+ private:
+  Timeline* timeline_;
+  mutable std::optional<EventClock> clock_;
+};
+
+}  // namespace detail
+}  // namespace grothkit

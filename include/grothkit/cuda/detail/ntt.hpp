@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <grothkit/cuda/detail/context.hpp>
+#include <grothkit/cuda/detail/launchers.hpp>
+
+namespace grothkit::detail {
+
+/// As large as tuning and shared memory allow, but small enough to give every multiprocessor a few tiles.
+inline unsigned ntt_tile_bits(const CudaContext& context, unsigned log_size, std::size_t element_bytes) {
+  const cudaDeviceProp& device = context.queue->properties();
+  const auto log2 = [](std::size_t value) { return static_cast<unsigned>(std::bit_width(value)) - 1; };
+  const unsigned spread = log2(4 * static_cast<std::size_t>(device.multiProcessorCount));
+  const unsigned wanted = std::max(log_size, spread + 8) - spread;
+  return std::max(2U, std::min({wanted, context.tuning.ntt_tile_bits, log2(device.sharedMemPerBlock / element_bytes)}));
+}
+
+template <Prime F>
+void device_ntt(const CudaContext& context, const Domain<F>& domain, F* values, NttDirection direction,
+                NttOrder order) {
+  using Launch = FieldLaunchers<F>;
+  const DeviceQueue& queue = *context.queue;
+  const auto twiddles = context.twiddles.get(domain.root(), [&] {
+    DeviceBuffer<F> table = context.allocate<F>(domain.size() / 2);
+    Launch::twiddles(queue, table.data(), domain.root(), domain.log_size());
+    return table;
+  });
+  CoefficientScale<F> scale = coefficient_scale(domain, direction);
+  DeviceBuffer<F> tables;
+  if (scale.base != F::one()) {
+    tables = context.allocate<F>(scale.table_size());
+    Launch::scale_tables(queue, tables.data(), scale);
+    scale.tables = tables.data();
+  }
+  const unsigned tile_bits = ntt_tile_bits(context, domain.log_size(), sizeof(F));
+  for (const NttPass<F>& pass : plan_ntt(twiddles->data(), scale, direction, order, tile_bits, 1)) {
+    const unsigned share = pass.tile_size() >> std::min(context.tuning.ntt_thread_bits, 16U);
+    Launch::ntt_pass(queue, values, pass, std::clamp(share, 128U, 512U));
+  }
+  if (order == NttOrder::natural) Launch::reverse(queue, values, domain.log_size());
+}
+
+}  // namespace grothkit::detail

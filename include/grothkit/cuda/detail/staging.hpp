@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <grothkit/cuda/detail/device_queue.hpp>
+#include <grothkit/cuda/pinned.hpp>
+#include <memory>
+#include <span>
+
+namespace grothkit::detail {
+
+/// A pinned array for asynchronous copies. It goes back to its pool only when the last copy is done.
+template <class T>
+class Staging {
+ public:
+  Staging(const PinnedPool& pool, std::size_t size)
+      : data_(static_cast<T*>(pool.allocate(checked_bytes<T>(size))), Release{pool}), size_(size) {}
+
+  Staging(Staging&&) noexcept = default;
+  Staging& operator=(Staging&&) = delete;
+
+  ~Staging() {
+    if (copied_) (void)cudaEventSynchronize(copied_.get());
+  }
+
+  /// The host's view, once the last copy is done.
+  std::span<T> wait() const {
+    if (copied_) check_cuda(cudaEventSynchronize(copied_.get()), "waiting for the device");
+    return {data_.get(), size_};
+  }
+
+  void send(const DeviceQueue& queue, T* to, std::size_t count) {
+    queue.copy(to, data_.get(), count * sizeof(T), cudaMemcpyHostToDevice);
+    copied_ = queue.record();
+  }
+
+  void receive(const DeviceQueue& queue, const T* from, std::size_t offset, std::size_t count) {
+    queue.copy(data_.get() + offset, from, count * sizeof(T), cudaMemcpyDeviceToHost);
+    copied_ = queue.record();
+  }
+
+ private:
+  struct Release {
+    PinnedPool pool;
+    void operator()(T* block) const noexcept { pool.deallocate(block); }
+  };
+
+  std::unique_ptr<T, Release> data_;
+  std::size_t size_;
+  OwnedEvent copied_;
+};
+
+}  // namespace grothkit::detail

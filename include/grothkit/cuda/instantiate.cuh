@@ -1,0 +1,25 @@
+#pragma once
+
+// Defines the kernels. Use these macros at global scope, once in the program for each field and group:
+//
+//   #include <grothkit/cuda/instantiate.cuh>
+//   #include <grothkit/curves/bn254.hpp>
+//   GROTHKIT_INSTANTIATE_CUDA(grothkit::Bn254);
+
+#include <grothkit/cuda/cuda.hpp>
+#include <grothkit/cuda/kernels/ntt.cuh>
+#include <grothkit/cuda/kernels/points.cuh>
+#include <grothkit/cuda/kernels/sort_digits.cuh>
+#include <grothkit/cuda/kernels/vectors.cuh>
+
+/// For NTTs over a prime field, and for MSMs with scalars from it.
+#define GROTHKIT_INSTANTIATE_CUDA_FIELD(...) template struct grothkit::detail::FieldLaunchers<__VA_ARGS__>
+
+/// For MSMs in a group such as `grothkit::G1Group<Curve>`. Its scalar field must be instantiated too.
+#define GROTHKIT_INSTANTIATE_CUDA_GROUP(...) template struct grothkit::detail::GroupLaunchers<__VA_ARGS__>
+
+/// For everything on a pairing curve.
+#define GROTHKIT_INSTANTIATE_CUDA(Curve)                     \
+  GROTHKIT_INSTANTIATE_CUDA_FIELD(Curve::Fr);                \
+  GROTHKIT_INSTANTIATE_CUDA_GROUP(grothkit::G1Group<Curve>); \
+  GROTHKIT_INSTANTIATE_CUDA_GROUP(grothkit::G2Group<Curve>)

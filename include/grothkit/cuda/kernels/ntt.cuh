@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <grothkit/cuda/detail/launchers.hpp>
+#include <grothkit/cuda/kernels/launch.cuh>
+
+namespace grothkit::detail {
+
+/// A tile in shared memory, in planes of 16 bytes an element (8 for an odd limb count), so that neighbouring threads
+/// use neighbouring banks.
+template <Prime F>
+struct SharedSlots {
+  static constexpr unsigned limbs = F::Int::limb_count, piece = limbs % 2 == 0 ? 2 : 1;
+  struct alignas(8 * piece) Piece {
+    std::uint64_t limbs[piece];
+  };
+
+  Piece* pieces;
+  unsigned size;
+
+  GROTHKIT_INLINE F get(unsigned slot) const {
+    typename F::Int form;
+    GROTHKIT_UNROLL
+    for (unsigned plane = 0; plane < limbs / piece; ++plane) {
+      const Piece part = pieces[plane * size + slot];
+      for (unsigned i = 0; i < piece; ++i) form.limbs[plane * piece + i] = part.limbs[i];
+    }
+    return F::from_montgomery_unchecked(form);
+  }
+
+  GROTHKIT_INLINE void set(unsigned slot, const F& value) const {
+    GROTHKIT_UNROLL
+    for (unsigned plane = 0; plane < limbs / piece; ++plane) {
+      Piece part;
+      for (unsigned i = 0; i < piece; ++i) part.limbs[i] = value.montgomery().limbs[plane * piece + i];
+      pieces[plane * size + slot] = part;
+    }
+  }
+};
+
+template <Prime F, bool Upward>
+__global__ void __launch_bounds__(512) ntt_pass_kernel(F* values, const NttPass<F> pass) {
+  extern __shared__ uint4 ntt_tile[];
+  const unsigned size = pass.tile_size();
+  const SharedSlots<F> slots{reinterpret_cast<typename SharedSlots<F>::Piece*>(ntt_tile), size};
+  GROTHKIT_NO_UNROLL
+  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x)
+    slots.set(slot, pass.load(values, blockIdx.x, slot));
+  __syncthreads();
+  for (unsigned step = 0; step < pass.stages; ++step) {
+    GROTHKIT_NO_UNROLL
+    for (unsigned pair = threadIdx.x; pair < size / 2; pair += blockDim.x)
+      pass.template butterfly<Upward>(slots, blockIdx.x, step, pair);
+    __syncthreads();
+  }
+  GROTHKIT_NO_UNROLL
+  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x)
+    pass.store(values, blockIdx.x, slot, slots.get(slot));
+}
+
+template <Prime F>
+__global__ void twiddles_kernel(F* table, const F root, unsigned bits) {
+  const std::size_t j = thread_index();
+  if ((j >> bits) == 0) table[j] = pow(root, reverse_bits(j, bits));
+}
+
+template <Prime F>
+__global__ void scale_tables_kernel(F* tables, const CoefficientScale<F> scale) {
+  const std::size_t k = thread_index();
+  if (k < scale.table_size()) tables[k] = scale.table_entry(k);
+}
+
+template <Prime F>
+__global__ void reverse_kernel(F* values, unsigned bits) {
+  const std::size_t i = thread_index();
+  if ((i >> bits) == 0) swap_with_reversed(values, i, bits);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::twiddles(const DeviceQueue& queue, F* table, const F& root, unsigned log_size) {
+  launch(queue, "computing twiddles", {(std::size_t{1} << log_size) / 2}, twiddles_kernel<F>, table, root,
+         log_size - 1);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::scale_tables(const DeviceQueue& queue, F* tables, const CoefficientScale<F>& scale) {
+  launch(queue, "computing coset factors", {scale.table_size(), 64}, scale_tables_kernel<F>, tables, scale);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::ntt_pass(const DeviceQueue& queue, F* values, const NttPass<F>& pass, unsigned threads) {
+  launch(queue, "running an NTT pass", {pass.tiles() * threads, threads, 1, pass.tile_size() * sizeof(F)},
+         pass.upward ? ntt_pass_kernel<F, true> : ntt_pass_kernel<F, false>, values, pass);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::reverse(const DeviceQueue& queue, F* values, unsigned log_size) {
+  launch(queue, "permuting an NTT's result", {std::size_t{1} << log_size}, reverse_kernel<F>, values, log_size);
+}
+
+}  // namespace grothkit::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/cuda/detail/launchers.hpp>
+#include <grothkit/cuda/kernels/launch.cuh>
+#include <grothkit/cuda/kernels/split_points.cuh>
+#include <grothkit/cuda/tuning.hpp>
+
+namespace grothkit::detail {
+
+template <Group G>
+using ShapeFor = PointKernelShape<sizeof(typename G::Coordinate) / DeviceLayout<G>::lanes, DeviceLayout<G>::lanes>;
+
+template <Group G>
+LaunchShape point_shape(std::size_t items) {
+  return {items * DeviceLayout<G>::lanes, ShapeFor<G>::threads};
+}
+
+template <Group G>
+__device__ __forceinline__ std::size_t point_index() {
+  return thread_index() / DeviceLayout<G>::lanes;
+}
+
+/// *target += *source. Out of line, so that the kernels after the first share one copy of the formula.
+template <Group G>
+struct AddInto {
+  GROTHKIT_OUTLINE void operator()(Point<G>* target, const Point<G>* source) const {
+    using Layout = DeviceLayout<G>;
+    const auto addend = Layout::load(*source);
+    if (!addend.is_infinity()) Layout::store(*target, Layout::load(*target) + addend);
+  }
+};
+
+template <Group G>
+__global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::blocks)
+    accumulate_kernel(const BucketSlices<G> job) {
+  const std::size_t slice = point_index<G>();
+  if (slice < job.slices) job.template accumulate<DeviceLayout<G>>(static_cast<std::uint32_t>(slice));
+}
+
+template <Group G>
+__global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::blocks)
+    merge_kernel(const BucketSlices<G> job, std::uint32_t stride) {
+  const std::size_t slice = point_index<G>();
+  if (slice < job.slices) job.merge(static_cast<std::uint32_t>(slice), stride, AddInto<G>{});
+}
+
+template <Group G>
+__global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::blocks)
+    fold_kernel(Point<G>* buckets, std::uint32_t additions, FoldLevel level) {
+  const std::size_t i = point_index<G>();
+  if (i >= additions) return;
+  Point<G>* target = buckets + level.target(static_cast<std::uint32_t>(i));
+  AddInto<G>{}(target, target + level.distance());
+}
+
+template <Group G>
+__global__ void gather_kernel(const Point<G>* buckets, Point<G>* planes, unsigned count, unsigned width) {
+  const auto i = static_cast<unsigned>(thread_index());
+  if (i < count) planes[i] = buckets[(i / width) << (width - 1) | plane_slot(i % width)];
+}
+
+/// Points that a thread of the fixed-base kernel converts with one inversion.
+inline constexpr std::size_t fixed_base_batch = 4;
+
+template <Group G>
+__global__ void __launch_bounds__(ShapeFor<G>::threads) fixed_base_kernel(const FixedBaseJob<G> job) {
+  const std::size_t first = point_index<G>() * fixed_base_batch;
+  if (first < job.count) job.template run<fixed_base_batch, DeviceLayout<G>>(first);
+}
+
+template <Group G>
+std::uint32_t GroupLaunchers<G>::resident_slices(const DeviceQueue& queue) {
+  const DeviceScope scope{queue.device()};
+  int blocks = 0;
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, accumulate_kernel<G>, ShapeFor<G>::threads, 0),
+             "loading the MSM kernels");
+  return static_cast<std::uint32_t>(blocks * queue.properties().multiProcessorCount) * ShapeFor<G>::threads /
+         DeviceLayout<G>::lanes;
+}
+
+template <Group G>
+void GroupLaunchers<G>::accumulate(const DeviceQueue& queue, const BucketSlices<G>& job) {
+  launch(queue, "filling buckets", point_shape<G>(job.slices), accumulate_kernel<G>, job);
+}
+
+template <Group G>
+void GroupLaunchers<G>::merge(const DeviceQueue& queue, const BucketSlices<G>& job, std::uint32_t stride) {
+  launch(queue, "merging buckets", point_shape<G>(job.slices), merge_kernel<G>, job, stride);
+}
+
+template <Group G>
+void GroupLaunchers<G>::fold(const DeviceQueue& queue, Point<G>* buckets, std::uint32_t count, FoldLevel level) {
+  const std::uint32_t additions = level.additions(count);
+  launch(queue, "folding buckets", point_shape<G>(additions), fold_kernel<G>, buckets, additions, level);
+}
+
+template <Group G>
+void GroupLaunchers<G>::gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, unsigned windows,
+                               unsigned width) {
+  launch(queue, "collecting window sums", {windows * width}, gather_kernel<G>, buckets, planes, windows * width, width);
+}
+
+template <Group G>
+void GroupLaunchers<G>::fixed_base(const DeviceQueue& queue, const FixedBaseJob<G>& job) {
+  launch(queue, "multiplying a fixed base", point_shape<G>(ceil_div(job.count, fixed_base_batch)), fixed_base_kernel<G>,
+         job);
+}
+
+}  // namespace grothkit::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/cuda/detail/launchers.hpp>
+#include <grothkit/cuda/kernels/launch.cuh>
+
+namespace grothkit::detail {
+
+/// The value that the thread `lane ^ distance` of the warp passes in.
+template <Prime F>
+__device__ __forceinline__ F exchange(unsigned mask, const F& value, int distance) {
+  typename F::Int form;
+  GROTHKIT_UNROLL
+  for (unsigned i = 0; i < F::Int::limb_count; ++i)
+    form.limbs[i] = __shfl_xor_sync(mask, value.montgomery().limbs[i], distance);
+  return F::from_montgomery_unchecked(form);
+}
+
+template <Prime F>
+__global__ void multiply_kernel(F* out, const F* a, const F* b, const F* c, std::size_t size) {
+  const std::size_t i = thread_index();
+  if (i >= size) return;
+  const F product = F{a[i]} * F{b[i]};
+  out[i] = c == nullptr ? product : product - F{c[i]};
+}
+
+// A thread takes a short row alone. Rows can have thousands of terms, so the warp shares each long one.
+template <Prime F>
+__global__ void evaluate_kernel(const MatrixView<F> matrix, const F* witness, F* out, std::size_t size) {
+  const std::size_t row = thread_index();
+  const unsigned lane = threadIdx.x % warp_size;
+  const std::uint64_t first = row < matrix.rows ? matrix.offsets[row] : 0;
+  const std::uint64_t last = row < matrix.rows ? matrix.offsets[row + 1] : 0;
+  const bool is_long = last - first > warp_size;
+  F total = matrix.sum(first, is_long ? first : last, 1, witness);
+  for (unsigned waiting = __ballot_sync(whole_warp, is_long); waiting != 0; waiting &= waiting - 1) {
+    const int owner = __ffs(static_cast<int>(waiting)) - 1;
+    F part = matrix.sum(__shfl_sync(whole_warp, first, owner) + lane, __shfl_sync(whole_warp, last, owner), warp_size,
+                        witness);
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) part += exchange(whole_warp, part, distance);
+    if (static_cast<int>(lane) == owner) total = part;
+  }
+  if (row < size) out[row] = total;
+}
+
+template <Prime F>
+void FieldLaunchers<F>::multiply(const DeviceQueue& queue, F* out, const F* a, const F* b, const F* c,
+                                 std::size_t size) {
+  launch(queue, "multiplying vectors", {size}, multiply_kernel<F>, out, a, b, c, size);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const F* witness, F* out,
+                                 std::size_t size) {
+  launch(queue, "evaluating constraints", {size}, evaluate_kernel<F>, matrix, witness, out, size);
+}
+
+}  // namespace grothkit::detail

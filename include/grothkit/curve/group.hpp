@@ -1,0 +1,71 @@
+#pragma once
+
+#include <concepts>
+#include <grothkit/field/prime_field.hpp>
+#include <string_view>
+#include <type_traits>
+
+namespace grothkit {
+
+/// The curve y^2 = x^3 + ax + b over F, and a generator (x, y) of its subgroup of prime order.
+template <Field F>
+struct GroupSpec {
+  using Coordinate = F;
+  F a{}, b{}, x{}, y{};
+};
+
+template <Field F>
+constexpr bool on_curve(const GroupSpec<F>& spec) {
+  return spec.y.square() == (spec.x.square() + spec.a) * spec.x + spec.b;
+}
+
+/// A curve has a `name`, a scalar field `Fr` and a `GroupSpec` called `g1` whose order is the modulus of `Fr`.
+template <class C>
+concept Curve = Prime<typename C::Fr> && requires {
+  { C::name } -> std::convertible_to<std::string_view>;
+  typename decltype(C::g1)::Coordinate;
+};
+
+/// Tags the first or second group of a curve. Points take it as their template argument.
+template <Curve C, int Index>
+struct CurveGroup {
+ private:
+  static constexpr auto pick() {
+    if constexpr (Index == 1) {
+      return C::g1;
+    } else {
+      return C::g2;
+    }
+  }
+
+ public:
+  using CurveType = C;
+  static constexpr int index = Index;
+  static constexpr std::string_view name = Index == 1 ? "G1" : "G2";
+  static constexpr auto spec = pick();
+  using Coordinate = typename decltype(spec)::Coordinate;
+  using Scalar = typename C::Fr;
+  static constexpr bool a_is_zero = spec.a.is_zero();
+
+  static_assert(on_curve(spec), "the generator is off the curve: check a, b, x, y and the (c0, c1) order");
+  static_assert(!spec.b.is_zero(), "b must not be zero: (0, 0) stands for the point at infinity");
+
+  static GROTHKIT_INLINE constexpr Coordinate a() {
+    constexpr Coordinate value = spec.a;
+    return value;
+  }
+};
+
+template <Curve C>
+using G1Group = CurveGroup<C, 1>;
+template <Curve C>
+using G2Group = CurveGroup<C, 2>;
+
+/// What the point formulas need of a group tag.
+template <class G>
+concept Group = Prime<typename G::Scalar> && requires {
+  { G::a() } -> std::same_as<typename G::Coordinate>;
+  { G::a_is_zero } -> std::convertible_to<bool>;
+};
+
+}  // namespace grothkit

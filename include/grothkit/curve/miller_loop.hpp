@@ -1,0 +1,162 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/curve/family.hpp>
+#include <grothkit/curve/point.hpp>
+#include <span>
+#include <vector>
+
+namespace grothkit {
+namespace detail {
+
+/// Signed binary digits, most significant first, without the leading 1. Runs of ones become one addition and one
+/// subtraction, except at the top, where that would lengthen the number.
+inline std::vector<std::int8_t> signed_bits(Uint128 value) {
+  std::vector<std::int8_t> digits;
+  for (; value > 1; value >>= 1) {
+    const bool run = (value & 3) == 3 && value != 3;
+    digits.push_back(static_cast<std::int8_t>(run ? -1 : static_cast<int>(value & 1)));
+    if (run) ++value;
+  }
+  std::reverse(digits.begin(), digits.end());
+  return digits;
+}
+
+/// The optimal ate loop runs over |6x + 2| for BN curves and |x| for BLS12 curves.
+template <PairingCurve C>
+const std::vector<std::int8_t>& miller_digits() {
+  static_assert(seed_matches_moduli<C>(), "the seed does not give the two moduli: check its value, sign and family");
+  static_assert(twist_matches_groups<C>(), "g2 is not the twist of g1: check both b, xi and the twist type");
+  constexpr Uint128 x = C::family.seed;
+  static const auto digits = signed_bits(Bls12Curve<C> ? x : C::family.negative ? 6 * x - 2 : 6 * x + 2);
+  return digits;
+}
+
+/// The p-power Frobenius map, carried over to the twist.
+template <PairingCurve C>
+G2Affine<C> twist_frobenius(const G2Affine<C>& q) {
+  static const G2Affine<C> scale = [] {
+    const auto& k = frobenius_factors<C>();
+    return C::family.twist == Twist::d ? G2Affine<C>{k[2], k[3]} : G2Affine<C>{k[2].inverse(), k[3].inverse()};
+  }();
+  return {q.x.conjugate() * scale.x, q.y.conjugate() * scale.y};
+}
+
+/// The line at_y * y + at_x * x + constant = 0 in the twist's plane. Its scale is free: the final exponentiation maps
+/// all of Fq2 to one.
+template <class Fq2>
+struct Line {
+  Fq2 at_y, at_x, constant;
+};
+
+/// The running point (x / z, y / z) of a Miller loop. Each step returns the line that it followed.
+template <PairingCurve C>
+struct MillerPoint {
+  using Fq2 = typename C::Fq2;
+  Fq2 x, y, z;
+
+  // With e = 3 b z^2, the curve's equation turns the tangent into -2yz Y + 3x^2 X + (e - y^2).
+  Line<Fq2> tangent() {
+    constexpr Fq2 three_b = times<3>(C::g2.b);
+    const Fq2 yy = y.square(), zz = z.square(), e = three_b * zz, three_e = times<3>(e);
+    const Fq2 two_yz = (y + z).square() - yy - zz;
+    const Line<Fq2> line{-two_yz, times<3>(x.square()), e - yy};
+    x = times<2>(x * y) * (yy - three_e);
+    y = (yy + three_e).square() - times<12>(e.square());
+    z = times<4>(yy * two_yz);
+    return line;
+  }
+
+  Line<Fq2> chord(const G2Affine<C>& q) {
+    const Fq2 rise = y - q.y * z, run = x - q.x * z;
+    const Fq2 run2 = run.square(), run3 = run * run2, scaled_x = x * run2;
+    const Fq2 h = run3 + z * rise.square() - scaled_x - scaled_x;
+    x = run * h;
+    y = rise * (scaled_x - h) - run3 * y;
+    z = z * run3;
+    return {run, -rise, rise * q.x - run * q.y};
+  }
+};
+
+/// f times the line's value at p, in 13 Fq2 products. Untwisting puts (at_y, at_x, constant) at the powers (0, 1, 3)
+/// of w for a D twist and (3, 2, 0) for an M twist.
+template <PairingCurve C>
+Fq12<C> times_line(const Fq12<C>& f, const Line<typename C::Fq2>& line, const G1Affine<C>& p) {
+  const auto at_y = line.at_y * p.y, at_x = line.at_x * p.x;
+  constexpr bool d = C::family.twist == Twist::d;
+  const Fq6<C> even = d ? f.c0 * at_y : f.c0.times_linear(line.constant, at_x);
+  const Fq6<C> odd = d ? f.c1.times_linear(at_x, line.constant) : (f.c1 * at_y).times_v();
+  const Fq6<C> sum = f.c0 + f.c1;
+  const Fq6<C> both = d ? sum.times_linear(at_y + at_x, line.constant) : sum.times_linear(line.constant, at_x + at_y);
+  return {even + odd.times_v(), both - even - odd};
+}
+
+}  // namespace detail
+
+template <PairingCurve C>
+class PreparedG2;
+
+/// One factor of a product of pairings. It borrows `q`.
+template <PairingCurve C>
+struct PairingTerm {
+  G1Affine<C> p;
+  const PreparedG2<C>* q = nullptr;
+};
+
+template <PairingCurve C>
+Fq12<C> miller_loop(std::span<const PairingTerm<C>> terms);
+
+/// The lines of a G2 point's Miller loop, for a point that is paired often. The point must be in the subgroup.
+template <PairingCurve C>
+class PreparedG2 {
+ public:
+  /// Infinity.
+  PreparedG2() = default;
+
+  explicit PreparedG2(const G2Affine<C>& q) {
+    if (q.is_infinity()) return;
+    detail::MillerPoint<C> t{q.x, q.y, C::Fq2::one()};
+    for (const std::int8_t digit : detail::miller_digits<C>()) {
+      lines_.push_back(t.tangent());
+      if (digit != 0) lines_.push_back(t.chord(digit > 0 ? q : -q));
+    }
+    if constexpr (BnCurve<C>) {
+      if (C::family.negative) t.y = -t.y;
+      const G2Affine<C> image = detail::twist_frobenius<C>(q);
+      lines_.push_back(t.chord(image));
+      lines_.push_back(t.chord(-detail::twist_frobenius<C>(image)));
+    }
+  }
+
+ private:
+  friend Fq12<C> miller_loop<C>(std::span<const PairingTerm<C>> terms);
+  std::vector<detail::Line<typename C::Fq2>> lines_;
+};
+
+/// The product of the terms' Miller functions, which share their squarings. Terms with infinity count as one.
+template <PairingCurve C>
+Fq12<C> miller_loop(std::span<const PairingTerm<C>> terms) {
+  Fq12<C> f = Fq12<C>::one();
+  std::size_t step = 0;
+  const auto multiply_lines = [&] {
+    for (const PairingTerm<C>& term : terms) {
+      if (!term.p.is_infinity() && !term.q->lines_.empty()) f = detail::times_line<C>(f, term.q->lines_[step], term.p);
+    }
+    ++step;
+  };
+  for (const std::int8_t digit : detail::miller_digits<C>()) {
+    if (step != 0) f = f.square();
+    multiply_lines();
+    if (digit != 0) multiply_lines();
+  }
+  if (C::family.negative) f = f.conjugate();
+  if constexpr (BnCurve<C>) {
+    multiply_lines();
+    multiply_lines();
+  }
+  return f;
+}
+
+}  // namespace grothkit

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <grothkit/curve/miller_loop.hpp>
+#include <utility>
+
+namespace grothkit {
+namespace detail {
+
+/// The square of an element whose order divides p^4 - p^2 + 1, in nine Fq2 squarings (Granger and Scott's method).
+/// Over Fq4 = Fq2[s] with s = w^3, (a + bw + cw^2)^2 = (3a^2 - 2a') + (3sc^2 + 2b') w + (3b^2 - 2c') w^2, where a' is
+/// the conjugate of a.
+template <PairingCurve C>
+Fq12<C> cyclotomic_square(const Fq12<C>& f) {
+  using Fq2 = typename C::Fq2;
+  const auto square4 = [](const Fq2& low, const Fq2& high) {
+    const Fq2 low2 = low.square(), high2 = high.square();
+    return std::pair{low2 + Xi<C>::multiply(high2), (low + high).square() - low2 - high2};
+  };
+  const auto minus = [](const Fq2& square, const Fq2& old) { return times<2>(square - old) + square; };
+  const auto plus = [](const Fq2& square, const Fq2& old) { return times<2>(square + old) + square; };
+  const auto [a0, a1] = square4(f.c0.c0, f.c1.c1);
+  const auto [b0, b1] = square4(f.c1.c0, f.c0.c2);
+  const auto [c0, c1] = square4(f.c0.c1, f.c1.c2);
+  return {{minus(a0, f.c0.c0), minus(b0, f.c0.c1), minus(c0, f.c0.c2)},
+          {plus(Xi<C>::multiply(c1), f.c1.c0), plus(a1, f.c1.c1), plus(b1, f.c1.c2)}};
+}
+
+/// f^x for the curve's seed x and f in the cyclotomic subgroup, where the conjugate is the inverse.
+template <PairingCurve C>
+Fq12<C> pow_seed(const Fq12<C>& f) {
+  static const auto digits = signed_bits(C::family.seed);
+  const Fq12<C> inverse = f.conjugate();
+  Fq12<C> result = f;
+  for (const std::int8_t digit : digits) {
+    result = cyclotomic_square(result);
+    if (digit != 0) result *= digit > 0 ? f : inverse;
+  }
+  return C::family.negative ? result.conjugate() : result;
+}
+
+}  // namespace detail
+
+/// Raises a Miller value to t (p^12 - 1) / r, with t = 2x (6x^2 + 3x + 1) on BN curves and t = 3 on BLS12 curves. As t
+/// is prime to r, the result is a pairing; it is the cheapest one, and the one that snarkjs stores in verifying keys.
+template <PairingCurve C>
+Fq12<C> final_exponentiation(const Fq12<C>& miller) {
+  using detail::cyclotomic_square;
+  using detail::pow_seed;
+  Fq12<C> f = miller.conjugate() * miller.inverse();
+  f *= f.frobenius().frobenius();
+  if constexpr (BnCurve<C>) {
+    // The rest is (a + 6x^2 + 1) + (a - 2x) p + a p^2 + (a - 2x - 1) p^3, with a = 12x^3 + 6x^2 + 6x.
+    const Fq12<C> f_2x = cyclotomic_square(pow_seed(f)), f_6x = cyclotomic_square(f_2x) * f_2x;
+    const Fq12<C> f_6xx = pow_seed(f_6x);
+    const Fq12<C> a = pow_seed(cyclotomic_square(f_6xx)) * f_6xx * f_6x, b = a * f_2x.conjugate();
+    return (((b * f.conjugate()).frobenius() * a).frobenius() * b).frobenius() * a * f_6xx * f;
+  } else {
+    // The rest is (x - 1)^2 (x + p) (x^2 + p^2 - 1) + 3.
+    Fq12<C> g = pow_seed(f) * f.conjugate();
+    g = pow_seed(g) * g.conjugate();
+    g = pow_seed(g) * g.frobenius();
+    return pow_seed(pow_seed(g)) * g.frobenius().frobenius() * g.conjugate() * cyclotomic_square(f) * f;
+  }
+}
+
+/// The optimal ate pairing, to the power that `final_exponentiation` names. Both points must be in their subgroups.
+template <PairingCurve C>
+Fq12<C> pairing(const G1Affine<C>& p, const G2Affine<C>& q) {
+  const PreparedG2<C> prepared{q};
+  const PairingTerm<C> terms[] = {{p, &prepared}};
+  return final_exponentiation(miller_loop<C>(terms));
+}
+
+}  // namespace grothkit

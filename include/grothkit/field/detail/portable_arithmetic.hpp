@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/field/detail/modulus.hpp>
+
+namespace grothkit::detail {
+
+/// Montgomery arithmetic in plain C++, for every processor and for constant expressions. Values are below p.
+template <class Spec>
+struct PortableArithmetic {
+  using M = Modulus<Spec>;
+  using Int = typename M::Int;
+
+  static GROTHKIT_INLINE constexpr Int add(Int a, const Int& b) {
+    const std::uint64_t carry = a.add(b);
+    return reduce_once(a, carry);
+  }
+
+  static GROTHKIT_INLINE constexpr Int subtract(Int a, const Int& b) {
+    constexpr Int p = M::p;
+    const std::uint64_t mask = 0 - a.subtract(b);
+    std::uint64_t carry = 0;
+    GROTHKIT_UNROLL
+    for (std::size_t i = 0; i < n; ++i) a.limbs[i] = add_with_carry(a.limbs[i], p.limbs[i] & mask, carry);
+    return a;
+  }
+
+  static GROTHKIT_INLINE constexpr Int multiply(const Int& a, const Int& b) { return products<1>(a, b, a, b); }
+  static GROTHKIT_INLINE constexpr Int square(const Int& a) { return multiply(a, a); }
+
+  /// (ab + cd) / R with one reduction. Needs a headroom of 3.
+  static GROTHKIT_INLINE constexpr Int dot(const Int& a, const Int& b, const Int& c, const Int& d) {
+    static_assert(M::headroom >= 3);
+    return products<2>(a, b, c, d);
+  }
+
+ private:
+  static constexpr std::size_t n = M::limbs;
+
+  /// Brings carry * R + value from [0, 2p) into [0, p).
+  static GROTHKIT_INLINE constexpr Int reduce_once(const Int& value, std::uint64_t carry) {
+    constexpr Int p = M::p;
+    Int result = value;
+    const std::uint64_t keep = 0 - (result.subtract(p) & ~carry);
+    GROTHKIT_UNROLL
+    for (std::size_t i = 0; i < n; ++i) result.limbs[i] ^= (result.limbs[i] ^ value.limbs[i]) & keep;
+    return result;
+  }
+
+  // Between rows the running total is below (Terms + 1) p. With that much headroom it fits the limbs, so the carries of
+  // a row add up to its top limb; otherwise `overflow` holds the extra bit. The final total is below 2p.
+  template <int Terms>
+  static GROTHKIT_INLINE constexpr Int products(const Int& a, const Int& b, const Int& c, const Int& d) {
+    constexpr Int p = M::p;
+    Int total;
+    std::uint64_t overflow = 0;
+    GROTHKIT_UNROLL
+    for (std::size_t i = 0; i < n; ++i) {
+      std::uint64_t first = 0, second = 0, reduction = 0, factor = 0;
+      GROTHKIT_UNROLL
+      for (std::size_t j = 0; j < n; ++j) {
+        std::uint64_t limb = multiply_add(a.limbs[j], b.limbs[i], total.limbs[j], first);
+        if constexpr (Terms == 2) limb = multiply_add(c.limbs[j], d.limbs[i], limb, second);
+        if (j == 0) factor = limb * M::negated_inverse;
+        limb = multiply_add(p.limbs[j], factor, limb, reduction);
+        if (j != 0) total.limbs[j - 1] = limb;
+      }
+      if constexpr (M::headroom > Terms) {
+        total.limbs[n - 1] = first + second + reduction;
+      } else {
+        total.limbs[n - 1] = add_with_carry(first, reduction, overflow);
+      }
+    }
+    return reduce_once(total, overflow);
+  }
+};
+
+}  // namespace grothkit::detail

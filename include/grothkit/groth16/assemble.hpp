@@ -1,0 +1,66 @@
+#pragma once
+
+#include <grothkit/core/error.hpp>
+#include <grothkit/core/random.hpp>
+#include <grothkit/groth16/keys.hpp>
+#include <optional>
+#include <variant>
+
+namespace grothkit {
+
+/// Blinds a proof made with rho = sigma = 0 as (A, B, C) -> (A / t, t B + t u delta, C + u A), which needs no B in G1.
+/// For uniform t != 0 and u, the result is distributed like a classic proof.
+template <Prime F>
+struct Rerandomization {
+  F t{}, u{};
+
+  static Rerandomization random() {
+    SecureRandom words;
+    return {F::random_nonzero(words), F::random(words)};
+  }
+};
+
+/// The blinding of Groth's paper, which bellman calls r and s. It needs B in G1.
+template <Prime F>
+struct ClassicBlinding {
+  F rho{}, sigma{};
+};
+
+/// Fixed values are for tests and for callers who draw their own: reusing them, or revealing them, leaks the witness.
+template <Prime F>
+using Blinding = std::variant<Rerandomization<F>, ClassicBlinding<F>>;
+
+/// The results of a proof's MSMs. They depend on the witness and are not blinded: keep them secret.
+template <PairingCurve C>
+struct ProofSums {
+  G1<C> a{}, l{}, h{};
+  G2<C> b{};
+  std::optional<G1<C>> b_g1{};
+};
+
+/// The last stage of a proof, on the host.
+template <PairingCurve C>
+Proof<C> assemble(const KeyHeader<C>& key, const ProofSums<C>& sums,
+                  const Blinding<typename C::Fr>& blinding = Rerandomization<typename C::Fr>::random()) {
+  using Fr = typename C::Fr;
+  const G2<C> delta{key.verifying_key.delta};
+  G1<C> a = sums.a + key.verifying_key.alpha, c = sums.l + sums.h;
+  G2<C> b = sums.b + key.verifying_key.beta;
+  if (const auto* classic = std::get_if<ClassicBlinding<Fr>>(&blinding)) {
+    if (!sums.b_g1) throw InputError("blinding with rho and sigma needs B in G1; prepare the key with keep_b_g1");
+    a += G1<C>{key.delta_g1} * classic->rho;
+    b += delta * classic->sigma;
+    c += a * classic->sigma + (*sums.b_g1 + key.beta_g1) * classic->rho;  // the two rho sigma delta terms cancel
+  } else {
+    const auto& fresh = std::get<Rerandomization<Fr>>(blinding);
+    if (fresh.t.is_zero()) throw InputError("the blinding factor t must not be zero");
+    if (a.is_infinity() || delta.is_infinity())
+      throw InputError("this key gives a proof that cannot be blinded: A or delta is the point at infinity");
+    c += a * fresh.u;
+    a = a * fresh.t.inverse();
+    b = (b + delta * fresh.u) * fresh.t;
+  }
+  return {a.to_affine(), b.to_affine(), c.to_affine()};
+}
+
+}  // namespace grothkit

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <grothkit/core/workers.hpp>
+#include <grothkit/curve/validate.hpp>
+#include <grothkit/r1cs/sparse_matrix.hpp>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace grothkit {
+
+template <PairingCurve C>
+struct Proof {
+  G1Affine<C> a{};
+  G2Affine<C> b{};
+  G1Affine<C> c{};
+
+  friend bool operator==(const Proof&, const Proof&) = default;
+};
+
+template <PairingCurve C>
+struct VerifyingKey {
+  G1Affine<C> alpha{};
+  G2Affine<C> beta{}, gamma{}, delta{};
+  std::vector<G1Affine<C>> ic{};  ///< one point for the constant, then one for each public value
+
+  std::size_t public_count() const noexcept { return ic.empty() ? 0 : ic.size() - 1; }
+
+  /// With delta = gamma or -gamma, anyone can make a proof of anything. A snarkjs key is so until its first
+  /// contribution.
+  bool is_forgeable() const { return gamma.x == delta.x; }
+
+  /// Throws `InputError` unless every point is in its subgroup, and the four fixed ones are finite.
+  void validate(const Workers& workers = Workers{1}) const {
+    if (ic.empty()) throw InputError("the verifying key has no IC points; it needs at least the constant's");
+    const auto check = [](const auto& point, const char* name) {
+      if (point.is_infinity()) throw InputError(fmt::format("the verifying key's {} is the point at infinity", name));
+      grothkit::validate(point, fmt::format("the verifying key's {}", name));
+    };
+    check(alpha, "alpha");
+    check(beta, "beta");
+    check(gamma, "gamma");
+    check(delta, "delta");
+    workers.for_each(ic.size(),
+                     [&](std::size_t i) { grothkit::validate(ic[i], fmt::format("the verifying key's IC[{}]", i)); });
+  }
+
+  friend bool operator==(const VerifyingKey&, const VerifyingKey&) = default;
+};
+
+/// The long lists of a proving key. All but `b_g2` are in G1.
+enum class KeyList { a, b_g1, b_g2, l, h };
+
+constexpr std::string_view name_of(KeyList list) {
+  constexpr std::string_view names[] = {"A", "B in G1", "B in G2", "L", "H"};
+  return names[static_cast<std::size_t>(list)];
+}
+
+/// The part of a proving key that does not grow with the circuit.
+template <PairingCurve C>
+struct KeyHeader {
+  VerifyingKey<C> verifying_key{};
+  G1Affine<C> beta_g1{}, delta_g1{};
+  std::size_t wires = 0, domain_size = 0;
+
+  std::size_t public_count() const noexcept { return verifying_key.public_count(); }
+
+  /// A and B have a point for each wire, infinity if it is unused; L has one for each private wire.
+  std::size_t size_of(KeyList list) const noexcept {
+    if (list == KeyList::h) return domain_size;
+    return list == KeyList::l ? wires - public_count() - 1 : wires;
+  }
+};
+
+/// The A and B matrices of a key: the constraints, then a row for the constant and for each public wire.
+template <Prime F>
+struct KeyMatrices {
+  SparseMatrix<F> a{}, b{};
+};
+
+/// Where a proving key comes from: a file, memory, or `KeyGenerator`. `read` fills `out` from `offset` in a list, with
+/// points that are on the curve, so a key never has to be whole in host memory.
+template <class S>
+concept KeySource =
+    PairingCurve<typename S::CurveType> &&
+    requires(const S& source, const Workers& workers, std::size_t offset, std::span<G1Affine<typename S::CurveType>> g1,
+             std::span<G2Affine<typename S::CurveType>> g2) {
+      { source.header() } -> std::convertible_to<const KeyHeader<typename S::CurveType>&>;
+      { source.matrices() } -> std::convertible_to<const KeyMatrices<typename S::CurveType::Fr>&>;
+      source.read(workers, KeyList::a, offset, g1);
+      source.read(workers, KeyList::b_g2, offset, g2);
+    };
+
+namespace detail {
+
+template <class C, Group G>
+void require_key_range(const KeyHeader<C>& header, KeyList list, std::size_t offset, std::span<Affine<G>> out) {
+  const std::size_t size = header.size_of(list);
+  if ((list == KeyList::b_g2) != (G::index == 2) || offset > size || out.size() > size - offset)
+    throw InputError(fmt::format("cannot read {} {} points at {} from the key's list {} of {}", out.size(), G::name,
+                                 offset, name_of(list), size));
+}
+
+template <Group G>
+void check_key_points(std::span<const Affine<G>> points, PointCheck check, KeyList list, std::size_t offset) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (const char* fault = point_fault(points[i], check))
+      throw InputError(
+          fmt::format("point {} of the key's list {} {}; the key is damaged", offset + i, name_of(list), fault));
+  }
+}
+
+/// Passes a whole list to `consume(offset, points)`, a few megabytes at a time.
+template <Group G, KeySource Source, class Consume>
+void for_key_chunks(const Source& source, const Workers& workers, KeyList list, Consume consume) {
+  const std::size_t size = source.header().size_of(list);
+  std::vector<Affine<G>> buffer(std::min(size, std::size_t{1} << 18));
+  for (std::size_t offset = 0; offset < size; offset += buffer.size()) {
+    const std::span<Affine<G>> chunk{buffer.data(), std::min(buffer.size(), size - offset)};
+    source.read(workers, list, offset, chunk);
+    consume(offset, std::span<const Affine<G>>{chunk});
+  }
+}
+
+}  // namespace detail
+
+/// A whole proving key in host memory.
+template <PairingCurve C>
+class ProvingKey {
+ public:
+  using CurveType = C;
+
+  template <KeySource Source>
+  ProvingKey(const Source& source, const Workers& workers) : header_(source.header()), matrices_(source.matrices()) {
+    for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::l, KeyList::h}) {
+      auto& points = g1_[static_cast<std::size_t>(list)];
+      points.resize(header_.size_of(list));
+      source.read(workers, list, 0, std::span{points});
+    }
+    g2_.resize(header_.size_of(KeyList::b_g2));
+    source.read(workers, KeyList::b_g2, 0, std::span{g2_});
+  }
+
+  const KeyHeader<C>& header() const noexcept { return header_; }
+  const VerifyingKey<C>& verifying_key() const noexcept { return header_.verifying_key; }
+  const KeyMatrices<typename C::Fr>& matrices() const noexcept { return matrices_; }
+
+  template <Group G>
+  void read(const Workers& /*workers*/, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
+    detail::require_key_range(header_, list, offset, out);
+    if constexpr (G::index == 2) {
+      std::copy_n(g2_.data() + offset, out.size(), out.begin());
+    } else {
+      std::copy_n(g1_[static_cast<std::size_t>(list)].data() + offset, out.size(), out.begin());
+    }
+  }
+
+ private:
+  KeyHeader<C> header_;
+  KeyMatrices<typename C::Fr> matrices_;
+  std::vector<G1Affine<C>> g1_[5];
+  std::vector<G2Affine<C>> g2_;
+};
+
+}  // namespace grothkit

@@ -1,0 +1,198 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/core/random.hpp>
+#include <grothkit/groth16/keys.hpp>
+#include <grothkit/groth16/qap.hpp>
+#include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/r1cs/r1cs.hpp>
+#include <span>
+#include <vector>
+
+namespace grothkit {
+
+/// The secrets of a setup. Whoever knows them can forge proofs.
+template <Prime F>
+struct Trapdoor {
+  F tau{}, alpha{}, beta{}, gamma{}, delta{};
+
+  template <RandomWords Random>
+  static Trapdoor random(Random&& words) {
+    const auto next = [&] { return F::random_nonzero(words); };
+    return {next(), next(), next(), next(), next()};
+  }
+};
+
+template <class B, class C>
+concept SetupBackend = PairingCurve<C> && FixedBaseBackend<B, G1Group<C>> && FixedBaseBackend<B, G2Group<C>>;
+
+namespace detail {
+
+/// A vector that is overwritten before it is freed.
+template <class T>
+class Secrets {
+ public:
+  explicit Secrets(std::size_t size) : values_(size) {}
+  Secrets(Secrets&&) noexcept = default;
+  Secrets& operator=(Secrets&&) = delete;
+  ~Secrets() { wipe(span()); }
+
+  std::span<T> span() noexcept { return values_; }
+  std::span<const T> span() const noexcept { return values_; }
+  T& operator[](std::size_t i) { return values_[i]; }
+  const T& operator[](std::size_t i) const { return values_[i]; }
+
+ private:
+  std::vector<T> values_;
+};
+
+/// out[i] = scale * x / (tau - x) for x = first * step^i. With scale = (tau^n - 1) / n, that is the value at tau of the
+/// Lagrange polynomial of the n-th root of unity x.
+template <Prime F>
+void lagrange_values(const Workers& workers, const F& tau, const F& scale, const F& first, const F& step,
+                     std::span<F> out) {
+  workers.for_ranges(out.size(), 4096, [&](std::size_t begin, std::size_t end) {
+    const std::span<F> part = out.subspan(begin, end - begin);
+    F x = first * pow(step, begin);
+    for (F& value : part) {
+      value = tau - x;
+      x *= step;
+    }
+    batch_invert(part);
+    const F scaled_tau = scale * tau;
+    for (F& value : part) value = scaled_tau * value - scale;  // x / (tau - x) = tau / (tau - x) - 1
+  });
+}
+
+}  // namespace detail
+
+/// A single-party setup as a `KeySource`: points are computed on the backend as they are read, so a key can go straight
+/// to a file or a `Prover`. It borrows the circuit, and holds the trapdoor until it is destroyed.
+template <PairingCurve C, SetupBackend<C> B>
+class KeyGenerator {
+ public:
+  using CurveType = C;
+  using Fr = typename C::Fr;
+
+  KeyGenerator(const B& backend, const R1cs<Fr>& r1cs,
+               const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random(SecureRandom{}))
+      : backend_(backend),
+        r1cs_(r1cs),
+        qap_(domain_size(r1cs)),
+        g1_(table<G1Group<C>>(3 * r1cs.wires + qap_.domain().size())),
+        g2_(table<G2Group<C>>(r1cs.wires)),
+        a_(r1cs.wires),
+        b_(r1cs.wires),
+        k_(r1cs.wires) {
+    const ScopedTimer timer{backend.timeline(), "evaluate at the trapdoor"};
+    const std::size_t n = qap_.domain().size();
+    const Fr tau_n = pow(trapdoor.tau, n);
+    if ((trapdoor.tau * trapdoor.alpha * trapdoor.beta * trapdoor.gamma * trapdoor.delta).is_zero() ||
+        tau_n.square() == Fr::one())
+      throw InputError("a trapdoor needs five values that are not zero, and a tau that is not a root of unity");
+    h_constants_[0] = trapdoor.tau;
+    h_constants_[1] = (tau_n.square() - Fr::one()) / (Fr{2 * n} * trapdoor.delta);
+    evaluate_wires(trapdoor, (tau_n - Fr::one()) * qap_.domain().inverse_size());
+
+    const auto g1 = [](const Fr& k) { return (G1<C>::generator() * k).to_affine(); };
+    const auto g2 = [](const Fr& k) { return (G2<C>::generator() * k).to_affine(); };
+    header_ = {{g1(trapdoor.alpha), g2(trapdoor.beta), g2(trapdoor.gamma), g2(trapdoor.delta),
+                to_host(backend, g1_.multiply(k_.span().first(r1cs.public_count + 1)))},
+               g1(trapdoor.beta),
+               g1(trapdoor.delta),
+               r1cs.wires,
+               n};
+  }
+
+  KeyGenerator(const B& backend, const R1cs<Fr>&& r1cs, const Trapdoor<Fr>& trapdoor = {}) = delete;
+
+  const KeyHeader<C>& header() const noexcept { return header_; }
+
+  KeyMatrices<Fr> matrices() const {
+    KeyMatrices<Fr> matrices{r1cs_.a, r1cs_.b};
+    for (std::size_t wire = 0; wire <= r1cs_.public_count; ++wire) {
+      matrices.a.add_term(static_cast<std::uint32_t>(wire), Fr::one());
+      matrices.a.end_row();
+      matrices.b.end_row();
+    }
+    return matrices;
+  }
+
+  template <Group G>
+  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
+    detail::require_key_range(header_, list, offset, out);
+    detail::Secrets<Fr> h{list == KeyList::h ? out.size() : 0};
+    std::span<const Fr> scalars = h.span();
+    if (list == KeyList::h) {
+      const Fr& root = qap_.domain().root();
+      detail::lagrange_values(workers, h_constants_[0], h_constants_[1], qap_.odd_root() * pow(root, offset), root,
+                              h.span());
+    } else if (list == KeyList::l) {
+      scalars = k_.span().subspan(r1cs_.public_count + 1 + offset, out.size());
+    } else {
+      scalars = (list == KeyList::a ? a_ : b_).span().subspan(offset, out.size());
+    }
+    if constexpr (G::index == 2) {
+      backend_.template download<Affine<G>>(g2_.multiply(scalars), out);
+    } else {
+      backend_.template download<Affine<G>>(g1_.multiply(scalars), out);
+    }
+  }
+
+ private:
+  static std::size_t domain_size(const R1cs<Fr>& r1cs) {
+    r1cs.validate();
+    return Qap<Fr>::domain_size_for(r1cs.constraints(), r1cs.public_count);
+  }
+
+  template <Group G>
+  FixedBase<G, B> table(std::size_t uses) const {
+    const ScopedTimer timer{backend_.timeline(), "tabulate generator"};
+    return {backend_, Affine<G>::generator(), uses};
+  }
+
+  /// Sets a and b to each wire's polynomials at tau, and k to (beta a + alpha b + c) / gamma, or / delta if private.
+  void evaluate_wires(const Trapdoor<Fr>& trapdoor, const Fr& lagrange_scale) {
+    const Workers& workers = backend_.workers();
+    const std::size_t constraints = r1cs_.constraints(), inputs = r1cs_.public_count + 1;
+    detail::Secrets<Fr> rows{constraints + inputs};
+    detail::lagrange_values(workers, trapdoor.tau, lagrange_scale, Fr::one(), qap_.domain().root(), rows.span());
+    workers.for_each(3, [&](std::size_t which) {
+      const SparseMatrix<Fr>& matrix = which == 0 ? r1cs_.a : which == 1 ? r1cs_.b : r1cs_.c;
+      detail::Secrets<Fr>& sums = which == 0 ? a_ : which == 1 ? b_ : k_;
+      for (std::size_t row = 0; row < constraints; ++row) {
+        for (const MatrixTerm& term : matrix.row(row))
+          sums[term.wire] += term.coefficient == MatrixTerm::one ? rows[row] : rows[row] * matrix.coefficient(term);
+      }
+    });
+    for (std::size_t wire = 0; wire < inputs; ++wire) a_[wire] += rows[constraints + wire];
+    const Fr over_gamma = trapdoor.gamma.inverse(), over_delta = trapdoor.delta.inverse();
+    workers.for_ranges(r1cs_.wires, 4096, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        k_[i] = (Fr::dot(trapdoor.beta, a_[i], trapdoor.alpha, b_[i]) + k_[i]) * (i < inputs ? over_gamma : over_delta);
+    });
+  }
+
+  B backend_;
+  const R1cs<Fr>& r1cs_;
+  Qap<Fr> qap_;
+  FixedBase<G1Group<C>, B> g1_;
+  FixedBase<G2Group<C>, B> g2_;
+  detail::Secrets<Fr> a_, b_, k_;
+  detail::Secrets<Fr> h_constants_{2};  // tau, and the scale of the Lagrange values over delta
+  KeyHeader<C> header_;
+};
+
+/// A single-party setup, with the key in host memory. Whoever runs it could keep the trapdoor and forge proofs, so it
+/// is for tests, benchmarks, and verifiers who trust that party.
+template <PairingCurve C, SetupBackend<C> B>
+ProvingKey<C> setup(const B& backend, const R1cs<typename C::Fr>& r1cs,
+                    const Trapdoor<typename C::Fr>& trapdoor = Trapdoor<typename C::Fr>::random(SecureRandom{})) {
+  const KeyGenerator<C, B> generator{backend, r1cs, trapdoor};
+  const ScopedTimer timer{backend.timeline(), "compute key points"};
+  return {generator, backend.workers()};
+}
+
+}  // namespace grothkit

@@ -1,0 +1,18 @@
+#pragma once
+
+// Everything that needs only fmt. Files are in <grothkit/io/io.hpp> and the GPU backend in <grothkit/cuda/cuda.hpp>.
+
+#include <grothkit/core/timer.hpp>
+#include <grothkit/core/timer_sinks.hpp>
+#include <grothkit/cpu/cpu.hpp>
+#include <grothkit/curve/pairing.hpp>
+#include <grothkit/curve/validate.hpp>
+#include <grothkit/curves/bls12_381.hpp>
+#include <grothkit/curves/bn254.hpp>
+#include <grothkit/groth16/prover.hpp>
+#include <grothkit/groth16/setup.hpp>
+#include <grothkit/groth16/verifier.hpp>
+#include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/msm/msm.hpp>
+#include <grothkit/poly/ntt.hpp>
+#include <grothkit/r1cs/r1cs.hpp>

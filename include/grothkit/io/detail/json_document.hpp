@@ -1,0 +1,108 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <grothkit/io/file_kind.hpp>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace grothkit::detail {
+
+/// Builds a document in which every number is the string that the file spelt, so none passes through a double.
+class ExactJsonBuilder {
+ public:
+  using Json = nlohmann::json;
+  static constexpr std::size_t deepest = 64;
+
+  ExactJsonBuilder(const InputFile& file, Json& root) : file_(file), next_(&root) {}
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(Json::number_integer_t value) { return add(std::to_string(value)); }
+  bool number_unsigned(Json::number_unsigned_t value) { return add(std::to_string(value)); }
+  bool number_float(Json::number_float_t /*rounded*/, const std::string& text) { return add(text); }
+  bool string(std::string& text) { return add(std::move(text)); }
+  static bool binary(Json::binary_t& /*never in text*/) { return false; }
+  bool start_object(std::size_t /*size*/) { return open(Json::object()); }
+  bool start_array(std::size_t /*size*/) { return open(Json::array()); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+
+  // Parsers differ on which of two values wins, so one file could show two programs different proofs.
+  bool key(std::string& name) {
+    if (open_.back()->contains(name)) file_.fail(fmt::format("the key {} appears twice in one object", excerpt(name)));
+    next_ = &(*open_.back())[name];
+    return true;
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) {
+    const std::string_view what = error.what();
+    file_.fail("it is not valid JSON: " + printable(what.substr(what.find(' ') + 1, 200)));
+  }
+
+ private:
+  bool add(Json value) {
+    if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
+    *next_ = std::move(value);
+    return true;
+  }
+
+  bool open(Json empty) {
+    if (open_.size() == deepest) file_.fail(fmt::format("its JSON is nested more than {} deep", deepest));
+    add(std::move(empty));
+    open_.push_back(next_);
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    return true;
+  }
+
+  const InputFile& file_;
+  Json* next_;
+  std::vector<Json*> open_;
+};
+
+/// Turns UTF-16, as a PowerShell redirect writes it, into UTF-8. Other text comes back as it is.
+inline std::string as_utf8(std::string text) {
+  if (text.size() < 2 || text.size() % 2 != 0) return text;
+  const bool little = text.starts_with("\xff\xfe") || (text[0] != 0 && text[1] == 0);
+  if (!little && !text.starts_with("\xfe\xff") && text[0] != 0) return text;
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); i += 2) {
+    const unsigned unit = static_cast<unsigned char>(text[little ? i : i + 1]) +
+                          256U * static_cast<unsigned char>(text[little ? i + 1 : i]);
+    if (unit < 0x80) {
+      result += static_cast<char>(unit);
+    } else if (i != 0 || unit != 0xfeff) {
+      result += fmt::format("\\u{:04x}", unit);  // only strings may hold such a unit, and there this is its escape
+    }
+  }
+  return result;
+}
+
+/// Enough for a verifying key with half a million public values.
+inline constexpr std::size_t longest_json = 256_MiB;
+
+/// `expected` names what the caller wants, for when the file is something else.
+inline nlohmann::json parse_json(const InputFile& file, std::string_view expected) {
+  require_kind(file, FileKind::json, expected);
+  if (file.size() > longest_json)
+    file.fail(
+        fmt::format("it has {}, and JSON files may have {}", format_bytes(file.size()), format_bytes(longest_json)));
+  const std::string text = as_utf8(file.head(file.size()));
+  if (text.find('\0') != std::string::npos)
+    file.fail("it is not valid JSON: it holds a zero byte");  // the parser stops there
+  nlohmann::json root;
+  ExactJsonBuilder builder{file, root};
+  nlohmann::json::sax_parse(text, &builder);
+  return root;
+}
+
+}  // namespace grothkit::detail

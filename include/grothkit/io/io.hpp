@@ -1,0 +1,13 @@
+#pragma once
+
+// Every file format. The JSON ones need nlohmann/json; <grothkit/io/r1cs.hpp>, wtns.hpp and zkey.hpp need only fmt.
+
+#include <grothkit/io/file_curve.hpp>
+#include <grothkit/io/file_kind.hpp>
+#include <grothkit/io/input_file.hpp>
+#include <grothkit/io/json.hpp>
+#include <grothkit/io/output_file.hpp>
+#include <grothkit/io/r1cs.hpp>
+#include <grothkit/io/trace.hpp>
+#include <grothkit/io/wtns.hpp>
+#include <grothkit/io/zkey.hpp>

@@ -1,0 +1,228 @@
+#pragma once
+
+// snarkjs's proof.json, public.json and verification_key.json.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <grothkit/curve/pairing.hpp>
+#include <grothkit/groth16/keys.hpp>
+#include <grothkit/io/detail/json_document.hpp>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace grothkit {
+
+enum class JsonKind { unknown, proof, public_values, verifying_key };
+
+constexpr std::string_view name_of(JsonKind kind) {
+  constexpr std::string_view names[] = {"some other JSON object", "a JSON proof", "a JSON list of public values",
+                                        "a JSON verifying key"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+namespace detail {
+
+/// snarkjs's spelling of a curve's name: lower case, no punctuation, and "bn128" for BN254.
+inline std::string snarkjs_curve_name(std::string_view name) {
+  std::string plain;
+  for (const char c : name) {
+    if (c >= 'A' && c <= 'Z') plain += static_cast<char>(c - 'A' + 'a');
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) plain += c;
+  }
+  return plain == "bn254" || plain == "altbn128" ? "bn128" : plain;
+}
+
+/// A parsed file, with readers that name the place of what is wrong.
+class JsonReader {
+ public:
+  using Json = nlohmann::json;
+
+  /// `JsonKind::unknown` takes any of the three.
+  JsonReader(const InputFile& file, JsonKind expected) : file_(file), root_(parse_json(file, name_of(expected))) {
+    if (const std::string protocol = text("protocol"); !protocol.empty() && snarkjs_curve_name(protocol) != "groth16")
+      file.fail(fmt::format("it is for the protocol {}, and only Groth16 is supported", excerpt(protocol)));
+    if (expected != JsonKind::unknown && kind() != expected)
+      file.fail(fmt::format("expected {} but found {}", name_of(expected), name_of(kind())));
+  }
+
+  const Json& root() const noexcept { return root_; }
+
+  JsonKind kind() const {
+    if (!root_.is_object()) return JsonKind::public_values;
+    if (root_.contains("pi_a")) return JsonKind::proof;
+    return root_.contains("vk_alpha_1") ? JsonKind::verifying_key : JsonKind::unknown;
+  }
+
+  /// A string at the top level, or "" if it is absent.
+  std::string text(const char* key) const {
+    if (!root_.contains(key) || root_[key].is_null()) return "";
+    if (!root_[key].is_string()) file_.fail(fmt::format("{} must be a string", key));
+    return root_[key].get<std::string>();
+  }
+
+  const Json& member(const char* key) const {
+    if (!root_.contains(key)) file_.fail(fmt::format("{} is missing", key));
+    return root_[key];
+  }
+
+  template <PairingCurve C>
+  void require_curve() const {
+    if (const std::string name = text("curve");
+        !name.empty() && snarkjs_curve_name(name) != snarkjs_curve_name(C::name))
+      file_.fail(fmt::format("it is for the curve {} but {} is needed here", excerpt(name), C::name));
+  }
+
+  template <Field F>
+  F element(const Json& value, const std::string& place) const {
+    if constexpr (Quadratic<F>) {
+      if (!value.is_array() || value.size() != 2) file_.fail(place + " must be a list of two numbers");
+      return {element<typename F::Base>(value[0], place + "[0]"), element<typename F::Base>(value[1], place + "[1]")};
+    } else {
+      if (!value.is_string()) file_.fail(fmt::format("{} must be a number but is {}", place, value.type_name()));
+      const auto& digits = value.get_ref<const std::string&>();
+      if (const std::optional<F> parsed = F::parse(digits)) return *parsed;
+      if (is_whole_number(digits))
+        file_.fail(fmt::format("{} is not below the prime {}", place, F::modulus.to_string()));
+      file_.fail(fmt::format("{} must be a whole number from 0 up, in decimal or 0x digits, but is {}", place,
+                             excerpt(digits)));
+    }
+  }
+
+  /// [x, y] or Jacobian [x, y, z], checked to be in the subgroup.
+  template <Group G>
+  Affine<G> point(const Json& value, const std::string& place) const {
+    using F = typename G::Coordinate;
+    if (!value.is_array() || value.size() < 2 || value.size() > 3) file_.fail(place + " must be a list [x, y, z]");
+    Affine<G> result{element<F>(value[0], place + "[0]"), element<F>(value[1], place + "[1]")};
+    if (const F z = value.size() == 3 ? element<F>(value[2], place + "[2]") : F::one(); z != F::one()) {
+      const F scale = z.inverse();  // zero for infinity, which so becomes (0, 0)
+      result = {result.x * scale.square(), result.y * scale.square() * scale};
+    }
+    if (const char* fault = point_fault(result, PointCheck::subgroup)) file_.fail(fmt::format("{} {}", place, fault));
+    return result;
+  }
+
+  template <Group G>
+  Affine<G> point(const char* key) const {
+    return point<G>(member(key), key);
+  }
+
+ private:
+  static bool is_whole_number(std::string_view digits) {
+    if (digits.size() > 2 && (digits.starts_with("0x") || digits.starts_with("0X")))
+      return digits.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string_view::npos;
+    return !digits.empty() && digits.find_first_not_of("0123456789") == std::string_view::npos;
+  }
+
+  InputFile file_;
+  Json root_;
+};
+
+using OrderedJson = nlohmann::ordered_json;
+
+template <Field F>
+OrderedJson json_of(const F& value) {
+  if constexpr (Prime<F>) {
+    return value.to_string();
+  } else if constexpr (requires { value.c2; }) {
+    return OrderedJson::array({json_of(value.c0), json_of(value.c1), json_of(value.c2)});
+  } else {
+    return OrderedJson::array({json_of(value.c0), json_of(value.c1)});
+  }
+}
+
+template <Group G>
+OrderedJson json_of(const Affine<G>& point) {
+  using F = typename G::Coordinate;
+  const bool finite = !point.is_infinity();
+  return OrderedJson::array({json_of(point.x), json_of(finite ? point.y : F::one()), json_of(finite ? F::one() : F{})});
+}
+
+template <std::ranges::range Range>
+OrderedJson json_of(const Range& values) {
+  OrderedJson list = OrderedJson::array();
+  for (const auto& value : values) list.push_back(json_of(value));
+  return list;
+}
+
+}  // namespace detail
+
+/// Which of snarkjs's files this is. Throws `InputError` if it is not JSON, or names another protocol.
+inline JsonKind json_kind(const InputFile& file) { return detail::JsonReader{file, JsonKind::unknown}.kind(); }
+
+/// The points are checked to be in their subgroups.
+template <PairingCurve C>
+Proof<C> read_proof_json(const InputFile& file) {
+  const detail::JsonReader in{file, JsonKind::proof};
+  in.require_curve<C>();
+  return {in.point<G1Group<C>>("pi_a"), in.point<G2Group<C>>("pi_b"), in.point<G1Group<C>>("pi_c")};
+}
+
+/// Values must be below the prime. `null`, which rapidsnark writes for none, is an empty list.
+template <Prime F>
+std::vector<F> read_public_json(const InputFile& file) {
+  const detail::JsonReader in{file, JsonKind::public_values};
+  std::vector<F> values;
+  for (const auto& value : in.root())
+    values.push_back(in.element<F>(value, fmt::format("public value {}", values.size())));
+  return values;
+}
+
+/// The points are checked to be in their subgroups. `vk_alphabeta_12` is neither needed nor trusted.
+template <PairingCurve C>
+VerifyingKey<C> read_verifying_key_json(const InputFile& file) {
+  const detail::JsonReader in{file, JsonKind::verifying_key};
+  in.require_curve<C>();
+  VerifyingKey<C> key{in.point<G1Group<C>>("vk_alpha_1"), in.point<G2Group<C>>("vk_beta_2"),
+                      in.point<G2Group<C>>("vk_gamma_2"), in.point<G2Group<C>>("vk_delta_2")};
+  const auto& ic = in.member("IC");
+  if (!ic.is_array() || ic.empty()) file.fail("IC must be a list of at least one point");
+  for (const auto& point : ic) key.ic.push_back(in.point<G1Group<C>>(point, fmt::format("IC[{}]", key.ic.size())));
+  if (const std::string count = in.text("nPublic");
+      !count.empty() && BigInt<1>::parse(count) != BigInt<1>{{key.public_count()}})
+    file.fail(fmt::format("nPublic is {} but IC has points for {} public values", detail::excerpt(count),
+                          key.public_count()));
+  return key;
+}
+
+/// The text of proof.json, laid out as snarkjs does.
+template <PairingCurve C>
+std::string to_json(const Proof<C>& proof) {
+  using detail::json_of;
+  return detail::OrderedJson{{"pi_a", json_of(proof.a)},
+                             {"pi_b", json_of(proof.b)},
+                             {"pi_c", json_of(proof.c)},
+                             {"protocol", "groth16"},
+                             {"curve", detail::snarkjs_curve_name(C::name)}}
+      .dump(1);
+}
+
+/// The text of public.json.
+template <std::ranges::range Values>
+  requires Prime<std::ranges::range_value_t<Values>>
+std::string to_json(const Values& public_values) {
+  return detail::json_of(public_values).dump(1);
+}
+
+/// The text of verification_key.json.
+template <PairingCurve C>
+std::string to_json(const VerifyingKey<C>& key) {
+  using detail::json_of;
+  return detail::OrderedJson{{"protocol", "groth16"},
+                             {"curve", detail::snarkjs_curve_name(C::name)},
+                             {"nPublic", key.public_count()},
+                             {"vk_alpha_1", json_of(key.alpha)},
+                             {"vk_beta_2", json_of(key.beta)},
+                             {"vk_gamma_2", json_of(key.gamma)},
+                             {"vk_delta_2", json_of(key.delta)},
+                             {"vk_alphabeta_12", json_of(pairing<C>(key.alpha, key.beta))},
+                             {"IC", json_of(key.ic)}}
+      .dump(1);
+}
+
+}  // namespace grothkit

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <grothkit/core/random.hpp>
+#include <grothkit/core/sizes.hpp>
+#include <grothkit/core/text.hpp>
+#include <grothkit/io/detail/descriptor.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace grothkit {
+
+/// A file that appears whole, on `commit`, or not at all; until then an earlier file at that path is untouched. Open it
+/// before long work, so that a bad path fails early. A pipe or device is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path) : name_(detail::printable(path.string())) {
+    struct stat earlier{};
+    const bool exists = ::stat(path.c_str(), &earlier) == 0;
+    if (exists && !S_ISREG(earlier.st_mode)) {
+      descriptor_ = detail::Descriptor{::open(path.c_str(), O_WRONLY | O_CLOEXEC)};
+      if (!descriptor_.is_open()) fail();
+      return;
+    }
+    if ((!exists && errno != ENOENT) || (exists && ::access(path.c_str(), W_OK) != 0)) fail();
+    std::error_code error;
+    target_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);  // write through links
+    if (error || !target_.has_filename()) fail(error ? error.value() : ENOENT);
+    temporary_ = target_.parent_path() / fmt::format(".grothkit-{:016x}.tmp", SecureRandom{}());
+    // A file with no name leaves nothing behind if the process is killed. Not every file system has them.
+    if (::access("/proc/self/fd", X_OK) == 0)
+      descriptor_ = detail::Descriptor{::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)};
+    if (!descriptor_.is_open()) {
+      descriptor_ = detail::Descriptor{::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)};
+      if (!descriptor_.is_open()) fail();
+      named_ = true;
+    }
+    if (exists) ::fchmod(descriptor_.get(), earlier.st_mode & 0777);
+  }
+
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  ~OutputFile() {
+    if (named_) ::unlink(temporary_.c_str());
+  }
+
+  void write(std::span<const std::byte> bytes) {
+    if (buffer_.size() + bytes.size() > buffer_limit) drain();
+    if (bytes.size() > buffer_limit) return write_through(bytes);
+    buffer_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
+
+  void write(std::string_view text) { write(std::as_bytes(std::span{text})); }
+
+  /// Does all that can fail for lack of space. Call it on each of several files before committing any of them.
+  void flush() {
+    drain();
+    if (target_.empty()) return;
+    if (::fsync(descriptor_.get()) != 0 && errno != EINVAL) fail();
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_.get());
+    if (!named_ && ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    named_ = true;
+  }
+
+  void commit() {
+    flush();
+    if (!target_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+    named_ = false;
+    descriptor_ = detail::Descriptor{};
+  }
+
+ private:
+  static constexpr std::size_t buffer_limit = 1_MiB;
+
+  [[noreturn]] void fail(int code = errno) const {
+    const std::string message = fmt::format("{}: cannot write it: {}", name_, detail::system_message(code));
+    if (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO || code == EPIPE) throw ResourceError(message);
+    throw InputError(message);
+  }
+
+  void drain() {
+    write_through(std::as_bytes(std::span{buffer_}));
+    buffer_.clear();
+  }
+
+  void write_through(std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+      const ssize_t written = ::write(descriptor_.get(), bytes.data(), bytes.size());
+      if (written < 0 && errno != EINTR) fail();
+      bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+    }
+  }
+
+  std::string name_, buffer_;
+  std::filesystem::path target_, temporary_;
+  detail::Descriptor descriptor_;
+  bool named_ = false;
+};
+
+}  // namespace grothkit

@@ -1,0 +1,218 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/groth16/keys.hpp>
+#include <grothkit/io/detail/container.hpp>
+#include <span>
+#include <vector>
+
+namespace grothkit {
+namespace detail {
+
+/// In the order of their sections, which are numbered from 5.
+inline constexpr KeyList zkey_lists[] = {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h};
+constexpr std::uint32_t zkey_section(KeyList list) { return 5 + static_cast<std::uint32_t>(list); }
+
+/// A zkey stores points exactly as `Affine` does.
+template <PairingCurve C>
+constexpr std::size_t zkey_point_bytes(KeyList list) {
+  static_assert(sizeof(G1Affine<C>) == 2 * sizeof(typename C::Fq) && sizeof(G2Affine<C>) == 4 * sizeof(typename C::Fq));
+  return list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>);
+}
+
+/// The protocol comes first, because the other sections differ by it.
+inline Section groth16_header(const Container& container) {
+  const auto protocol = container.section(1, "protocol").read<std::uint32_t>();
+  if (protocol != 1) {
+    const std::string name = protocol == 2 ? "PLONK" : protocol == 10 ? "fflonk" : fmt::format("protocol {}", protocol);
+    container.file().fail(fmt::format("it is a {} key, and only Groth16 keys are supported", name));
+  }
+  return container.section(2, "header");
+}
+
+}  // namespace detail
+
+/// An open snarkjs proving key, as a `KeySource`. Opening checks the header and all sizes; points are checked as they
+/// are read.
+template <PairingCurve C>
+class Zkey {
+ public:
+  using CurveType = C;
+  using Fr = typename C::Fr;
+
+  explicit Zkey(const InputFile& file) : container_(file, FileKind::zkey) {
+    detail::Section in = detail::groth16_header(container_);
+    const detail::FilePrime base_prime = in.read_prime();
+    container_.require_scalar_field<Fr>(in.read_prime());
+    if (base_prime != detail::prime_of<typename C::Fq>()) file.fail(fmt::format("its base field is not {}'s", C::name));
+    header_.wires = in.read<std::uint32_t>();
+    const std::size_t public_count = in.read<std::uint32_t>();
+    header_.domain_size = in.read<std::uint32_t>();
+    if (public_count >= header_.wires)
+      file.fail(fmt::format("{} wires cannot hold the constant and {} public values", header_.wires, public_count));
+    if (!std::has_single_bit(header_.domain_size))
+      file.fail(fmt::format("its domain size {} is not a power of two", header_.domain_size));
+
+    VerifyingKey<C>& key = header_.verifying_key;
+    read_point(in, key.alpha, "alpha");
+    read_point(in, header_.beta_g1, "beta in G1");
+    read_point(in, key.beta, "beta");
+    read_point(in, key.gamma, "gamma");
+    read_point(in, header_.delta_g1, "delta in G1");
+    read_point(in, key.delta, "delta");
+    detail::Section ic = container_.section(3, "IC");
+    ic.require_exactly(public_count + 1, sizeof(G1Affine<C>), "IC points");
+    key.ic.resize(public_count + 1);
+    for (std::size_t i = 0; i < key.ic.size(); ++i) read_point(ic, key.ic[i], fmt::format("IC[{}]", i));
+    for (const KeyList list : detail::zkey_lists)
+      section(list).require_exactly(header_.size_of(list), detail::zkey_point_bytes<C>(list), "points");
+    terms();
+  }
+
+  const KeyHeader<C>& header() const noexcept { return header_; }
+  const VerifyingKey<C>& verifying_key() const noexcept { return header_.verifying_key; }
+
+  /// The number of terms in the A and B matrices together.
+  std::size_t term_count() const { return terms().remaining() / term_bytes; }
+
+  KeyMatrices<Fr> matrices() const {
+    KeyMatrices<Fr> result;
+    const auto append = [&](const Term& term) {
+      SparseMatrix<Fr>& matrix = term.matrix == 0 ? result.a : result.b;
+      if (term.row < matrix.rows()) return false;
+      while (matrix.rows() < term.row) matrix.end_row();
+      matrix.add_term(term.wire, term.coefficient);
+      return true;
+    };
+    bool in_order = true;
+    for (detail::Section in = terms(); in_order && in.remaining() != 0;) in_order = append(read_term(in));
+    if (!in_order) {  // snarkjs writes rows in order, but the format does not promise it
+      std::vector<Term> all;
+      for (detail::Section in = terms(); in.remaining() != 0;) all.push_back(read_term(in));
+      std::stable_sort(all.begin(), all.end(), [](const Term& x, const Term& y) { return x.row < y.row; });
+      result = {};
+      for (const Term& term : all) append(term);
+    }
+    result.a.end_row();
+    result.b.end_row();
+    return result;
+  }
+
+  template <Group G>
+  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
+    detail::require_key_range(header_, list, offset, out);
+    const std::size_t start = section(list).offset();
+    workers.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
+      const std::span<Affine<G>> part = out.subspan(begin, end - begin);
+      file().read(start + (offset + begin) * sizeof(Affine<G>), std::as_writable_bytes(part));
+      try {
+        detail::check_key_points<G>(part, PointCheck::curve, list, offset + begin);
+      } catch (const InputError& error) {
+        file().fail(error.what());
+      }
+    });
+  }
+
+ private:
+  struct Term {
+    std::uint32_t matrix, row, wire;
+    Fr coefficient;
+  };
+  static constexpr std::size_t term_bytes = 12 + sizeof(Fr);
+
+  const InputFile& file() const noexcept { return container_.file(); }
+  detail::Section section(KeyList list) const { return container_.section(detail::zkey_section(list), name_of(list)); }
+
+  detail::Section terms() const {
+    detail::Section in = container_.section(4, "coefficients");
+    in.require_exactly(in.read<std::uint32_t>(), term_bytes, "coefficients");
+    return in;
+  }
+
+  Term read_term(detail::Section& in) const {
+    Term term{in.read<std::uint32_t>(), in.read<std::uint32_t>(), in.read<std::uint32_t>(), in.read<Fr>()};
+    if (term.matrix > 1 || term.row >= header_.domain_size || term.wire >= header_.wires)
+      file().fail(fmt::format("a coefficient is out of range: matrix {} of 2, row {} of {}, wire {} of {}", term.matrix,
+                              term.row, header_.domain_size, term.wire, header_.wires));
+    if (!term.coefficient.is_canonical())
+      file().fail(fmt::format("a coefficient of row {} is not below the field's prime", term.row));
+    // The file holds coefficient * R^2: one factor R more than Montgomery form.
+    const bool is_one = term.coefficient.montgomery() == detail::Modulus<typename Fr::Spec>::r_squared;
+    term.coefficient = is_one ? Fr::one() : Fr::from_montgomery_unchecked(term.coefficient.to_int());
+    return term;
+  }
+
+  template <Group G>
+  void read_point(detail::Section& in, Affine<G>& point, std::string_view name) const {
+    point = in.read<Affine<G>>();
+    if (const char* fault = detail::point_fault(point, PointCheck::curve))
+      file().fail(fmt::format("the key's point {} {}; the key is damaged", name, fault));
+  }
+
+  detail::Container container_;
+  KeyHeader<C> header_;
+};
+
+template <PairingCurve C>
+Zkey<C> open_zkey(const InputFile& file) {
+  return Zkey<C>{file};
+}
+
+namespace detail {
+
+template <Prime F>
+void write_zkey_terms(ContainerWriter& out, const KeyMatrices<F>& matrices) {
+  const std::uint32_t count = out.count(matrices.a.terms().size() + matrices.b.terms().size(), "coefficients");
+  out.begin_section(4, 4 + count * (12 + sizeof(F)));
+  out.put(count);
+  for (std::uint32_t row = 0; row < std::max(matrices.a.rows(), matrices.b.rows()); ++row) {
+    for (const std::uint32_t which : {0U, 1U}) {
+      const SparseMatrix<F>& matrix = which == 0 ? matrices.a : matrices.b;
+      if (row >= matrix.rows()) continue;
+      for (const MatrixTerm& term : matrix.row(row))
+        out.put(which, row, term.wire, F::from_int_unchecked(matrix.coefficient(term).montgomery()));
+    }
+  }
+}
+
+}  // namespace detail
+
+/// Writes a key that snarkjs and rapidsnark can prove with, a chunk at a time. It has no ceremony record, so
+/// `snarkjs zkey verify` refuses it. The caller commits the file.
+template <KeySource Source>
+void write_zkey(OutputFile& file, const Source& source, const Workers& workers = Workers{1}) {
+  using C = typename Source::CurveType;
+  const KeyHeader<C>& header = source.header();
+  const VerifyingKey<C>& key = header.verifying_key;
+  detail::ContainerWriter out{file, "zkey", 1, 10};
+  out.begin_section(1, 4);
+  out.put(std::uint32_t{1});
+  out.begin_section(2, 20 + 19 * sizeof(typename C::Fq) + sizeof(typename C::Fr));
+  out.put_prime<typename C::Fq>();
+  out.put_prime<typename C::Fr>();
+  out.put(out.count(header.wires, "wires"), out.count(header.public_count(), "public values"),
+          out.count(header.domain_size, "rows"));
+  out.put(key.alpha, header.beta_g1, key.beta, key.gamma, header.delta_g1, key.delta);
+  out.begin_section(3, key.ic.size() * sizeof(G1Affine<C>));
+  file.write(std::as_bytes(std::span{key.ic}));
+  detail::write_zkey_terms(out, source.matrices());
+  for (const KeyList list : detail::zkey_lists) {
+    out.begin_section(detail::zkey_section(list), header.size_of(list) * detail::zkey_point_bytes<C>(list));
+    const auto write = [&](std::size_t /*offset*/, auto points) { file.write(std::as_bytes(points)); };
+    if (list == KeyList::b_g2) {
+      detail::for_key_chunks<G2Group<C>>(source, workers, list, write);
+    } else {
+      detail::for_key_chunks<G1Group<C>>(source, workers, list, write);
+    }
+  }
+  constexpr std::byte no_ceremony[68]{};  // a circuit hash and a count of contributions
+  out.begin_section(10, sizeof no_ceremony);
+  file.write(no_ceremony);
+}
+
+}  // namespace grothkit

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/core/sizes.hpp>
+#include <grothkit/field/prime_field.hpp>
+
+namespace grothkit::detail {
+
+/// How a scalar's bits are cut into windows. The first `wide` windows have `width` bits and the rest one fewer, so no
+/// short top window sends every scalar to a handful of buckets.
+struct Windows {
+  unsigned count = 0, width = 0, wide = 0;
+
+  /// The fewest windows of at most `max_width` bits.
+  static constexpr Windows cover(unsigned bits, unsigned max_width) {
+    const auto count = static_cast<unsigned>(ceil_div(bits, max_width));
+    const auto width = static_cast<unsigned>(ceil_div(bits, count));
+    return {count, width, bits - count * (width - 1)};
+  }
+
+  /// The cover with the least cost, counted in additions of a base: one per scalar and window, and `bucket_cost` for
+  /// each bucket that can be used.
+  static constexpr Windows cheapest(unsigned bits, std::size_t scalars, double bucket_cost, unsigned max_width) {
+    const auto cost = [&](const Windows& windows) {
+      const double used = static_cast<double>(windows.buckets()) * (windows.count + windows.wide) / 2;
+      return static_cast<double>(scalars) * windows.count + bucket_cost * used;
+    };
+    Windows best = cover(bits, 2);
+    for (unsigned width = 3; width <= max_width; ++width) {
+      if (const Windows next = cover(bits, width); cost(next) < cost(best)) best = next;
+    }
+    return best;
+  }
+
+  GROTHKIT_INLINE constexpr unsigned start(unsigned window) const {
+    return window * (width - 1) + lesser(window, wide);
+  }
+  GROTHKIT_INLINE constexpr unsigned bits(unsigned window) const { return window < wide ? width : width - 1; }
+
+  /// Per window. Digits are signed, so bucket k takes the digits k + 1 and -(k + 1).
+  GROTHKIT_INLINE constexpr std::uint32_t buckets() const { return 1U << (width - 1); }
+};
+
+/// A signed digit: its magnitude times two, plus one if it is negative.
+struct Digit {
+  std::uint32_t code = 0;
+
+  GROTHKIT_INLINE constexpr bool is_zero() const { return code < 2; }
+  GROTHKIT_INLINE constexpr bool negative() const { return (code & 1) != 0; }
+  GROTHKIT_INLINE constexpr std::uint32_t bucket() const { return (code >> 1) - 1; }
+};
+
+/// A scalar as the residue nearest to zero. That makes r - 1 as cheap as 1, and frees the top bit, so that the signed
+/// digits of `F::bits` bits never carry out.
+template <Prime F>
+class SignedScalar {
+ public:
+  SignedScalar() = default;
+
+  GROTHKIT_INLINE explicit SignedScalar(const F& scalar) : magnitude_(scalar.to_int()) {
+    constexpr typename F::Int r = F::modulus, half = Modulus<typename F::Spec>::half;
+    negative_ = magnitude_ > half;
+    if (negative_) magnitude_ = r - magnitude_;
+  }
+
+  /// Booth's recoding: the window's bits as a two's complement number, plus the bit below the window. Each digit
+  /// depends on its own bits alone, so windows can be taken in any order.
+  GROTHKIT_INLINE Digit digit(const Windows& windows, unsigned window) const {
+    const unsigned start = windows.start(window), width = windows.bits(window);
+    const std::uint64_t from_below = start == 0 ? magnitude_.limbs[0] << 1 : bits_from(start - 1);
+    const auto bits = static_cast<std::uint32_t>(from_below & ((2U << width) - 1));
+    const bool top = (bits >> width) != 0;
+    const std::uint32_t rounded = (bits + 1) >> 1, magnitude = top ? (1U << width) - rounded : rounded;
+    return {magnitude << 1 | (top != negative_ ? 1U : 0U)};
+  }
+
+ private:
+  GROTHKIT_INLINE std::uint64_t bits_from(unsigned bit) const {
+    const unsigned limb = bit / 64, shift = bit % 64;
+    const std::uint64_t next = limb + 1 < F::Int::limb_count ? magnitude_.limbs[limb + 1] : 0;
+    return magnitude_.limbs[limb] >> shift | next << 1 << (63 - shift);
+  }
+
+  typename F::Int magnitude_;
+  bool negative_ = false;
+};
+
+}  // namespace grothkit::detail

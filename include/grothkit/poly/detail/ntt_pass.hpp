@@ -1,0 +1,156 @@
+#pragma once
+
+// The transform that both backends run. Stage s splits each of 2^s blocks with one twiddle per block, and block j takes
+// root^reverse(j) at every stage and size, so one table of n / 2 entries serves all passes and both directions, and no
+// twiddles lie between passes. From natural order the stages run from the top index bit down, with the butterfly
+// (u + tv, u - tv); from bit-reversed order the transposed network runs upward, with (u + v, t (u - v)).
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/core/sizes.hpp>
+#include <grothkit/poly/ntt.hpp>
+#include <vector>
+
+namespace grothkit::detail {
+
+/// Reverses the low `bits` bits.
+GROTHKIT_INLINE std::size_t reverse_bits(std::uint64_t x, unsigned bits) {
+  if (bits == 0) return 0;
+#ifdef __CUDA_ARCH__
+  x = __brevll(x);
+#else
+  x = __builtin_bswap64(x);
+  x = ((x >> 4) & 0x0f0f0f0f0f0f0f0f) | ((x & 0x0f0f0f0f0f0f0f0f) << 4);
+  x = ((x >> 2) & 0x3333333333333333) | ((x & 0x3333333333333333) << 2);
+  x = ((x >> 1) & 0x5555555555555555) | ((x & 0x5555555555555555) << 1);
+#endif
+  return x >> (64 - bits);
+}
+
+/// Moves element i to its bit-reversed place, if i is the lower of the two.
+template <class F>
+GROTHKIT_INLINE void swap_with_reversed(F* values, std::size_t i, unsigned bits) {
+  const std::size_t j = reverse_bits(i, bits);
+  if (i >= j) return;
+  const F value = values[i];
+  values[i] = values[j];
+  values[j] = value;
+}
+
+/// Multiplies coefficient i by factor * base^i, from two tables of about sqrt(n) entries.
+template <class F>
+struct CoefficientScale {
+  F factor, base;
+  unsigned log_size = 0;
+  const F* tables = nullptr;  ///< null if the base is one
+
+  GROTHKIT_INLINE unsigned low_bits() const { return (log_size + 1) / 2; }
+  GROTHKIT_INLINE std::size_t table_size() const { return std::size_t{2} << low_bits(); }
+
+  GROTHKIT_INLINE F table_entry(std::size_t k) const {
+    const std::size_t half = table_size() / 2;
+    return pow(base, k < half ? k : (k - half) << low_bits()) * (k < half ? factor : F::one());
+  }
+
+  GROTHKIT_INLINE F at(std::size_t i) const {
+    const std::size_t half = table_size() / 2;
+    return tables == nullptr ? factor : F{tables[i & (half - 1)]} * F{tables[half + (i >> low_bits())]};
+  }
+};
+
+/// The stages of index bits [low, low + stages), done on independent tiles that fit a fast memory. A tile has a row
+/// for each value of those bits and 2^column_bits neighbouring elements in each row.
+template <class F>
+struct NttPass {
+  const F* twiddles = nullptr;
+  CoefficientScale<F> scale;
+  unsigned low = 0, stages = 0, column_bits = 0;
+  bool upward = false, inverse = false, scales_input = false, scales_output = false;
+
+  GROTHKIT_INLINE unsigned tile_size() const { return 1U << (stages + column_bits); }
+  GROTHKIT_INLINE std::size_t tiles() const { return std::size_t{1} << (scale.log_size - stages - column_bits); }
+
+  GROTHKIT_INLINE F load(const F* values, std::size_t tile, unsigned slot) const {
+    const std::size_t i = position(tile, slot);
+    const F value = values[i];  // a whole copy loads 16 bytes at a time; a reference would load limb by limb
+    return scales_input ? value * scale.at(upward ? reverse_bits(i, scale.log_size) : i) : value;
+  }
+
+  GROTHKIT_INLINE void store(F* values, std::size_t tile, unsigned slot, const F& value) const {
+    const std::size_t i = position(tile, slot);
+    values[i] = scales_output ? value * scale.at(upward ? i : reverse_bits(i, scale.log_size)) : value;
+  }
+
+  /// Butterfly `pair` of the tile's tile_size() / 2 in its step-th stage. `slots` has `get` and `set`.
+  template <bool Upward, class Slots>
+  GROTHKIT_INLINE void butterfly(const Slots& slots, std::size_t tile, unsigned step, unsigned pair) const {
+    const unsigned bit = Upward ? step : stages - 1 - step, shift = column_bits + bit;
+    const unsigned first = ((pair >> shift) << (shift + 1)) | (pair & ((1U << shift) - 1)),
+                   second = first | 1U << shift;
+    const std::size_t block = (tile >> (low - column_bits) << (stages - 1 - bit)) | (pair >> shift);
+    const F u = slots.get(first);
+    F v = slots.get(second);
+    if constexpr (Upward) {
+      slots.set(first, u + v);
+      v = u - v;
+      slots.set(second, block == 0 ? v : v * twiddle(block));
+    } else {
+      if (block != 0) v = v * twiddle(block);
+      slots.set(first, u + v);
+      slots.set(second, u - v);
+    }
+  }
+
+ private:
+  GROTHKIT_INLINE std::size_t position(std::size_t tile, unsigned slot) const {
+    const unsigned middle_bits = low - column_bits;
+    const std::size_t row = (tile >> middle_bits << stages) | (slot >> column_bits);
+    const std::size_t middle = tile & ((std::size_t{1} << middle_bits) - 1);
+    return row << low | middle << column_bits | (slot & ((1U << column_bits) - 1));
+  }
+
+  // root^-e = -root^(n/2 - e), and in bit-reversed order n/2 - e is the mirror image of e within its octave.
+  GROTHKIT_INLINE F twiddle(std::size_t block) const {
+    if (!inverse) return twiddles[block];
+#ifdef __CUDA_ARCH__
+    const int zeros = __clzll(static_cast<long long>(block));
+#else
+    const int zeros = __builtin_clzll(block);
+#endif
+    return -F{twiddles[block ^ (~std::size_t{0} >> 1 >> zeros)]};
+  }
+};
+
+/// The factors that a coset or an inverse puts on the coefficients, without the tables.
+template <class F>
+CoefficientScale<F> coefficient_scale(const Domain<F>& domain, NttDirection direction) {
+  if (direction == NttDirection::forward) return {F::one(), domain.shift(), domain.log_size()};
+  return {domain.inverse_size(), domain.inverse_shift(), domain.log_size()};
+}
+
+/// The passes of a transform in running order, with tiles of at most 2^tile_bits elements and, where rows are apart in
+/// memory, at least 2^min_column_bits columns. `natural` order is planned as `natural_to_reversed`.
+template <class F>
+std::vector<NttPass<F>> plan_ntt(const F* twiddles, const CoefficientScale<F>& scale, NttDirection direction,
+                                 NttOrder order, unsigned tile_bits, unsigned min_column_bits) {
+  const NttPass<F> common{.twiddles = twiddles,
+                          .scale = scale,
+                          .upward = order == NttOrder::reversed_to_natural,
+                          .inverse = direction == NttDirection::inverse};
+  std::vector<NttPass<F>> passes{common};
+  passes[0].stages = std::min(tile_bits, scale.log_size);
+  for (unsigned low = passes[0].stages; low < scale.log_size; low += passes.back().stages) {
+    const unsigned left = scale.log_size - low;
+    NttPass<F>& pass = passes.emplace_back(common);
+    pass.low = low;
+    pass.stages = static_cast<unsigned>(ceil_div(left, ceil_div(left, tile_bits - min_column_bits)));
+    pass.column_bits = tile_bits - pass.stages;
+  }
+  if (!common.upward) std::reverse(passes.begin(), passes.end());
+  if (scale.factor != F::one() || scale.base != F::one())
+    (common.inverse ? passes.back().scales_output : passes.front().scales_input) = true;
+  return passes;
+}
+
+}  // namespace grothkit::detail

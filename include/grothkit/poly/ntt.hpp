@@ -1,0 +1,69 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <concepts>
+#include <grothkit/core/backend.hpp>
+#include <grothkit/poly/domain.hpp>
+#include <span>
+
+namespace grothkit {
+
+/// `forward` takes coefficients to the values at the domain's points; `inverse` takes them back.
+enum class NttDirection { forward, inverse };
+
+/// The index order of input and output. Bit-reversed order on one side saves a pass over the data, and a transform
+/// to it followed by one from it needs no permutation at all.
+enum class NttOrder { natural, natural_to_reversed, reversed_to_natural };
+
+/// A backend that transforms arrays in its own memory, in place, and multiplies them element by element.
+template <class B, class F>
+concept PolynomialBackend =
+    Backend<B> && Prime<F> &&
+    requires(const B& backend, const Domain<F>& domain, SpanOf<B, F> out, SpanOf<B, const F> in) {
+      backend.template transform<F>(domain, out, NttDirection::forward, NttOrder::natural);
+      backend.template multiply<F>(out, in, in);
+      backend.template multiply_subtract<F>(out, in, in);
+    };
+
+namespace detail {
+
+template <class F>
+void require_domain_size(const Domain<F>& domain, std::size_t size) {
+  if (size != domain.size())
+    throw InputError(fmt::format("the domain has {} points but the array has {} values", domain.size(), size));
+}
+
+template <class B, class F, class Array>
+void transform_anywhere(const B& backend, const Domain<F>& domain, Array& values, NttDirection direction,
+                        NttOrder order) {
+  if constexpr (std::convertible_to<Array&, SpanOf<B, F>>) {
+    backend.template transform<F>(domain, values, direction, order);
+  } else {
+    require_domain_size(domain, values.size());
+    auto copy = to_backend(backend, values);
+    backend.template transform<F>(domain, copy, direction, order);
+    backend.template download<F>(copy, values);
+  }
+}
+
+}  // namespace detail
+
+/// An array of F that a transform on backend B may overwrite.
+template <class Array, class B, class F>
+concept MutableArrayFor = std::convertible_to<Array&, SpanOf<B, F>> || std::convertible_to<Array&, std::span<F>>;
+
+/// Replaces coefficients by the polynomial's values on `domain`, which may be a coset. An array in the backend's memory
+/// is transformed in the backend's order of work, with no wait; a host array is done when the call returns.
+template <Prime F, PolynomialBackend<F> B, MutableArrayFor<B, F> Array>
+void ntt(const B& backend, const Domain<F>& domain, Array&& values, NttOrder order = NttOrder::natural) {
+  detail::transform_anywhere(backend, domain, values, NttDirection::forward, order);
+}
+
+/// Replaces values on `domain` by the coefficients of the polynomial through them.
+template <Prime F, PolynomialBackend<F> B, MutableArrayFor<B, F> Array>
+void inverse_ntt(const B& backend, const Domain<F>& domain, Array&& values, NttOrder order = NttOrder::natural) {
+  detail::transform_anywhere(backend, domain, values, NttDirection::inverse, order);
+}
+
+}  // namespace grothkit

@@ -1,0 +1,63 @@
+find_package(Catch2 REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+
+add_executable(
+  grothkit_tests
+  cli/command_test.cpp
+  core/timer_test.cpp
+  core/workers_test.cpp
+  cuda/block_pool_test.cpp
+  cuda/bucket_slices_test.cpp
+  curve/pairing_test.cpp
+  curve/vectors_test.cpp
+  field/prime_field_test.cpp
+  groth16/prover_test.cpp
+  groth16/verifier_test.cpp
+  io/readers_test.cpp
+  io/samples_test.cpp
+  msm/msm_test.cpp
+  poly/ntt_test.cpp
+  support/main.cpp)
+if(grothkit_with_cuda)
+  target_sources(grothkit_tests PRIVATE cuda/backend_test.cpp field/device_cases.cu field/device_test.cpp)
+endif()
+target_include_directories(grothkit_tests PRIVATE .)
+target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
+                                                  GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
+target_link_libraries(grothkit_tests PRIVATE grothkit::io grothkit_kernels grothkit_warnings Catch2::Catch2 Boost::headers)
+add_dependencies(grothkit_tests grothkit_cli)
+
+# Status 77 means skipped. Cases that can skip run apart from the rest, so that a skip hides no pass.
+function(add_project_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 1800)
+endfunction()
+
+foreach(part core field curve poly msm groth16 cuda io cli)
+  add_project_test(${part} cpu grothkit_tests "[${part}]~[gpu]~[shared]")
+endforeach()
+set(gpu_parts poly msm groth16 io cli)
+if(grothkit_with_cuda)
+  list(APPEND gpu_parts field cuda)
+endif()
+foreach(part IN LISTS gpu_parts)
+  add_project_test(${part}.gpu gpu grothkit_tests "[${part}][gpu]~[shared]")
+endforeach()
+foreach(part curve io)
+  add_project_test(${part}.shared cpu grothkit_tests "[${part}][shared]~[gpu]")
+  add_project_test(${part}.shared.gpu gpu grothkit_tests "[${part}][shared][gpu]")
+endforeach()
+
+add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:grothkit_cli>)
+add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>)
+
+add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)
+add_project_test(layers cpu ${CMAKE_COMMAND} -P tests/packaging/layers.cmake)
+set(ways subdirectory)
+if(GROTHKIT_INSTALL)
+  list(APPEND ways installed)
+endif()
+foreach(way IN LISTS ways)
+  add_project_test(consumer.${way} cpu ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBINARY=${PROJECT_BINARY_DIR}
+                   -DCXX=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR} -P tests/packaging/consumer.cmake)
+endforeach()

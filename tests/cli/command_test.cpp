@@ -1,0 +1,217 @@
+// Runs the `grothkit` command as a user would.
+
+#include <sys/wait.h>
+
+#include <grothkit/io/io.hpp>
+#include <sstream>
+
+#include "support/backends.hpp"
+#include "support/points.hpp"
+#include "support/sections.hpp"
+
+using namespace grothkit;
+using nlohmann::json;
+using test::patched;
+
+namespace {
+
+struct Outcome {
+  int status = 0;
+  std::string out{}, err{};
+};
+
+/// A scratch folder with a sample's files in it, in which commands run.
+class Shell {
+ public:
+  explicit Shell(const std::string& sample = "bn254/domain_edge") {
+    std::filesystem::copy(test::own_data(sample), folder_ / ".");
+  }
+
+  std::string read(const std::string& name) const { return test::read_file(folder_ / name); }
+  void write(const std::string& name, const std::string& content) const { test::write_file(folder_ / name, content); }
+
+  /// `before` is shell text that goes in front of the command.
+  Outcome run(const std::string& arguments, const std::string& before = "") const {
+    const auto program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "grothkit";
+    const std::string line =
+        fmt::format("cd '{}' && {} '{}' {} >'{}' 2>'{}'", (folder_ / ".").string(), before, program.string(), arguments,
+                    (logs_ / "out").string(), (logs_ / "err").string());
+    const int status = std::system(line.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, test::read_file(logs_ / "out"),
+            test::read_file(logs_ / "err")};
+  }
+
+  /// The command ends with that status and message, and leaves no new file.
+  void refuses(const std::string& arguments, int status, const std::string& message,
+               const std::string& before = "") const {
+    CAPTURE(arguments);
+    const std::size_t files = folder_.entries();
+    const Outcome outcome = run(arguments, before);
+    CHECK(outcome.status == status);
+    CHECK_CONTAINS(outcome.err, message);
+    CHECK(folder_.entries() == files);
+  }
+
+ private:
+  test::ScratchFolder folder_, logs_;
+};
+
+template <class B>
+std::string backend_flag(const B& /*backend*/) {
+  return std::is_same_v<B, Cpu> ? " --backend cpu" : " --backend cuda";
+}
+
+}  // namespace
+
+BACKEND_TEST_CASE(whole_flow, "the command sets up, proves and verifies", "[cli]") {
+  for (const char* sample : {"bn254/domain_edge", "bls12-381/domain_edge"}) {
+    const Shell shell{sample};
+    const Outcome setup = shell.run("setup circuit.r1cs 'my ключ.zkey'" + backend_flag(backend));
+    CHECK(setup.status == 0);
+    CHECK_CONTAINS(setup.err, "could forge");
+    CHECK(shell.run("export-vk 'my ключ.zkey' vk.json").status == 0);
+    CHECK(shell.run("prove 'my ключ.zkey' /dev/stdin p.json in.json" + backend_flag(backend), "cat witness.wtns |")
+              .status == 0);
+    CHECK(shell.read("in.json") == shell.read("public.json"));
+    const Outcome verdict = shell.run("verify vk.json in.json p.json");
+    CHECK((verdict.status == 0 && verdict.out == "valid\n" && verdict.err.empty()));
+    CHECK(shell.run("verify verification_key.json in.json p.json").status == 1);
+  }
+}
+
+BACKEND_TEST_CASE(bad_proving_input, "the command refuses bad proving input", "[cli]") {
+  const Shell shell;
+  const std::string zkey = shell.read("circuit.zkey"), wtns = shell.read("witness.wtns");
+  const auto bad_witness = [&](const std::string& bytes, int status, const char* message,
+                               const std::string& flags = "") {
+    shell.write("bad", bytes);
+    shell.refuses("prove circuit.zkey bad p.json in.json --trace t.json" + flags + backend_flag(backend), status,
+                  message);
+  };
+  const auto bad_key = [&](const std::string& bytes, const char* message) {
+    shell.write("bad", bytes);
+    shell.refuses("prove bad witness.wtns p.json in.json" + backend_flag(backend), 2, message);
+  };
+  bad_witness(patched(wtns, 2, 320, 12345U), 1, "does not satisfy the circuit");
+  bad_witness(patched(wtns, 2, 320, 12345U), 1, "does not satisfy constraint", " --r1cs circuit.r1cs");
+  bad_witness(patched(wtns, 2, 320, Bn254::Fr::modulus), 2, "value 10 is not below");
+  bad_witness(test::read_file(test::own_data("bn254/multiplier/witness.wtns")), 2,
+              "has 4 values but circuit.zkey has 64");
+  bad_witness(test::read_file(test::own_data("bls12-381/domain_edge/witness.wtns")), 2, "field of bls12-381");
+  bad_witness(wtns.substr(0, 500), 2, "truncated");
+  bad_key(zkey.substr(0, zkey.size() / 2), "truncated");
+  bad_key(patched(zkey, 4, 0, 4000000000U), "declares 4000000000 coefficients");
+  bad_key(patched(zkey, 4, 12, 64U), "wire 64 of 64");
+  bad_key(patched(zkey, 1, 0, 2U), "PLONK");
+  for (const std::uint32_t section : {3U, 5U, 6U, 7U, 8U, 9U})
+    bad_key(patched(zkey, section, 0, 5U), "not on the curve");
+}
+
+TEST_CASE("the command refuses bad usage and keeps earlier files", "[cli]") {
+  const Shell shell;
+  const std::string proof = shell.read("proof.json");
+  shell.write("gates.r1cs", patched(shell.read("circuit.r1cs"), 4, 0, 1U));
+  shell.refuses("setup gates.r1cs k.zkey", 2, "custom gates");
+  shell.refuses("", 2, "Usage");
+  shell.refuses("frobnicate", 2, "frobnicate");
+  shell.refuses("prove circuit.zkey witness.wtns p.json", 2, "PUBLIC");
+  shell.refuses("prove witness.wtns circuit.zkey p.json in.json", 2, "expected a .zkey proving key but found a .wtns");
+  shell.refuses("prove circuit.zkey absent p.json in.json", 2, "absent: cannot open");
+  shell.refuses("prove circuit.zkey witness.wtns p.json ./witness.wtns", 2, "same file");
+  shell.refuses("prove circuit.zkey witness.wtns p.json ./p.json", 2, "same file");
+  shell.refuses("prove circuit.zkey witness.wtns p.json nowhere/in.json", 2, "cannot write");
+  shell.refuses("prove circuit.zkey witness.wtns p.json in.json --backend cuda", 3, "no CUDA device",
+                "CUDA_VISIBLE_DEVICES=");
+  shell.refuses("prove circuit.zkey witness.wtns proof.json /dev/full --backend cpu", 3, "No space left");
+  shell.refuses("setup circuit.r1cs proof.json --backend cpu", 3, "too large", "ulimit -f 8;");
+  CHECK(shell.read("proof.json") == proof);
+}
+
+TEST_CASE("the command's verifier refuses what snarkjs lets through", "[cli]") {
+  const Shell shell{"bls12-381/multiplier"};
+  using C = Bls12_381;
+  const Proof<C> good = read_proof_json<C>(test::own_data("bls12-381/multiplier/proof.json"));
+  const auto bad_proof = [&](const std::string& text, const char* message) {
+    shell.write("bad.json", text);
+    shell.refuses("verify verification_key.json public.json bad.json", 2, message);
+  };
+  const auto bad_inputs = [&](const std::string& text, const char* message) {
+    shell.write("bad.json", text);
+    shell.refuses("verify verification_key.json bad.json proof.json", 2, message);
+  };
+  json shifted = json::parse(to_json(good));
+  shifted["pi_a"][0] = (good.a.x.to_int() + C::Fq::modulus).to_string();
+  bad_proof(shifted.dump(), "pi_a[0] is not below");
+  bad_proof(to_json(Proof<C>{good.a, good.b, test::point_outside_subgroup<G1Group<C>>()}), "pi_c is outside");
+  bad_inputs("[\"" + (C::Fr::modulus + C::Fr::Int{{33}}).to_string() + "\"]", "public value 0 is not below");
+  bad_inputs("[]", "0 public values but the key expects 1");
+  shell.refuses("verify verification_key.json proof.json public.json", 2, "but found a JSON proof");
+}
+
+TEST_CASE("the command warns of a key with gamma = delta", "[cli]") {
+  const Shell shell;
+  const auto r1cs = R1cs<Bn254::Fr>{.wires = 64};
+  const test::ScratchFolder folder;
+  OutputFile file{folder / "key"};
+  write_zkey(file, setup<Bn254>(Cpu{}, r1cs, {.tau = 2, .alpha = 3, .beta = 4, .gamma = 1, .delta = 1}));
+  file.commit();
+  shell.write("key", test::read_file(folder / "key"));
+  for (const char* arguments : {"prove key witness.wtns p.json in.json", "export-vk key vk.json", "info key",
+                                "verify vk.json in.json p.json"}) {
+    const Outcome outcome = shell.run(arguments);
+    CHECK(outcome.status == 0);
+    CHECK_CONTAINS(outcome.err, "gamma = delta");
+  }
+}
+
+TEST_CASE("the command describes files and itself", "[cli]") {
+  const Shell shell;
+  CHECK(shell.run("check circuit.r1cs witness.wtns").out == "satisfied: all 61 constraints hold\n");
+  CHECK_CONTAINS(shell.run("info circuit.r1cs").out, "constraints:   61\nwires:         64\npublic values: 2\n");
+  CHECK_CONTAINS(shell.run("info circuit.zkey").out, "domain:        64\n");
+  CHECK_CONTAINS(shell.run("info witness.wtns").out, "curve:         bn254\nvalues:        64\n");
+  CHECK_CONTAINS(shell.run("info verification_key.json").out, "verifying key");
+  CHECK_CONTAINS(shell.run("info proof.json").out, "JSON proof");
+  CHECK_CONTAINS(shell.run("info public.json").out, "public values: 2\n");
+  shell.refuses("info circuit.circom", 2, "unknown kind");
+  CHECK_CONTAINS(shell.run("--version").out, GROTHKIT_VERSION);
+  CHECK_CONTAINS(shell.run("bench msm --help").out, "--log-size");
+  CHECK_CONTAINS(shell.run("prove circuit.zkey witness.wtns p.json in.json").err, "backend: ");
+}
+
+BACKEND_TEST_CASE(timing_sinks, "the command reports timings three ways", "[cli]") {
+  const Shell shell;
+  const Outcome outcome =
+      shell.run("prove circuit.zkey witness.wtns p.json in.json --timings --trace t.json --timing-log log" +
+                backend_flag(backend));
+  CHECK((outcome.status == 0 && outcome.out.empty()));
+  for (const char* row : {"  load H", "  quotient", "free key", "not covered by a leaf span"})
+    CHECK_CONTAINS(outcome.err, row);
+  CHECK_CONTAINS(shell.read("log"), "\tprove\tverify\n");
+  const json events = json::parse(shell.read("t.json"))["traceEvents"];
+  const auto quotient =
+      std::find_if(events.begin(), events.end(), [](const json& event) { return event["name"] == "quotient"; });
+  REQUIRE((quotient != events.end()));
+  CHECK((*quotient)["cat"] == (std::is_same_v<B, Cpu> ? "host" : "device"));
+}
+
+BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") {
+  const Shell shell;
+  std::vector<std::pair<std::string, int>> runs{{"field", 2},
+                                                {"msm --log-size 0,7 --group g2 --scalars bits", 2},
+                                                {"msm --log-size 7 --curve bls12-381 --window 5", 1},
+                                                {"ntt --log-size 0 11", 2},
+                                                {"ntt --log-size 5 --order natural --curve bls12-381", 1},
+                                                {"prove --log-size 2,6", 2}};
+  if (!std::is_same_v<B, Cpu>) runs.emplace_back("transfer --size 3MiB", 4);
+  for (const auto& run : runs) {
+    CAPTURE(run.first);
+    std::istringstream lines{shell.run("bench " + run.first + " --json --runs 2" + backend_flag(backend)).out};
+    int count = 0;
+    for (std::string line; std::getline(lines, line); ++count) {
+      const json result = json::parse(line);
+      CHECK((result["checked"] == true && result["median_ms"] > 0 && result["hardware"].is_string()));
+    }
+    CHECK(count == run.second);
+  }
+}

@@ -1,0 +1,78 @@
+#include "support/big_integers.hpp"
+#include "support/fields.hpp"
+#include "support/test.hpp"
+
+using namespace grothkit;
+using test::Big;
+using test::to_big;
+
+namespace {
+
+/// Counts the pairs on which a multiplier differs from big integers. It works on stored forms, where xy is xy / R.
+template <class Arithmetic, class F>
+std::size_t disagreements(const std::vector<F>& values) {
+  const Big p = to_big(F::modulus), r_inverse = powm(Big{1} << (8 * sizeof(F)), p - 2, p);
+  std::size_t wrong = 0;
+  const auto expect = [&](const typename F::Int& got, const Big& right) {
+    wrong += to_big(got) != right % p ? 1U : 0U;
+  };
+  for (const F& a : values) {
+    const auto& x = a.montgomery();
+    const Big big_x = to_big(x);
+    expect(Arithmetic::square(x), big_x * big_x * r_inverse);
+    for (const F& b : values) {
+      const auto& y = b.montgomery();
+      const Big big_y = to_big(y);
+      expect(Arithmetic::add(x, y), big_x + big_y);
+      expect(Arithmetic::subtract(x, y), big_x + p - big_y);
+      expect(Arithmetic::multiply(x, y), big_x * big_y * r_inverse);
+      if constexpr (Arithmetic::M::headroom >= 3)
+        expect(Arithmetic::dot(x, y, x, x), (big_x * big_y + big_x * big_x) * r_inverse);
+    }
+  }
+  return wrong;
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("both multipliers agree with big integers", "[field]", GROTHKIT_TEST_FIELD_SPECS) {
+  auto random = test::generator();
+  const auto values = test::edge_elements<PrimeField<TestType>>(random);
+  CHECK(disagreements<detail::PortableArithmetic<TestType>>(values) == 0);
+  CHECK(disagreements<detail::PtxArithmetic<TestType>>(values) == 0);  // with the carry flag emulated
+}
+
+TEMPLATE_TEST_CASE("field elements convert, invert and exponentiate", "[field]", GROTHKIT_TEST_FIELD_SPECS) {
+  using F = PrimeField<TestType>;
+  auto random = test::generator();
+  const Big p = to_big(F::modulus);
+  std::vector<F> values = test::edge_elements<F>(random), inverses = values;
+  batch_invert(std::span{inverses});
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const F& a = values[i];
+    const Big x = to_big(a.to_int());
+    REQUIRE((x << (8 * sizeof(F))) % p == to_big(a.montgomery()));
+    CHECK(a.to_string() == x.str());
+    CHECK(F::parse(x.str()) == a);
+    CHECK(F::parse("0x" + x.str(0, std::ios::hex)) == a);
+    CHECK(to_big(a.inverse().to_int()) == Big{powm(x, p - 2, p)});
+    CHECK(inverses[i] == a.inverse());
+    CHECK(to_big(pow(a, 65537).to_int()) == Big{powm(x, Big{65537}, p)});
+    CHECK(to_big(F::dot(a, a, a, F{-1}).to_int()) == (x * x + p - x) % p);
+  }
+  CHECK(to_big(F{INT64_MIN}.to_int()) == p - (Big{1} << 63) % p);
+  CHECK(to_big(F{UINT64_MAX}.to_int()) == Big{UINT64_MAX} % p);
+  CHECK_ERROR(InputError, "below the modulus", F{F::modulus});
+  for (const std::string& text : {p.str(), Big{p << 64}.str(), std::string{"-1"}, std::string{"1.0"}, std::string{"0x"},
+                                  std::string{"1e3"}, std::string{" 1"}, std::string{}}) {
+    CAPTURE(text);
+    CHECK_FALSE(F::parse(text).has_value());
+  }
+}
+
+TEST_CASE("arithmetic works in constant expressions", "[field]") {
+  using Fr = Bls12_381::Fr;
+  STATIC_REQUIRE(Fr{6} / Fr{3} == Fr{2});
+  STATIC_REQUIRE(pow(Fr{2}, 64) == Fr{18446744073709551616_big});
+  STATIC_REQUIRE(decltype(0x10000000000000000_big)::limb_count == 2);
+}

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <grothkit/grothkit.hpp>
+#include <grothkit/io/io.hpp>
+#include <regex>
+
+#include "support/points.hpp"
+#include "support/sections.hpp"
+#include "support/test.hpp"
+
+using namespace grothkit;
+using test::patched;
+using Fr = Bn254::Fr;
+
+namespace {
+
+std::string sample(const std::string& name) { return test::read_file(test::own_data("bn254/" + name)); }
+InputFile in_memory(const std::string& bytes) { return InputFile::from_memory(bytes, "sample"); }
+
+void load_r1cs(const std::string& bytes) { read_r1cs<Fr>(in_memory(bytes)); }
+void load_wtns(const std::string& bytes) { read_wtns<Fr>(in_memory(bytes)); }
+void load_zkey(const std::string& bytes) { ProvingKey<Bn254>{open_zkey<Bn254>(in_memory(bytes)), Workers{1}}; }
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a file cut at any offset is refused", "[io]") {
+  for (const auto& [name, load] :
+       {std::pair{"circuit.r1cs", &load_r1cs}, {"witness.wtns", &load_wtns}, {"circuit.zkey", &load_zkey}}) {
+    const std::string whole = sample(std::string{"multiplier/"} + name);
+    for (std::size_t size = 0; size < whole.size(); ++size) REQUIRE_THROWS_AS(load(whole.substr(0, size)), InputError);
+  }
+}
+
+TEST_CASE("a changed byte gives an error or a file that loads", "[io]") {
+  for (const auto& [name, load] :
+       {std::pair{"circuit.r1cs", &load_r1cs}, {"witness.wtns", &load_wtns}, {"circuit.zkey", &load_zkey}}) {
+    const std::string whole = sample(std::string{"multiplier/"} + name);
+    std::size_t refused = 0;
+    for (std::size_t at = 0; at < whole.size(); ++at) {
+      std::string changed = whole;
+      changed[at] = static_cast<char>(~changed[at]);
+      refused += test::error_of<InputError>([&, read = load] { read(changed); }).empty() ? 0U : 1U;  // others escape
+    }
+    CHECK(refused > whole.size() / 4);
+  }
+}
+
+TEST_CASE("values, indices and counts out of range are named", "[io]") {
+  const std::string r1cs = sample("multiplier/circuit.r1cs"), wtns = sample("multiplier/witness.wtns");
+  const std::string zkey = sample("multiplier/circuit.zkey");
+  CHECK_ERROR(InputError, "value 2 is not below", load_wtns(patched(wtns, 2, 64, Fr::modulus)));
+  CHECK_ERROR(InputError, "declares 4000000000 values", load_wtns(patched(wtns, 1, 36, 4000000000U)));
+  CHECK_ERROR(InputError, "field of bn254 but bls12-381", read_wtns<Bls12_381::Fr>(in_memory(wtns)));
+  CHECK_ERROR(InputError, "expected a .wtns witness but found an .r1cs", load_wtns(r1cs));
+
+  CHECK_ERROR(InputError, "uses wire 4 but there are 4", load_r1cs(patched(r1cs, 2, 4, 4U)));
+  CHECK_ERROR(InputError, "coefficient of constraint 0", load_r1cs(patched(r1cs, 2, 8, Fr::modulus)));
+  CHECK_ERROR(InputError, "declares 99999 terms", load_r1cs(patched(r1cs, 2, 0, 99999U)));
+  CHECK_ERROR(InputError, "declares 4000000000 wires", load_r1cs(patched(r1cs, 1, 36, 4000000000U)));
+  CHECK_ERROR(InputError, "declares 4000000000 constraints", load_r1cs(patched(r1cs, 1, 60, 4000000000U)));
+  CHECK_ERROR(InputError, "declares 0 constraints but", load_r1cs(patched(r1cs, 1, 60, 0U)));
+  CHECK_ERROR(InputError, "custom gates", load_r1cs(patched(r1cs, 5, 0, 1U)));
+
+  CHECK_ERROR(InputError, "matrix 2 of 2", load_zkey(patched(zkey, 4, 4, 2U)));
+  CHECK_ERROR(InputError, "row 4 of 4", load_zkey(patched(zkey, 4, 8, 4U)));
+  CHECK_ERROR(InputError, "wire 4 of 4", load_zkey(patched(zkey, 4, 12, 4U)));
+  CHECK_ERROR(InputError, "not a power of two", load_zkey(patched(zkey, 2, 80, 3U)));
+  CHECK_ERROR(InputError, "declares 1073741824 points", load_zkey(patched(zkey, 2, 80, 1U << 30)));
+  CHECK_ERROR(InputError, "point alpha is not on the curve", load_zkey(patched(zkey, 2, 84, 1U)));
+  CHECK_ERROR(InputError, "list H has a coordinate", load_zkey(patched(zkey, 9, 0, Bn254::Fq::modulus)));
+
+  test::Sections twice{zkey};
+  twice.list.emplace_back(9, twice[9]);
+  CHECK_ERROR(InputError, "H section (number 9) is repeated", load_zkey(twice.file()));
+}
+
+TEST_CASE("a key point outside the subgroup is caught on request, or else by the proof's check", "[io]") {
+  const std::string zkey =
+      patched(sample("multiplier/circuit.zkey"), 7, 0, test::point_outside_subgroup<G2Group<Bn254>>());
+  const auto key = open_zkey<Bn254>(in_memory(zkey));
+  CHECK_ERROR(InputError, "point 0 of the key's list B in G2 is outside",
+              Prover{Cpu{}, key, {.check_subgroups = true}});
+  CHECK_ERROR(InputError, "the proving key is damaged", Prover{Cpu{}, key}.prove(std::vector<Fr>{1, 33, 3, 11}));
+}
+
+TEST_CASE("sections and coefficients may come in any order", "[io]") {
+  test::Sections zkey{sample("domain_edge/circuit.zkey")};
+  std::string backward = zkey[4].substr(0, 4);
+  for (std::size_t end = zkey[4].size(); end > 4; end -= 44) backward += zkey[4].substr(end - 44, 44);
+  zkey[4] = backward;
+  zkey[77] = "unknown";
+  std::reverse(zkey.list.begin(), zkey.list.end());
+  const std::string bytes = zkey.file();
+  CHECK_NOTHROW(Prover{Cpu{}, open_zkey<Bn254>(in_memory(bytes))}.prove(
+      read_wtns<Fr>(test::own_data("bn254/domain_edge/witness.wtns"))));
+}
+
+TEST_CASE("JSON reads the same however it was saved", "[io]") {
+  const std::string clean = sample("multiplier/proof.json");
+  std::string little = "\xff\xfe", big = "\xfe\xff";
+  for (const char c : clean) {
+    little += {c, '\0'};
+    big += {'\0', c};
+  }
+  const std::string bare_numbers = std::regex_replace(clean, std::regex{"\"([0-9]+)\""}, "$1");
+  for (const std::string& text : {"\xef\xbb\xbf" + clean, replaced(clean, "\n", "\r\n"), little, big, bare_numbers,
+                                  replaced(clean, "bn128", "ALT_BN128"), replaced(clean, "\"curve\"", "\"extra\""),
+                                  replaced(clean, "\"1\"", "\"0x01\"")}) {
+    CAPTURE(text);
+    CHECK(to_json(read_proof_json<Bn254>(in_memory(text))) == clean);
+  }
+  CHECK(read_public_json<Fr>(in_memory("null")).empty());
+  CHECK(read_public_json<Fr>(in_memory("[18446744073709551617]")) == std::vector{pow(Fr{2}, 64) + 1});
+
+  const Proof<Bn254> infinite{.a = G1Affine<Bn254>::generator()};
+  const std::string jacobian = R"({"pi_a": [4, 16, 2], "pi_b": [[0, 0], [1, 0], [0, 0]], "pi_c": [0, 1, 0]})";
+  CHECK(read_proof_json<Bn254>(in_memory(jacobian)) == infinite);
+  CHECK(read_proof_json<Bn254>(in_memory(to_json(infinite))) == infinite);
+}
+
+TEST_CASE("JSON that is wrong says where", "[io]") {
+  const auto values = [](const std::string& text) { return read_public_json<Fr>(in_memory(text)); };
+  CHECK_ERROR(InputError, "public value 1 is not below", values("[0, " + Fr::modulus.to_string() + "]"));
+  for (const char* text : {"[-1]", "[1.0]", "[1e3]", "[\"\"]", "[\"12 \"]"})
+    CHECK_ERROR(InputError, "must be a whole number", values(text));
+  CHECK_ERROR(InputError, "must be a number but is array", values("[[1]]"));
+  CHECK_ERROR(InputError, "line 2", values("[1,\n]"));
+  CHECK_ERROR(InputError, "nested more than 64", values(std::string(100000, '[')));
+  CHECK_ERROR(InputError, "appears twice", values(R"({"a": 1, "a": 2})"));
+  CHECK_ERROR(InputError, "found a JSON proof", values(sample("multiplier/proof.json")));
+  CHECK_ERROR(InputError, "an empty file", values(""));
+  CHECK_ERROR(InputError, "Git LFS", values("version https://git-lfs.github.com/spec/v1\n"));
+  CHECK_ERROR(InputError, "HTML", values("<!DOCTYPE html>"));
+  CHECK_ERROR(InputError, "\"bn128\" but bls12-381",
+              read_proof_json<Bls12_381>(test::own_data("bn254/multiplier/proof.json")));
+  const std::string miscounted =
+      replaced(sample("multiplier/verification_key.json"), "\"nPublic\": 1", "\"nPublic\": 2");
+  CHECK_ERROR(InputError, "nPublic is \"2\" but IC", read_verifying_key_json<Bn254>(in_memory(miscounted)));
+}
+
+TEST_CASE("an output file appears whole or not at all", "[io]") {
+  const test::ScratchFolder folder;
+  test::write_file(folder / "out", "earlier");
+  {
+    OutputFile abandoned{folder / "out"};
+    abandoned.write("half");
+    abandoned.flush();
+  }
+  CHECK(test::read_file(folder / "out") == "earlier");
+  CHECK(folder.entries() == 1);
+
+  std::filesystem::create_symlink(folder / "out", folder / "link");
+  const std::string large(3_MiB, 'x');
+  OutputFile file{folder / "link"};
+  file.write("a");
+  file.write(large);
+  file.write("b");
+  file.commit();
+  CHECK((test::read_file(folder / "out") == "a" + large + "b"));
+  CHECK(folder.entries() == 2);
+  CHECK_ERROR(InputError, "No such file", OutputFile{folder / "missing/out"});
+  CHECK_ERROR(InputError, "Is a directory", OutputFile{folder / "."});
+}

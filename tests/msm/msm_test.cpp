@@ -1,0 +1,78 @@
+#include "support/backends.hpp"
+#include "support/msm_cases.hpp"
+
+using namespace grothkit;
+
+BACKEND_TEST_CASE(every_length, "the MSM is exact for every length up to 600", "[msm]") {
+  test::for_each_group([&]<class G>(G) {
+    auto random = test::generator();
+    const auto all = test::uniform_case<G>(600, random);
+    for (std::size_t size = 0; size <= 600; ++size) {
+      CAPTURE(size);
+      REQUIRE(msm(backend, std::span{all.bases}.first(size), std::span{all.scalars}.first(size)) == all.expected(size));
+    }
+  });
+}
+
+BACKEND_TEST_CASE(every_window, "the MSM is exact for every window", "[msm]") {
+  test::for_each_group([&]<class G>(G) {
+    auto random = test::generator();
+    const auto one = test::uniform_case<G>(150, random);
+    // The widest windows take a gigabyte of buckets for each host thread, so there one group stands for all.
+    const bool all = !std::is_same_v<B, Cpu> || std::is_same_v<G, G1Group<Bn254>>;
+    for (unsigned window = MsmOptions::min_window; window <= (all ? MsmOptions::max_window : 16); ++window) {
+      CAPTURE(window);
+      REQUIRE(msm(backend, one.bases, one.scalars, {.window = window}) == one.expected(150));
+    }
+  });
+}
+
+BACKEND_TEST_CASE(edge_inputs, "the MSM is exact for special bases and scalars", "[msm]") {
+  test::for_each_group([&]<class G>(G) {
+    auto random = test::generator();
+    for (const std::size_t size : {2U, 97U, std::is_same_v<B, Cpu> ? 400U : 70001U}) {
+      for (const auto& one : test::edge_cases<G>(size, random)) {
+        CAPTURE(one.name, size);
+        REQUIRE(msm(backend, one.bases, one.scalars) == one.expected(size));
+      }
+    }
+  });
+}
+
+BACKEND_TEST_CASE(resident_inputs, "the MSM takes host and resident arrays and refuses bad ones", "[msm]") {
+  using G = G1Group<Bn254>;
+  auto random = test::generator();
+  const auto one = test::uniform_case<G>(5000, random);
+  const auto bases = to_backend(backend, one.bases);
+  const auto scalars = to_backend(backend, one.scalars);
+  CHECK(msm(backend, bases, scalars) == one.expected(5000));
+  CHECK(msm(backend, bases, one.scalars) == one.expected(5000));
+  CHECK(msm(backend, one.bases, scalars) == one.expected(5000));
+  CHECK_ERROR(InputError, "5000 bases and 7 scalars", msm(backend, bases, std::span{one.scalars}.first(7)));
+  CHECK_ERROR(InputError, "2 to 22 bits, not 1", msm(backend, bases, scalars, {.window = 1}));
+  CHECK_ERROR(InputError, "2 to 22 bits, not 23", msm(backend, bases, scalars, {.window = 23}));
+}
+
+TEST_CASE("the MSM is exact when many threads split the scalars", "[msm]") {
+  auto random = test::generator();
+  const auto one = test::uniform_case<G1Group<Bn254>>(5003, random);
+  for (const unsigned threads : {1U, 64U})
+    CHECK(msm(Cpu{{.threads = threads}}, one.bases, one.scalars) == one.expected(5003));
+}
+
+BACKEND_TEST_CASE(fixed_base, "fixed-base products equal double-and-add", "[msm]") {
+  test::for_each_group([&]<class G>(G) {
+    using Fr = typename G::Scalar;
+    auto random = test::generator();
+    std::vector<Fr> scalars = test::random_elements<Fr>(67, random);
+    scalars.insert(scalars.begin() + 1, {0, 1, -1, 0, 2, Fr{2}.inverse()});
+    const Point<G> base = Point<G>::generator() * Fr{77};
+    std::vector<Affine<G>> expected(scalars.size());
+    for (std::size_t i = 0; i < scalars.size(); ++i) expected[i] = (base * scalars[i]).to_affine();
+    for (const std::size_t uses : {0U, 3000U}) {
+      const FixedBase<G, B> table{backend, base.to_affine(), uses};
+      CHECK((to_host(backend, table.multiply(scalars)) == expected));
+      CHECK(table.multiply(std::span<const Fr>{}).empty());
+    }
+  });
+}

@@ -1,0 +1,129 @@
+#include "support/backends.hpp"
+
+using namespace grothkit;
+
+namespace {
+
+template <class F>
+F value_at(const std::vector<F>& coefficients, const Domain<F>& domain, std::size_t index) {
+  const F x = domain.shift() * pow(domain.root(), index);
+  F value;
+  for (std::size_t i = coefficients.size(); i-- > 0;) value = value * x + coefficients[i];
+  return value;
+}
+
+template <class F>
+std::vector<F> direct_dft(const std::vector<F>& coefficients, const Domain<F>& domain) {
+  std::vector<F> values(coefficients.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_at(coefficients, domain, i);
+  return values;
+}
+
+/// Even places first, then odd ones, recursively.
+template <class F>
+std::vector<F> bit_reversed(const std::vector<F>& values) {
+  std::vector<std::size_t> order{0};
+  while (order.size() < values.size()) {
+    for (std::size_t& index : order) index *= 2;
+    for (std::size_t i = 0, half = order.size(); i < half; ++i) order.push_back(order[i] + 1);
+  }
+  std::vector<F> result(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) result[i] = values[order[i]];
+  return result;
+}
+
+/// Runs both directions in all three orders.
+template <class F, class Transform>
+void check_every_form(const std::vector<F>& coefficients, const std::vector<F>& values, Transform transform) {
+  for (const NttDirection direction : {NttDirection::forward, NttDirection::inverse}) {
+    const std::vector<F>& from = direction == NttDirection::forward ? coefficients : values;
+    const std::vector<F>& to = direction == NttDirection::forward ? values : coefficients;
+    for (const NttOrder order : {NttOrder::natural, NttOrder::natural_to_reversed, NttOrder::reversed_to_natural}) {
+      CAPTURE(from.size(), direction, order);
+      std::vector<F> work = order == NttOrder::reversed_to_natural ? bit_reversed(from) : from;
+      transform(work, direction, order);
+      CHECK((work == (order == NttOrder::natural_to_reversed ? bit_reversed(to) : to)));
+    }
+  }
+}
+
+template <class B, class F>
+auto transform_on(const B& backend, const Domain<F>& domain) {
+  return [&](std::vector<F>& work, NttDirection direction, NttOrder order) {
+    if (direction == NttDirection::forward) return ntt(backend, domain, work, order);
+    inverse_ntt(backend, domain, work, order);
+  };
+}
+
+}  // namespace
+
+BACKEND_TEST_CASE(equals_dft, "the NTT equals a direct DFT", "[poly]") {
+  test::for_each_curve([&]<class C>(C) {
+    using F = typename C::Fr;
+    auto random = test::generator();
+    for (std::size_t size = 1; size <= 2048; size *= 2) {
+      for (const Domain<F>& domain :
+           {Domain<F>{size}, Domain<F>::from_generator(size, 5).shifted_by(F::random(random))}) {
+        const auto coefficients = test::random_elements<F>(size, random);
+        check_every_form(coefficients, direct_dft(coefficients, domain), transform_on(backend, domain));
+      }
+    }
+  });
+}
+
+// The polynomial with coefficients z^i has the value ((zx)^n - 1) / (zx - 1) at x.
+BACKEND_TEST_CASE(geometric_series, "a large NTT of a geometric series has its closed form", "[poly]") {
+  using F = Bls12_381::Fr;
+  auto random = test::generator();
+  for (const unsigned log_size : {13U, std::is_same_v<B, Cpu> ? 16U : 21U}) {
+    const auto domain = Domain<F>{std::size_t{1} << log_size}.shifted_by(7);
+    const F z = F::random(random), numerator = pow(z * domain.shift(), domain.size()) - F::one();
+    std::vector<F> coefficients, values;
+    for (F power = 1, zx = z * domain.shift(); values.size() < domain.size(); power *= z, zx *= domain.root()) {
+      coefficients.push_back(power);
+      values.push_back(zx - F::one());
+    }
+    batch_invert(std::span{values});
+    for (F& value : values) value *= numerator;
+    check_every_form(coefficients, values, transform_on(backend, domain));
+  }
+}
+
+TEST_CASE("every split into passes gives the same transform", "[poly]") {
+  using F = Bn254::Fr;
+  auto random = test::generator();
+  const Workers workers{2};
+  const auto domain = Domain<F>{512}.shifted_by(3);
+  const auto coefficients = test::random_elements<F>(domain.size(), random), values = direct_dft(coefficients, domain);
+  const auto twiddles = detail::host_twiddles(workers, domain);
+  for (unsigned tile_bits = 2; tile_bits <= 9; ++tile_bits) {
+    CAPTURE(tile_bits);
+    check_every_form(coefficients, values, [&](std::vector<F>& work, NttDirection direction, NttOrder order) {
+      detail::host_ntt<F>(workers, domain, twiddles.data(), work, direction, order, tile_bits);
+    });
+  }
+}
+
+BACKEND_TEST_CASE(resident_values, "an NTT works in place on the backend's memory", "[poly]") {
+  using F = Bn254::Fr;
+  auto random = test::generator();
+  const Domain<F> domain{64};
+  const auto coefficients = test::random_elements<F>(64, random);
+  auto buffer = to_backend(backend, coefficients);
+  ntt(backend, domain, buffer);
+  CHECK((to_host(backend, buffer) == direct_dft(coefficients, domain)));
+  CHECK_ERROR(InputError, "32 points but the array has 64", ntt(backend, Domain<F>{32}, buffer));
+}
+
+TEST_CASE("domains have the published roots and refuse bad ones", "[poly]") {
+  using F = Bn254::Fr;
+  CHECK(Domain<F>{1U << 28}.root().to_string() ==
+        "19103219067921713944291392827692070036145651957329286315305642004821462161904");
+  CHECK(Domain<Bls12_381::Fr>{std::size_t{1} << 32}.root().to_string() ==
+        "10238227357739495823651030575849232062558860180284477541189508159991286009131");
+  CHECK_ERROR(InputError, "power of two, not 0", Domain<F>{0});
+  CHECK_ERROR(InputError, "power of two, not 12", Domain<F>{12});
+  CHECK_ERROR(InputError, "its largest has 2^28", Domain<F>{1U << 29});
+  CHECK_ERROR(InputError, "must have order 8", Domain<F>::from_generator(8, 4));
+  CHECK_ERROR(InputError, "zero", Domain<F>{8}.shifted_by(0));
+}

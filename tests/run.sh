@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything and runs the tests. Arguments go to CMake.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source cmake/dependencies.sh
+
+need_build_packages
+need_test_packages
+install_missing
+configure -DGROTHKIT_BUILD_TESTS=ON "$@"
+
+snarkjs=snarkjs@0.7.6
+if [[ ! -d build/snarkjs/node_modules/snarkjs ]] &&
+  ! npm install --prefix build/snarkjs --ignore-scripts --no-audit --no-fund $snarkjs; then
+  echo "Could not install the npm package $snarkjs into build/snarkjs, so the test against it cannot run." >&2
+  [[ -z ${CI:-} ]] || exit 1
+fi
+
+build
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure
