@@ -9,17 +9,10 @@ else()
   add_library(grothkit_kernels INTERFACE)
 endif()
 
-add_executable(
-  grothkit_cli
-  cli/bench/harness.cpp
-  cli/bench/machine.cpp
-  cli/bench/primitives.cpp
-  cli/bench/prove.cpp
-  cli/inspect.cpp
-  cli/main.cpp
-  cli/prove.cpp
-  cli/run.cpp
-  cli/setup.cpp)
+add_executable(grothkit_cli cli/main.cpp)
+grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp cli/run.cpp cli/setup.cpp)
+grothkit_source_group(grothkit_cli bench cli/bench/harness.cpp cli/bench/machine.cpp cli/bench/primitives.cpp
+                      cli/bench/prove.cpp)
 if(grothkit_with_cuda)
   target_sources(grothkit_cli PRIVATE cli/bench/field_chain.cu)
 endif()

@@ -1,31 +1,21 @@
 find_package(Catch2 REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
 
-add_executable(
-  grothkit_tests
-  cli/command_test.cpp
-  core/timer_test.cpp
-  core/workers_test.cpp
-  cuda/block_pool_test.cpp
-  cuda/bucket_slices_test.cpp
-  curve/pairing_test.cpp
-  curve/vectors_test.cpp
-  field/prime_field_test.cpp
-  groth16/prover_test.cpp
-  groth16/verifier_test.cpp
-  io/readers_test.cpp
-  io/samples_test.cpp
-  msm/msm_test.cpp
-  poly/ntt_test.cpp
-  support/main.cpp)
+add_executable(grothkit_tests support/main.cpp)
+grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_test.cpp cuda/block_pool_test.cpp
+                      field/prime_field_test.cpp)
+grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
+                      curve/vectors_test.cpp msm/msm_test.cpp poly/ntt_test.cpp)
+grothkit_source_group(grothkit_tests proofs cli/command_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
+                      io/readers_test.cpp io/samples_test.cpp)
 if(grothkit_with_cuda)
-  target_sources(grothkit_tests PRIVATE cuda/backend_test.cpp field/device_cases.cu field/device_test.cpp)
+  grothkit_source_group(grothkit_tests primitives cuda/backend_test.cpp field/device_test.cpp)
+  target_sources(grothkit_tests PRIVATE field/device_cases.cu)
 endif()
 target_include_directories(grothkit_tests PRIVATE .)
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
                                                   GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
 target_link_libraries(grothkit_tests PRIVATE grothkit::io grothkit_kernels grothkit_warnings Catch2::Catch2 Boost::headers)
-add_dependencies(grothkit_tests grothkit_cli)
 
 # Status 77 means skipped. Cases that can skip run apart from the rest, so that a skip hides no pass.
 function(add_project_test name label)

@@ -24,10 +24,6 @@ bool same_file(const fs::path& a, const fs::path& b) {
   return !full.empty() && full == fs::weakly_canonical(fs::absolute(b, ignored), ignored);
 }
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { (void)std::fclose(file); }
-};
-
 }  // namespace
 
 void require_distinct(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
@@ -44,6 +40,10 @@ void require_distinct(const std::vector<std::string>& inputs, const std::vector<
 }
 
 struct Run::State {
+struct CloseFile {
+  void operator()(std::FILE* file) const { (void)std::fclose(file); }
+};
+
   std::optional<grothkit::TableSink> table;
   std::unique_ptr<std::FILE, CloseFile> log_file;
   std::optional<grothkit::LineSink> log;

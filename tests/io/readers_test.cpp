@@ -9,15 +9,14 @@
 
 using namespace grothkit;
 using test::patched;
-using Fr = Bn254::Fr;
 
 namespace {
 
 std::string sample(const std::string& name) { return test::read_file(test::own_data("bn254/" + name)); }
 InputFile in_memory(const std::string& bytes) { return InputFile::from_memory(bytes, "sample"); }
 
-void load_r1cs(const std::string& bytes) { read_r1cs<Fr>(in_memory(bytes)); }
-void load_wtns(const std::string& bytes) { read_wtns<Fr>(in_memory(bytes)); }
+void load_r1cs(const std::string& bytes) { read_r1cs<Bn254::Fr>(in_memory(bytes)); }
+void load_wtns(const std::string& bytes) { read_wtns<Bn254::Fr>(in_memory(bytes)); }
 void load_zkey(const std::string& bytes) { ProvingKey<Bn254>{open_zkey<Bn254>(in_memory(bytes)), Workers{1}}; }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
@@ -53,13 +52,13 @@ TEST_CASE("a changed byte gives an error or a file that loads", "[io]") {
 TEST_CASE("values, indices and counts out of range are named", "[io]") {
   const std::string r1cs = sample("multiplier/circuit.r1cs"), wtns = sample("multiplier/witness.wtns");
   const std::string zkey = sample("multiplier/circuit.zkey");
-  CHECK_ERROR(InputError, "value 2 is not below", load_wtns(patched(wtns, 2, 64, Fr::modulus)));
+  CHECK_ERROR(InputError, "value 2 is not below", load_wtns(patched(wtns, 2, 64, Bn254::Fr::modulus)));
   CHECK_ERROR(InputError, "declares 4000000000 values", load_wtns(patched(wtns, 1, 36, 4000000000U)));
   CHECK_ERROR(InputError, "field of bn254 but bls12-381", read_wtns<Bls12_381::Fr>(in_memory(wtns)));
   CHECK_ERROR(InputError, "expected a .wtns witness but found an .r1cs", load_wtns(r1cs));
 
   CHECK_ERROR(InputError, "uses wire 4 but there are 4", load_r1cs(patched(r1cs, 2, 4, 4U)));
-  CHECK_ERROR(InputError, "coefficient of constraint 0", load_r1cs(patched(r1cs, 2, 8, Fr::modulus)));
+  CHECK_ERROR(InputError, "coefficient of constraint 0", load_r1cs(patched(r1cs, 2, 8, Bn254::Fr::modulus)));
   CHECK_ERROR(InputError, "declares 99999 terms", load_r1cs(patched(r1cs, 2, 0, 99999U)));
   CHECK_ERROR(InputError, "declares 4000000000 wires", load_r1cs(patched(r1cs, 1, 36, 4000000000U)));
   CHECK_ERROR(InputError, "declares 4000000000 constraints", load_r1cs(patched(r1cs, 1, 60, 4000000000U)));
@@ -85,7 +84,7 @@ TEST_CASE("a key point outside the subgroup is caught on request, or else by the
   const auto key = open_zkey<Bn254>(in_memory(zkey));
   CHECK_ERROR(InputError, "point 0 of the key's list B in G2 is outside",
               Prover{Cpu{}, key, {.check_subgroups = true}});
-  CHECK_ERROR(InputError, "the proving key is damaged", Prover{Cpu{}, key}.prove(std::vector<Fr>{1, 33, 3, 11}));
+  CHECK_ERROR(InputError, "the proving key is damaged", Prover{Cpu{}, key}.prove(std::vector<Bn254::Fr>{1, 33, 3, 11}));
 }
 
 TEST_CASE("sections and coefficients may come in any order", "[io]") {
@@ -97,7 +96,7 @@ TEST_CASE("sections and coefficients may come in any order", "[io]") {
   std::reverse(zkey.list.begin(), zkey.list.end());
   const std::string bytes = zkey.file();
   CHECK_NOTHROW(Prover{Cpu{}, open_zkey<Bn254>(in_memory(bytes))}.prove(
-      read_wtns<Fr>(test::own_data("bn254/domain_edge/witness.wtns"))));
+      read_wtns<Bn254::Fr>(test::own_data("bn254/domain_edge/witness.wtns"))));
 }
 
 TEST_CASE("JSON reads the same however it was saved", "[io]") {
@@ -114,8 +113,8 @@ TEST_CASE("JSON reads the same however it was saved", "[io]") {
     CAPTURE(text);
     CHECK(to_json(read_proof_json<Bn254>(in_memory(text))) == clean);
   }
-  CHECK(read_public_json<Fr>(in_memory("null")).empty());
-  CHECK(read_public_json<Fr>(in_memory("[18446744073709551617]")) == std::vector{pow(Fr{2}, 64) + 1});
+  CHECK(read_public_json<Bn254::Fr>(in_memory("null")).empty());
+  CHECK(read_public_json<Bn254::Fr>(in_memory("[18446744073709551617]")) == std::vector{pow(Bn254::Fr{2}, 64) + 1});
 
   const Proof<Bn254> infinite{.a = G1Affine<Bn254>::generator()};
   const std::string jacobian = R"({"pi_a": [4, 16, 2], "pi_b": [[0, 0], [1, 0], [0, 0]], "pi_c": [0, 1, 0]})";
@@ -124,8 +123,8 @@ TEST_CASE("JSON reads the same however it was saved", "[io]") {
 }
 
 TEST_CASE("JSON that is wrong says where", "[io]") {
-  const auto values = [](const std::string& text) { return read_public_json<Fr>(in_memory(text)); };
-  CHECK_ERROR(InputError, "public value 1 is not below", values("[0, " + Fr::modulus.to_string() + "]"));
+  const auto values = [](const std::string& text) { return read_public_json<Bn254::Fr>(in_memory(text)); };
+  CHECK_ERROR(InputError, "public value 1 is not below", values("[0, " + Bn254::Fr::modulus.to_string() + "]"));
   for (const char* text : {"[-1]", "[1.0]", "[1e3]", "[\"\"]", "[\"12 \"]"})
     CHECK_ERROR(InputError, "must be a whole number", values(text));
   CHECK_ERROR(InputError, "must be a number but is array", values("[[1]]"));

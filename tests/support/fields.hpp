@@ -17,7 +17,7 @@ struct Goldilocks {  // one full limb, and both special low words
   static constexpr auto modulus = 0xffffffff00000001_big;
 };
 struct Mersenne127 {  // one spare bit
-  static constexpr auto modulus = 0x7fffffffffffffffffffffffffffffff_big;
+  static constexpr auto modulus = (grothkit::BigInt<2>{} - grothkit::BigInt<2>{{1}}) >> 1;
 };
 struct ThreeLimbs {
   static constexpr auto modulus = 0xffffffffffffffffffffffffffffffffffffffffffffff13_big;

@@ -8,6 +8,10 @@
 #include <string>
 #include <string_view>
 
+#if defined(__x86_64__) && !defined(__CUDACC__)
+#include <x86gprintrin.h>
+#endif
+
 namespace grothkit {
 namespace detail {
 
@@ -22,12 +26,26 @@ GROTHKIT_INLINE constexpr std::uint64_t multiply_add(std::uint64_t a, std::uint6
 }
 
 GROTHKIT_INLINE constexpr std::uint64_t add_with_carry(std::uint64_t a, std::uint64_t b, std::uint64_t& carry) {
+#if defined(__x86_64__) && !defined(__CUDACC__)
+  if (!__builtin_is_constant_evaluated()) {  // compilers do not turn the portable form into one carry chain
+    unsigned long long sum = 0;
+    carry = _addcarry_u64(static_cast<unsigned char>(carry), a, b, &sum);
+    return sum;
+  }
+#endif
   const std::uint64_t partial = a + b, sum = partial + carry;
   carry = static_cast<std::uint64_t>(partial < a) | static_cast<std::uint64_t>(sum < partial);
   return sum;
 }
 
 GROTHKIT_INLINE constexpr std::uint64_t subtract_with_borrow(std::uint64_t a, std::uint64_t b, std::uint64_t& borrow) {
+#if defined(__x86_64__) && !defined(__CUDACC__)
+  if (!__builtin_is_constant_evaluated()) {
+    unsigned long long difference = 0;
+    borrow = _subborrow_u64(static_cast<unsigned char>(borrow), a, b, &difference);
+    return difference;
+  }
+#endif
   const std::uint64_t partial = a - b, difference = partial - borrow;
   borrow = static_cast<std::uint64_t>(a < b) | static_cast<std::uint64_t>(partial < borrow);
   return difference;
@@ -192,7 +210,7 @@ struct BigLiteral {
 
 inline namespace literals {
 
-/// A `BigInt` with as few limbs as hold the number.
+/// A `BigInt` with as few limbs as hold the number. nvcc warns, wrongly, that one of 65 to 128 bits is too large.
 template <char... Digits>
 constexpr auto operator""_big() {
   return detail::BigLiteral<Digits...>::value;

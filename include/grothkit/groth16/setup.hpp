@@ -18,8 +18,14 @@ template <Prime F>
 struct Trapdoor {
   F tau{}, alpha{}, beta{}, gamma{}, delta{};
 
+  /// From the operating system's generator.
+  static Trapdoor random() {
+    SecureRandom words;
+    return random(words);
+  }
+
   template <RandomWords Random>
-  static Trapdoor random(Random&& words) {
+  static Trapdoor random(Random& words) {
     const auto next = [&] { return F::random_nonzero(words); };
     return {next(), next(), next(), next(), next()};
   }
@@ -77,7 +83,7 @@ class KeyGenerator {
   using Fr = typename C::Fr;
 
   KeyGenerator(const B& backend, const R1cs<Fr>& r1cs,
-               const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random(SecureRandom{}))
+               const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random())
       : backend_(backend),
         r1cs_(r1cs),
         qap_(domain_size(r1cs)),
@@ -189,7 +195,7 @@ class KeyGenerator {
 /// is for tests, benchmarks, and verifiers who trust that party.
 template <PairingCurve C, SetupBackend<C> B>
 ProvingKey<C> setup(const B& backend, const R1cs<typename C::Fr>& r1cs,
-                    const Trapdoor<typename C::Fr>& trapdoor = Trapdoor<typename C::Fr>::random(SecureRandom{})) {
+                    const Trapdoor<typename C::Fr>& trapdoor = Trapdoor<typename C::Fr>::random()) {
   const KeyGenerator<C, B> generator{backend, r1cs, trapdoor};
   const ScopedTimer timer{backend.timeline(), "compute key points"};
   return {generator, backend.workers()};

@@ -51,7 +51,7 @@ struct PortableArithmetic {
   // Between rows the running total is below (Terms + 1) p. With that much headroom it fits the limbs, so the carries of
   // a row add up to its top limb; otherwise `overflow` holds the extra bit. The final total is below 2p.
   template <int Terms>
-  static GROTHKIT_INLINE constexpr Int products(const Int& a, const Int& b, const Int& c, const Int& d) {
+  static GROTHKIT_HOST_OUTLINE constexpr Int products(const Int& a, const Int& b, const Int& c, const Int& d) {
     constexpr Int p = M::p;
     Int total;
     std::uint64_t overflow = 0;
