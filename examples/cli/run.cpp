@@ -40,9 +40,9 @@ void require_distinct(const std::vector<std::string>& inputs, const std::vector<
 }
 
 struct Run::State {
-struct CloseFile {
-  void operator()(std::FILE* file) const { (void)std::fclose(file); }
-};
+  struct CloseFile {
+    void operator()(std::FILE* file) const { (void)std::fclose(file); }
+  };
 
   std::optional<grothkit::TableSink> table;
   std::unique_ptr<std::FILE, CloseFile> log_file;

@@ -22,8 +22,8 @@ namespace grothkit {
 
 /// Runs a task, now or later, on any thread. The executors of Boost.Asio qualify.
 template <class E>
-concept Executor = std::copy_constructible<E> &&
-                   requires(const E& executor, std::function<void()> task) { executor.execute(std::move(task)); };
+concept Executor = requires(const E& executor, std::function<void()> task) { executor.execute(std::move(task)); } &&
+                   std::copy_constructible<E>;  // second, or asking whether `Workers` can be copied would ask itself
 
 /// The processors that this process may run on.
 inline unsigned default_thread_count() {

@@ -82,8 +82,7 @@ class KeyGenerator {
   using CurveType = C;
   using Fr = typename C::Fr;
 
-  KeyGenerator(const B& backend, const R1cs<Fr>& r1cs,
-               const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random())
+  KeyGenerator(const B& backend, const R1cs<Fr>& r1cs, const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random())
       : backend_(backend),
         r1cs_(r1cs),
         qap_(domain_size(r1cs)),
