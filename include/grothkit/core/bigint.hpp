@@ -8,10 +8,6 @@
 #include <string>
 #include <string_view>
 
-#if defined(__x86_64__) && !defined(__CUDACC__)
-#include <x86gprintrin.h>
-#endif
-
 namespace grothkit {
 namespace detail {
 
@@ -29,7 +25,7 @@ GROTHKIT_INLINE constexpr std::uint64_t add_with_carry(std::uint64_t a, std::uin
 #if defined(__x86_64__) && !defined(__CUDACC__)
   if (!__builtin_is_constant_evaluated()) {  // compilers do not turn the portable form into one carry chain
     unsigned long long sum = 0;
-    carry = _addcarry_u64(static_cast<unsigned char>(carry), a, b, &sum);
+    carry = __builtin_ia32_addcarryx_u64(static_cast<unsigned char>(carry), a, b, &sum);
     return sum;
   }
 #endif
@@ -42,7 +38,11 @@ GROTHKIT_INLINE constexpr std::uint64_t subtract_with_borrow(std::uint64_t a, st
 #if defined(__x86_64__) && !defined(__CUDACC__)
   if (!__builtin_is_constant_evaluated()) {
     unsigned long long difference = 0;
-    borrow = _subborrow_u64(static_cast<unsigned char>(borrow), a, b, &difference);
+#ifdef __clang__
+    borrow = __builtin_ia32_subborrow_u64(static_cast<unsigned char>(borrow), a, b, &difference);
+#else
+    borrow = __builtin_ia32_sbb_u64(static_cast<unsigned char>(borrow), a, b, &difference);
+#endif
     return difference;
   }
 #endif

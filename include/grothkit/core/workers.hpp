@@ -126,7 +126,7 @@ class Workers {
   template <Executor E>
   explicit Workers(E executor, unsigned threads = 0)
       : threads_(threads != 0 ? threads : default_thread_count()),
-        post_([executor](std::function<void()> task) { executor.execute(std::move(task)); }) {}
+        post_([executor = std::move(executor)](std::function<void()> task) { executor.execute(std::move(task)); }) {}
 
   unsigned threads() const noexcept { return threads_; }
 

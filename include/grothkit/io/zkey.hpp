@@ -94,7 +94,7 @@ class Zkey {
     if (!in_order) {  // snarkjs writes rows in order, but the format does not promise it
       std::vector<Term> all;
       for (detail::Section in = terms(); in.remaining() != 0;) all.push_back(read_term(in));
-      std::stable_sort(all.begin(), all.end(), [](const Term& x, const Term& y) { return x.row < y.row; });
+      std::sort(all.begin(), all.end(), [](const Term& x, const Term& y) { return x.row < y.row; });
       result = {};
       for (const Term& term : all) append(term);
     }
