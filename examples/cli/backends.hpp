@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <grothkit/cpu/cpu.hpp>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "run.hpp"
@@ -16,9 +16,9 @@ namespace cli {
 
 template <class Backend, class Options, class Work>
 void run_on(Run& run, const Options& options, const char* reason, Work& work) {
-  std::optional<Backend> backend;
+  std::unique_ptr<Backend> backend;
   run.timed("start backend", [&] {
-    backend.emplace(options);
+    backend = std::make_unique<Backend>(options);
     if (reason == nullptr) return;
     if constexpr (std::is_same_v<Backend, grothkit::Cpu>) {
       run.note(fmt::format("backend: cpu ({} threads; {})", backend->workers().threads(), reason));

@@ -50,7 +50,7 @@ struct Run::State {
   std::optional<grothkit::OutputFile> trace_file;
   grothkit::TraceSink trace;
   std::optional<Progress> progress;
-  std::optional<grothkit::Timeline> timeline;
+  std::unique_ptr<grothkit::Timeline> timeline;
 
   void print(std::FILE* stream, const std::string& line) {
     if (progress) return progress->print(stream, line + '\n');
@@ -75,7 +75,8 @@ Run::Run(const TimingArguments& arguments) : state_(std::make_unique<State>()) {
   if (::isatty(STDERR_FILENO) != 0 && arguments.log != "-") state.progress.emplace();
   if (!state.table && !state.trace_file && !state.log && !state.progress) return;
 
-  grothkit::Timeline& timeline = state.timeline.emplace();
+  state.timeline = std::make_unique<grothkit::Timeline>();
+  grothkit::Timeline& timeline = *state.timeline;
   if (state.table) timeline.attach(*state.table);
   if (state.trace_file) timeline.attach(state.trace);
   if (state.log) timeline.attach(*state.log);
@@ -84,7 +85,7 @@ Run::Run(const TimingArguments& arguments) : state_(std::make_unique<State>()) {
 
 Run::~Run() = default;
 
-grothkit::Timeline* Run::timeline() { return state_->timeline ? &*state_->timeline : nullptr; }
+grothkit::Timeline* Run::timeline() { return state_->timeline.get(); }
 
 void Run::note(const std::string& line) { state_->print(stderr, line); }
 void Run::result(const std::string& line) { state_->print(stdout, line); }

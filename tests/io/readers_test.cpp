@@ -139,7 +139,10 @@ TEST_CASE("JSON that is wrong says where", "[io]") {
               read_proof_json<Bls12_381>(test::own_data("bn254/multiplier/proof.json")));
   const std::string miscounted =
       replaced(sample("multiplier/verification_key.json"), "\"nPublic\": 1", "\"nPublic\": 2");
-  CHECK_ERROR(InputError, "nPublic is \"2\" but IC", read_verifying_key_json<Bn254>(in_memory(miscounted)));
+  CHECK_ERROR(InputError, "nPublic is 2 but IC", read_verifying_key_json<Bn254>(in_memory(miscounted)));
+  const std::string fractional =
+      replaced(sample("multiplier/verification_key.json"), "\"nPublic\": 1", "\"nPublic\": 1.5");
+  CHECK_ERROR(InputError, "nPublic must be a whole number", read_verifying_key_json<Bn254>(in_memory(fractional)));
 }
 
 TEST_CASE("an output file appears whole or not at all", "[io]") {

@@ -26,11 +26,7 @@ namespace detail {
 template <std::size_t Bytes, unsigned Lanes>
 struct PointKernelShape {
   static constexpr unsigned threads = 128;
-#ifdef GK_BLOCKS
-  static constexpr unsigned blocks = GK_BLOCKS;
-#else
   static constexpr unsigned blocks = Bytes <= 32 ? (Lanes == 1 ? 4 : 3) : Bytes <= 48 ? (Lanes == 1 ? 3 : 2) : 1;
-#endif
 };
 
 }  // namespace detail

@@ -183,10 +183,12 @@ VerifyingKey<C> read_verifying_key_json(const InputFile& file) {
   const auto& ic = in.member("IC");
   if (!ic.is_array() || ic.empty()) file.fail("IC must be a list of at least one point");
   for (const auto& point : ic) key.ic.push_back(in.point<G1Group<C>>(point, fmt::format("IC[{}]", key.ic.size())));
-  if (const std::string count = in.text("nPublic");
-      !count.empty() && BigInt<1>::parse(count) != BigInt<1>{{key.public_count()}})
-    file.fail(fmt::format("nPublic is {} but IC has points for {} public values", detail::excerpt(count),
-                          key.public_count()));
+  if (const std::string text = in.text("nPublic"); !text.empty()) {
+    const auto count = BigInt<1>::parse(text);
+    if (!count) file.fail(fmt::format("nPublic must be a whole number from 0 up but is {}", detail::excerpt(text)));
+    if (count != BigInt<1>{{key.public_count()}})
+      file.fail(fmt::format("nPublic is {} but IC has points for {} public values", text, key.public_count()));
+  }
   return key;
 }
 

@@ -36,7 +36,7 @@ class CudaContext {
         timeline_(options.timeline) {
     if (timeline_ == nullptr) return;
     enable_nvtx(*timeline_);
-    clock_.emplace(*timeline_, queue);
+    clock_ = std::make_unique<EventClock>(*timeline_, queue);
   }
 
   template <class T>
@@ -50,7 +50,7 @@ class CudaContext {
   }
 
   Timeline* timeline() const noexcept { return timeline_; }
-  friend DeviceClock* device_clock(const CudaContext& context) { return &*context.clock_; }
+  friend DeviceClock* device_clock(const CudaContext& context) { return context.clock_.get(); }
 
   CudaTuning tuning;
   Workers workers;
@@ -60,7 +60,7 @@ class CudaContext {
 
  private:
   Timeline* timeline_;
-  mutable std::optional<EventClock> clock_;
+  std::unique_ptr<EventClock> clock_;
 };
 
 }  // namespace detail

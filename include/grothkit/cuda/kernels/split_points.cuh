@@ -73,16 +73,7 @@ struct SplitElement {
   }
 
  private:
-#if GK_MASK == 1
-  static __device__ __forceinline__ unsigned pair_mask() {
-    __syncwarp(3U << (threadIdx.x & (warp_size - 2)));
-    return __activemask();
-  }
-#elif GK_MASK == 2
-  static __device__ __forceinline__ unsigned pair_mask() { return __activemask(); }
-#else
   static __device__ __forceinline__ unsigned pair_mask() { return 3U << (threadIdx.x & (warp_size - 2)); }
-#endif
 
   static GROTHKIT_INLINE Base select(const Base& if_odd, const Base& if_even) {
     typename Base::Int form;
