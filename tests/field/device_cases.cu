@@ -31,6 +31,7 @@ template void run_on_device(std::vector<FieldCase<PrimeField<Goldilocks>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<Mersenne127>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<ThreeLimbs>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<Secp256k1Base>>>&);
+template void run_on_device(std::vector<FieldCase<PrimeField<P256Base>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<Bls377Scalar>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<TwelveLimbs>>>&);
 template void run_on_device(std::vector<CurveCase<Bn254>>&);

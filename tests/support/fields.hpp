@@ -25,6 +25,9 @@ struct ThreeLimbs {
 struct Secp256k1Base {  // four full limbs
   static constexpr auto modulus = 0xfffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f_big;
 };
+struct P256Base {  // words of zeros and ones, and a Montgomery factor equal to the word that it clears
+  static constexpr auto modulus = 0xffffffff00000001000000000000000000000000ffffffffffffffffffffffff_big;
+};
 struct Bls377Scalar {  // a low word of one, with spare bits
   static constexpr auto modulus = 0x12ab655e9a2ca55660b44d1e5c37b00159aa76fed00000010a11800000000001_big;
 };
@@ -57,4 +60,4 @@ std::vector<F> edge_elements(std::mt19937_64& random) {
 #define GROTHKIT_TEST_FIELD_SPECS                                                                         \
   grothkit::Bn254::BaseSpec, grothkit::Bn254::ScalarSpec, grothkit::Bls12_381::BaseSpec,                  \
       grothkit::Bls12_381::ScalarSpec, test::Tiny, test::Goldilocks, test::Mersenne127, test::ThreeLimbs, \
-      test::Secp256k1Base, test::Bls377Scalar, test::TwelveLimbs
+      test::Secp256k1Base, test::P256Base, test::Bls377Scalar, test::TwelveLimbs

@@ -44,15 +44,14 @@ class CarryChain {
   /// (high, low) += a * b. The assembler fuses the two halves into one wide multiply-add.
   GROTHKIT_INLINE void multiply_add(Word& low, Word& high, Word a, Word b) {
 #ifdef __CUDA_ARCH__
+    // One statement for each instruction: operands of equal value may share a register, so a second instruction in
+    // the same statement could read the first one's result in place of a or b.
     if (started_) {
-      asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
-                   : "+r"(low), "+r"(high)
-                   : "r"(a), "r"(b));
+      asm volatile("madc.lo.cc.u32 %0, %1, %2, %0;" : "+r"(low) : "r"(a), "r"(b));
     } else {
-      asm volatile("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
-                   : "+r"(low), "+r"(high)
-                   : "r"(a), "r"(b));
+      asm volatile("mad.lo.cc.u32 %0, %1, %2, %0;" : "+r"(low) : "r"(a), "r"(b));
     }
+    asm volatile("madc.hi.cc.u32 %0, %1, %2, %0;" : "+r"(high) : "r"(a), "r"(b));
     started_ = true;
 #else
     const std::uint64_t product = std::uint64_t{a} * b;
