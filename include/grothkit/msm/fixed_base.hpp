@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/msm/detail/fixed_base_batch.hpp>
@@ -40,13 +41,17 @@ class FixedBase {
 
   /// scalars[i] * base for each i, in the backend's memory.
   template <ArrayFor<B> Scalars>
+    requires std::same_as<ElementOf<Scalars>, Scalar>
   BufferOf<B, Affine<G>> multiply(const Scalars& scalars) const {
-    const detail::Resident<B, Scalar> resident{backend_, scalars};
-    auto points = backend_.template allocate<Affine<G>>(scalars.size());
-    run_fixed_base(backend_, detail::FixedBaseJob<G>{windows_, table_.data(), resident.span().data(), points.data(),
-                                                     points.size()});
-    backend_.synchronize();
-    return points;
+    if constexpr (std::convertible_to<const Scalars&, SpanOf<B, const Scalar>>) {
+      auto points = backend_.template allocate<Affine<G>>(scalars.size());
+      run_fixed_base(backend_,
+                     detail::FixedBaseJob<G>{windows_, table_.data(), scalars.data(), points.data(), points.size()});
+      backend_.synchronize();
+      return points;
+    } else {
+      return multiply(to_backend(backend_, scalars));
+    }
   }
 
  private:
