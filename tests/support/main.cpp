@@ -37,7 +37,7 @@ fs::path own_data(const std::string& name) { return fs::path{"tests/data"} / nam
 
 std::optional<fs::path> shared_data() {
   const char* named = std::getenv("GROTHKIT_SHARED_DATA");
-  const fs::path folder = named != nullptr ? named : "../shared/data";
+  fs::path folder = named != nullptr ? named : "../shared/data";
   if (fs::is_directory(folder)) return folder;
   skip(fmt::format("{} is absent; set GROTHKIT_SHARED_DATA to the folder of public test data", folder.string()));
   return std::nullopt;
