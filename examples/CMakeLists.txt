@@ -9,10 +9,10 @@ else()
   add_library(grothkit_kernels INTERFACE)
 endif()
 
-add_executable(grothkit_cli cli/main.cpp)
+add_executable(grothkit_cli cli/main.cpp cli/bench/process_costs.cpp)
 grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp cli/run.cpp cli/setup.cpp)
 grothkit_source_group(grothkit_cli bench cli/bench/harness.cpp cli/bench/machine.cpp cli/bench/primitives.cpp
-                      cli/bench/prove.cpp)
+                      cli/bench/prove.cpp cli/bench/synthesis.cpp)
 if(grothkit_with_cuda)
   target_sources(grothkit_cli PRIVATE cli/bench/field_chain.cu)
 endif()
@@ -22,3 +22,17 @@ target_link_libraries(grothkit_cli PRIVATE grothkit::io grothkit_kernels grothki
 
 add_executable(prove_circom prove_circom.cpp)
 target_link_libraries(prove_circom PRIVATE grothkit::io grothkit_warnings)
+
+function(add_example name)
+  add_executable(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE GROTHKIT_EXAMPLE_CUDA=$<BOOL:${grothkit_with_cuda}>)
+  target_link_libraries(${name} PRIVATE grothkit::grothkit grothkit_kernels grothkit_warnings)
+endfunction()
+
+foreach(name first_circuit sha256_preimage msm_and_ntt kzg pipeline)
+  add_example(${name} ${name}.cpp)
+endforeach()
+add_example(custom_curve custom_curve/main.cpp)
+if(grothkit_with_cuda)
+  target_sources(custom_curve PRIVATE custom_curve/kernels.cu)
+endif()

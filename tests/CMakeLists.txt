@@ -7,10 +7,12 @@ grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_tes
 grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
                       curve/vectors_test.cpp msm/msm_test.cpp poly/ntt_test.cpp)
 grothkit_source_group(grothkit_tests proofs cli/command_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
-                      io/readers_test.cpp io/samples_test.cpp)
+                      io/bellman_test.cpp io/readers_test.cpp io/samples_test.cpp)
+grothkit_source_group(grothkit_tests circuits gadgets/gadgets_test.cpp r1cs/systems_test.cpp)
+grothkit_source_group(grothkit_tests others curve/custom_curve_test.cpp msm/layout_test.cpp msm/other_curves_test.cpp)
 if(grothkit_with_cuda)
   grothkit_source_group(grothkit_tests primitives cuda/backend_test.cpp field/device_test.cpp)
-  target_sources(grothkit_tests PRIVATE field/device_cases.cu)
+  target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu)
 endif()
 target_include_directories(grothkit_tests PRIVATE .)
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
@@ -23,10 +25,10 @@ function(add_project_test name label)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 1800)
 endfunction()
 
-foreach(part core field curve poly msm groth16 cuda io cli)
+foreach(part core field curve poly msm r1cs gadgets groth16 cuda io cli)
   add_project_test(${part} cpu grothkit_tests "[${part}]~[gpu]~[shared]")
 endforeach()
-set(gpu_parts poly msm groth16 io cli)
+set(gpu_parts poly msm r1cs groth16 io cli)
 if(grothkit_with_cuda)
   list(APPEND gpu_parts field cuda)
 endif()
@@ -39,9 +41,17 @@ foreach(part curve io)
 endforeach()
 
 add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:grothkit_cli>)
-add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>)
+add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>
+                 $<TARGET_FILE:sha256_preimage>)
 
 add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)
+foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve)
+  add_project_test(example.${example} cpu ${example} cpu)
+  add_project_test(example.${example}.gpu gpu ${example} cuda)
+endforeach()
+add_project_test(must_not_compile cpu ${CMAKE_COMMAND} -DCXX=${CMAKE_CXX_COMPILER} -DBINARY=${PROJECT_BINARY_DIR}
+                 -DINCLUDES=$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES> -P tests/packaging/must_not_compile.cmake)
+add_project_test(doc_code cpu ${CMAKE_COMMAND} -P tests/packaging/doc_code.cmake)
 add_project_test(layers cpu ${CMAKE_COMMAND} -P tests/packaging/layers.cmake)
 set(ways subdirectory)
 if(GROTHKIT_INSTALL)

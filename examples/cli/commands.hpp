@@ -27,7 +27,7 @@ struct ProveArguments {
 };
 
 struct SetupArguments {
-  std::string r1cs, key;
+  std::string r1cs, key, format = "zkey";
   BackendArguments backend;
   TimingArguments timing;
 };
@@ -54,5 +54,6 @@ void bench_transfer(const BenchArguments& arguments);
 void bench_msm(const BenchArguments& arguments);
 void bench_ntt(const BenchArguments& arguments);
 void bench_prove(const BenchArguments& arguments);
+void bench_synth(const BenchArguments& arguments);
 
 }  // namespace cli

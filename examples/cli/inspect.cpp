@@ -36,6 +36,32 @@ class Facts {
 };
 
 template <class C>
+VerifyingKey<C> read_verifying_key(const InputFile& file) {
+  if constexpr (BellmanCurve<C>) {
+    if (is_bellman(file_kind(file))) return read_bellman_verifying_key<C>(file);
+  }
+  return read_verifying_key_json<C>(file);
+}
+
+template <class C>
+Proof<C> read_proof(const InputFile& file) {
+  if constexpr (BellmanCurve<C>) {
+    const bool known = file_kind(file) != FileKind::unknown;
+    if (known ? is_bellman(file_kind(file)) : file.size() > 0 && (file.head(1)[0] & 0x80) != 0)
+      return read_bellman_proof<C>(file);
+  }
+  return read_proof_json<C>(file);
+}
+
+template <class C>
+void describe_key(const KeyHeader<C>& key, Facts& facts) {
+  facts.add("wires", key.wires).add("public values", key.public_count()).add("domain", key.domain_size);
+  if (key.convention == Convention::bellman)
+    facts.add("wires used", fmt::format("{} in A, {} in B", key.a_count, key.b_count));
+  warn_if_forgeable(key.verifying_key);
+}
+
+template <class C>
 void describe(const InputFile& file, Facts& facts) {
   using Fr = typename C::Fr;
   facts.add("curve", C::name);
@@ -49,15 +75,17 @@ void describe(const InputFile& file, Facts& facts) {
     facts.add("values", read_wtns<Fr>(file, Workers{}).size());
   } else if (file_kind(file) == FileKind::zkey) {
     const Zkey<C> key{file};
-    facts.add("wires", key.header().wires).add("public values", key.header().public_count());
-    facts.add("domain", key.header().domain_size).add("terms", fmt::format("{} in A and B", key.term_count()));
-    warn_if_forgeable(key.verifying_key());
-  } else if (json_kind(file) == JsonKind::verifying_key) {
-    const auto key = read_verifying_key_json<C>(file);
+    describe_key(key.header(), facts);
+    facts.add("terms", fmt::format("{} in A and B", key.term_count()));
+  } else if (file_kind(file) == FileKind::bellman_parameters) {
+    if constexpr (BellmanCurve<C>) describe_key(open_bellman_parameters<C>(file).header(), facts);
+  } else if (file_kind(file) == FileKind::bellman_verifying_key ||
+             (file_kind(file) == FileKind::json && json_kind(file) == JsonKind::verifying_key)) {
+    const auto key = read_verifying_key<C>(file);
     facts.add("public values", key.public_count());
     warn_if_forgeable(key);
   } else {
-    read_proof_json<C>(file);
+    read_proof<C>(file);
   }
 }
 
@@ -68,33 +96,35 @@ bool verify(const std::string& key, const std::string& public_values, const std:
   if (file_kind(key_file) == FileKind::zkey)
     key_file.fail("expected a JSON verifying key but found a .zkey proving key; `grothkit export-vk` converts it");
   bool valid = false;
-  with_curve_of(key_file, FileKind::json, [&]<class C>(C) {
-    const Verifier<C> verifier{read_verifying_key_json<C>(key_file), Workers{}};
-    warn_if_forgeable(verifier.key());
-    const auto inputs = read_public_json<typename C::Fr>(public_values);
-    valid = verifier.verify(read_proof_json<C>(proof), inputs);
-  });
+  with_curve_of(key_file, {FileKind::json, FileKind::bellman_verifying_key, FileKind::bellman_parameters},
+                [&]<class C>(C) {
+                  const Verifier<C> verifier{read_verifying_key<C>(key_file), Workers{}};
+                  warn_if_forgeable(verifier.key());
+                  const Proof<C> points = read_proof<C>(proof);  // first, because it can name a mismatch of curves
+                  valid = verifier.verify(points, read_public_json<typename C::Fr>(public_values));
+                });
   fmt::print("{}\n", valid ? "valid" : "invalid: the proof does not hold for this key and these public values");
   return valid;
 }
 
 void export_verifying_key(const std::string& key, const std::string& output) {
   require_distinct({key}, {output});
-  const InputFile key_file{key};
-  with_curve_of(key_file, FileKind::zkey, [&]<class C>(C) {
-    const VerifyingKey<C> verifying_key = open_zkey<C>(key_file).verifying_key();
-    verifying_key.validate(Workers{});
-    warn_if_forgeable(verifying_key);
-    OutputFile file{output};
-    file.write(to_json(verifying_key));
-    file.commit();
-  });
+  with_proving_key(
+      key, [](auto make) { return make(); },
+      [&]<class Source>(const Source& source) {
+        source.verifying_key().validate(Workers{});
+        warn_if_forgeable(source.verifying_key());
+        OutputFile file{output};
+        write_as_asked(file, output, source.header(),
+                       BellmanVerifyingKey<typename Source::CurveType>::of(source.header()));
+        file.commit();
+      });
 }
 
 void check(const std::string& r1cs, const std::string& witness) {
   Run run{{}};
   const InputFile circuit_file{r1cs};
-  with_curve_of(circuit_file, FileKind::r1cs, [&]<class C>(C) {
+  with_curve_of(circuit_file, {FileKind::r1cs}, [&]<class C>(C) {
     const Workers workers;
     const auto circuit = run.timed("read circuit", [&] { return read_r1cs<typename C::Fr>(circuit_file); });
     const auto values = run.timed("read witness", [&] { return read_wtns<typename C::Fr>(witness, workers); });
@@ -112,7 +142,7 @@ void info(const std::string& path) {
   if (kind == FileKind::json && json_kind(file) == JsonKind::public_values) {
     facts.add("public values", read_public_json<Bls12_381::Fr>(file).size());  // the larger field: the file names none
   } else {
-    with_curve_of(file, kind, [&]<class C>(C) { describe<C>(file, facts); });
+    with_curve_of(file, {kind}, [&]<class C>(C) { describe<C>(file, facts); });
   }
   fmt::print("{}", facts.text());
 }

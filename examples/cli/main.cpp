@@ -39,11 +39,14 @@ void add_file(CLI::App& command, const char* name, std::string& path, const char
 
 void add_prove(CLI::App& app, ProveArguments& arguments) {
   CLI::App& command = *app.add_subcommand("prove", "Make a proof, and check it before writing it");
-  add_file(command, "KEY", arguments.key, "The proving key (.zkey)");
+  add_file(command, "KEY", arguments.key, "The proving key (.zkey or bellman parameters)");
   add_file(command, "WITNESS", arguments.witness, "The witness (.wtns)");
-  add_file(command, "PROOF", arguments.proof, "Where to write the proof (JSON)");
+  add_file(command, "PROOF", arguments.proof,
+           "Where to write the proof: JSON, or 192 bytes for a bellman key unless it ends in .json");
   add_file(command, "PUBLIC", arguments.public_values, "Where to write the public values (JSON)");
-  command.add_option("--r1cs", arguments.r1cs, "The circuit, to name the constraint that a wrong witness breaks")
+  command
+      .add_option("--r1cs", arguments.r1cs,
+                  "The circuit: a bellman key needs it, and it names the constraint that a wrong witness breaks")
       ->type_name("FILE");
   command.add_flag("--no-verify", arguments.no_verify, "Skip the check; a wrong witness then gives an invalid proof");
   command.add_flag("--check-subgroups", arguments.check_subgroups, "Check the subgroup of every key point (slow)");
@@ -56,7 +59,10 @@ void add_setup(CLI::App& app, SetupArguments& arguments) {
   CLI::App& command =
       *app.add_subcommand("setup", "Make a single-party proving key; whoever runs this could forge proofs");
   add_file(command, "R1CS", arguments.r1cs, "The circuit (.r1cs)");
-  add_file(command, "KEY", arguments.key, "Where to write the proving key (.zkey)");
+  add_file(command, "KEY", arguments.key, "Where to write the proving key");
+  command.add_option("--format", arguments.format, "Of the key; bellman is for BLS12-381 only")
+      ->check(CLI::IsMember({"zkey", "bellman"}))
+      ->capture_default_str();
   add_backend_options(command, arguments.backend);
   add_timing_options(command, arguments.timing);
   command.callback([&] { setup(arguments); });
@@ -68,14 +74,15 @@ struct Files {
 
 void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   CLI::App* command = app.add_subcommand("verify", "Check a proof");
-  add_file(*command, "VK", files.first, "The verifying key (JSON)");
+  add_file(*command, "VK", files.first, "The verifying key (JSON or bellman), or bellman parameters");
   add_file(*command, "PUBLIC", files.second, "The public values (JSON)");
-  add_file(*command, "PROOF", files.third, "The proof (JSON)");
+  add_file(*command, "PROOF", files.third, "The proof (JSON or bellman)");
   command->callback([&] { status = verify(files.first, files.second, files.third) ? success : rejected; });
 
   command = app.add_subcommand("export-vk", "Write the verifying key of a proving key");
-  add_file(*command, "KEY", files.first, "The proving key (.zkey)");
-  add_file(*command, "VK", files.second, "Where to write the verifying key (JSON)");
+  add_file(*command, "KEY", files.first, "The proving key (.zkey or bellman parameters)");
+  add_file(*command, "VK", files.second,
+           "Where to write it: JSON, or bellman's format for a bellman key unless it ends in .json");
   command->callback([&] { export_verifying_key(files.first, files.second); });
 
   command = app.add_subcommand("check", "Check a witness against its circuit");
@@ -91,14 +98,24 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
 void add_bench(CLI::App& app, BenchArguments& arguments) {
   CLI::App& bench =
       *app.add_subcommand("bench", "Time a part of the prover, checking every result")->require_subcommand(1);
-  const auto add = [&](const char* name, const char* description, void (*run)(const BenchArguments&)) -> CLI::App& {
+  const auto add_plain = [&](const char* name, const char* description,
+                             void (*run)(const BenchArguments&)) -> CLI::App& {
     CLI::App& command = *bench.add_subcommand(name, description)->callback([&, run] { run(arguments); });
     command.add_option("--runs", arguments.runs, "Timed runs, after one to warm up")
         ->check(CLI::Range(1, 100000))
         ->capture_default_str();
     command.add_flag("--json", arguments.json, "Print one JSON object per line");
+    return command;
+  };
+  const auto add = [&](const char* name, const char* description, void (*run)(const BenchArguments&)) -> CLI::App& {
+    CLI::App& command = add_plain(name, description, run);
     add_backend_options(command, arguments.backend);
     return command;
+  };
+  const auto add_sizes = [&](CLI::App& command, unsigned least) {
+    command.add_option("--log-size", arguments.log_sizes, "One or more sizes, as powers of two (default: 16)")
+        ->check(CLI::Range(least, 30U))
+        ->delimiter(',');
   };
   const auto choice = [](CLI::App& command, const char* name, std::string& value, const char* description,
                          const std::vector<std::string>& values) {
@@ -109,9 +126,7 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
     return command;
   };
   const auto with_size = [&](CLI::App& command, unsigned least) -> CLI::App& {
-    command.add_option("--log-size", arguments.log_sizes, "One or more sizes, as powers of two (default: 16)")
-        ->check(CLI::Range(least, 30U))
-        ->delimiter(',');
+    add_sizes(command, least);
     add_timing_options(command, arguments.timing);
     return with_curve(command);
   };
@@ -129,6 +144,7 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
          "Of the output", {"reversed", "natural"});
   choice(with_size(add("prove", "A checked proof with a resident key", bench_prove), 2), "--circuit", arguments.circuit,
          "Which circuit", {"dense"});
+  add_sizes(add_plain("synth", "A SHA-256 chain under each constraint system, on one thread", bench_synth), 15);
 }
 
 ExitStatus run(int argc, char** argv) {
@@ -157,7 +173,8 @@ ExitStatus run(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return bad_input;
   }
-  if (std::fflush(stdout) != 0) throw grothkit::ResourceError("cannot write to standard output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw grothkit::ResourceError("cannot write to standard output");
   return status;
 }
 

@@ -13,25 +13,19 @@ namespace {
 
 using namespace grothkit;
 
-template <class C>
-void check_against_circuit(const InputFile& file, const KeyHeader<C>& key, const std::vector<typename C::Fr>& witness,
-                           const Workers& workers) {
-  const auto r1cs = read_r1cs<typename C::Fr>(file);
-  if (r1cs.wires != key.wires || r1cs.public_count != key.public_count())
-    file.fail(fmt::format("the circuit has {} wires and {} public values but the key was made for {} and {}",
-                          r1cs.wires, r1cs.public_count, key.wires, key.public_count()));
-  check_witness(r1cs, witness, workers);
-}
-
-template <class C>
-void prove_on_curve(Run& run, const ProveArguments& arguments, const InputFile& key_file) {
+template <KeySource Source>
+void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
+  using C = typename Source::CurveType;
   using Fr = typename C::Fr;
+  constexpr bool needs_circuit = !std::is_same_v<Source, Zkey<C>>;
   // Whatever can be refused cheaply comes before the backend starts.
+  if (needs_circuit && arguments.r1cs.empty())
+    throw InputError(
+        fmt::format("{} is a bellman key, which holds no constraints; name its circuit with --r1cs", arguments.key));
   std::optional<OutputFile> proof_file, public_file;
-  const Zkey<C> key = run.timed("open files", [&] {
+  run.timed("open outputs", [&] {
     proof_file.emplace(arguments.proof);
     public_file.emplace(arguments.public_values);
-    return open_zkey<C>(key_file);
   });
   if (key.verifying_key().is_forgeable()) run.note(forgeable_warning);
   std::vector<Fr> witness =
@@ -39,17 +33,28 @@ void prove_on_curve(Run& run, const ProveArguments& arguments, const InputFile& 
   if (witness.size() != key.header().wires)
     throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
                                  arguments.witness, witness.size(), arguments.key, key.header().wires));
+  R1cs<Fr> r1cs;
   if (!arguments.r1cs.empty()) {
     run.timed("check witness", [&] {
-      check_against_circuit(arguments.r1cs, key.header(), witness, Workers{arguments.backend.threads});
+      r1cs = read_r1cs<Fr>(arguments.r1cs);
+      key.header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
+      check_witness(r1cs, witness, Workers{arguments.backend.threads});
+      if (!needs_circuit) r1cs = {};
     });
   }
 
   Proof<C> proof;
   with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
     std::optional<Prover<C, B>> prover;
-    run.timed("prepare key",
-              [&] { prover.emplace(backend, key, KeyOptions{.check_subgroups = arguments.check_subgroups}); });
+    run.timed("prepare key", [&] {
+      const KeyOptions options{.check_subgroups = arguments.check_subgroups};
+      if constexpr (needs_circuit) {
+        prover.emplace(backend, with_circuit(key, r1cs), options);
+      } else {
+        prover.emplace(backend, key, options);
+      }
+    });
+    if (needs_circuit) run.timed("free circuit", [&] { r1cs = {}; });
     try {
       proof = prover->prove(witness, {.verify = !arguments.no_verify});
     } catch (const UnsatisfiedError& error) {
@@ -63,7 +68,7 @@ void prove_on_curve(Run& run, const ProveArguments& arguments, const InputFile& 
   });
 
   run.timed("write files", [&] {
-    proof_file->write(to_json(proof));
+    write_as_asked(*proof_file, arguments.proof, key.header(), proof);
     public_file->write(to_json(std::span{witness}.subspan(1, key.header().public_count())));
     proof_file->flush();
     public_file->commit();
@@ -78,8 +83,10 @@ void prove(const ProveArguments& arguments) {
   require_distinct({arguments.key, arguments.witness, arguments.r1cs},
                    {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
-  const InputFile key{arguments.key};
-  with_curve_of(key, FileKind::zkey, [&]<class C>(C) { prove_on_curve<C>(run, arguments, key); });
+  const InputFile key_file = run.timed("open key file", [&] { return InputFile{arguments.key}; });
+  with_proving_key(
+      key_file, [&](auto make) { return run.timed("read key header", make); },
+      [&](const auto& key) { prove_with(run, arguments, key); });
   run.finish();
 }
 

@@ -98,8 +98,12 @@ void Run::finish() {
   if (state.table) fmt::print(stderr, "{}", state.table->table(wall));
   if (state.timeline->failures() != 0) note(fmt::format("warning: {} timings were lost", state.timeline->failures()));
   if (state.trace_file) {
-    state.trace_file->write(state.trace.json());
-    state.trace_file->commit();
+    try {
+      state.trace_file->write(state.trace.json());
+      state.trace_file->commit();
+    } catch (const grothkit::Error& error) {  // the results are in place by now, so the command has succeeded
+      note(fmt::format("warning: the trace was lost: {}", error.what()));
+    }
   }
 }
 

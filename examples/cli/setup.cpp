@@ -12,6 +12,9 @@ using namespace grothkit;
 
 template <class C>
 void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile& circuit) {
+  const Convention convention = arguments.format == "bellman" ? Convention::bellman : Convention::snarkjs;
+  if (convention == Convention::bellman && !BellmanCurve<C>)
+    circuit.fail(fmt::format("it is for {}, and bellman's format is for bls12-381 only", C::name));
   std::optional<OutputFile> file;
   auto r1cs = run.timed("read circuit", [&] {
     file.emplace(arguments.key);
@@ -19,8 +22,13 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
   });
   with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
     std::optional<KeyGenerator<C, B>> generator;
-    run.timed("prepare setup", [&] { generator.emplace(backend, r1cs); });
-    run.timed("compute and write points", [&] { write_zkey(*file, *generator, backend.workers()); });
+    run.timed("prepare setup", [&] { generator.emplace(backend, r1cs, convention); });
+    run.timed("compute and write points", [&] {
+      if constexpr (BellmanCurve<C>) {
+        if (convention == Convention::bellman) return write_bellman_parameters(*file, *generator, backend.workers());
+      }
+      write_zkey(*file, *generator, backend.workers());
+    });
     run.timed("erase trapdoor", [&] { generator.reset(); });
   });
   run.timed("commit key", [&] { file->commit(); });
@@ -32,8 +40,8 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
 void setup(const SetupArguments& arguments) {
   require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
-  const InputFile circuit{arguments.r1cs};
-  with_curve_of(circuit, FileKind::r1cs, [&]<class C>(C) { set_up_on_curve<C>(run, arguments, circuit); });
+  const InputFile circuit = run.timed("open circuit", [&] { return InputFile{arguments.r1cs}; });
+  with_curve_of(circuit, {FileKind::r1cs}, [&]<class C>(C) { set_up_on_curve<C>(run, arguments, circuit); });
   run.finish();
   run.note(
       "note: this is a single-party key. Whoever ran this setup could forge proofs for it; use a ceremony's key "

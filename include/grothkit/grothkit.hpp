@@ -9,10 +9,16 @@
 #include <grothkit/curve/validate.hpp>
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
+#include <grothkit/gadgets/gadgets.hpp>
 #include <grothkit/groth16/prover.hpp>
 #include <grothkit/groth16/setup.hpp>
 #include <grothkit/groth16/verifier.hpp>
+#include <grothkit/groth16/with_circuit.hpp>
 #include <grothkit/msm/fixed_base.hpp>
 #include <grothkit/msm/msm.hpp>
 #include <grothkit/poly/ntt.hpp>
+#include <grothkit/r1cs/checker.hpp>
+#include <grothkit/r1cs/proving_assignment.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
+#include <grothkit/r1cs/recorder.hpp>
+#include <grothkit/r1cs/witness.hpp>

@@ -1,67 +1,19 @@
 // Runs the `grothkit` command as a user would.
 
-#include <sys/wait.h>
-
 #include <grothkit/io/io.hpp>
 #include <sstream>
 
 #include "support/backends.hpp"
 #include "support/points.hpp"
 #include "support/sections.hpp"
+#include "support/shell.hpp"
 
 using namespace grothkit;
 using nlohmann::json;
+using test::backend_flag;
+using test::Outcome;
 using test::patched;
-
-namespace {
-
-struct Outcome {
-  int status = 0;
-  std::string out{}, err{};
-};
-
-/// A scratch folder with a sample's files in it, in which commands run.
-class Shell {
- public:
-  explicit Shell(const std::string& sample = "bn254/domain_edge") {
-    std::filesystem::copy(test::own_data(sample), folder_ / ".");
-  }
-
-  std::string read(const std::string& name) const { return test::read_file(folder_ / name); }
-  void write(const std::string& name, const std::string& content) const { test::write_file(folder_ / name, content); }
-
-  /// `before` is shell text that goes in front of the command.
-  Outcome run(const std::string& arguments, const std::string& before = "") const {
-    const auto program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "grothkit";
-    const std::string line =
-        fmt::format("cd '{}' && {} '{}' {} >'{}' 2>'{}'", (folder_ / ".").string(), before, program.string(), arguments,
-                    (logs_ / "out").string(), (logs_ / "err").string());
-    const int status = std::system(line.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, test::read_file(logs_ / "out"),
-            test::read_file(logs_ / "err")};
-  }
-
-  /// The command ends with that status and message, and leaves no new file.
-  void refuses(const std::string& arguments, int status, const std::string& message,
-               const std::string& before = "") const {
-    CAPTURE(arguments);
-    const std::size_t files = folder_.entries();
-    const Outcome outcome = run(arguments, before);
-    CHECK(outcome.status == status);
-    CHECK_CONTAINS(outcome.err, message);
-    CHECK(folder_.entries() == files);
-  }
-
- private:
-  test::ScratchFolder folder_, logs_;
-};
-
-template <class B>
-std::string backend_flag(const B& /*backend*/) {
-  return std::is_same_v<B, Cpu> ? " --backend cpu" : " --backend cuda";
-}
-
-}  // namespace
+using test::Shell;
 
 BACKEND_TEST_CASE(whole_flow, "the command sets up, proves and verifies", "[cli]") {
   for (const char* sample : {"bn254/domain_edge", "bls12-381/domain_edge"}) {
@@ -115,7 +67,8 @@ TEST_CASE("the command refuses bad usage and keeps earlier files", "[cli]") {
   shell.refuses("", 2, "Usage");
   shell.refuses("frobnicate", 2, "frobnicate");
   shell.refuses("prove circuit.zkey witness.wtns p.json", 2, "PUBLIC");
-  shell.refuses("prove witness.wtns circuit.zkey p.json in.json", 2, "expected a .zkey proving key but found a .wtns");
+  shell.refuses("prove witness.wtns circuit.zkey p.json in.json", 2,
+                "expected a .zkey proving key or a bellman Parameters file but found a .wtns");
   shell.refuses("prove circuit.zkey absent p.json in.json", 2, "absent: cannot open");
   shell.refuses("prove circuit.zkey witness.wtns p.json ./witness.wtns", 2, "same file");
   shell.refuses("prove circuit.zkey witness.wtns p.json ./p.json", 2, "same file");
@@ -125,6 +78,21 @@ TEST_CASE("the command refuses bad usage and keeps earlier files", "[cli]") {
   shell.refuses("prove circuit.zkey witness.wtns proof.json /dev/full --backend cpu", 3, "No space left");
   shell.refuses("setup circuit.r1cs proof.json --backend cpu", 3, "too large", "ulimit -f 8;");
   CHECK(shell.read("proof.json") == proof);
+}
+
+TEST_CASE("the command writes through descriptors and links, and reports lost output", "[cli]") {
+  const Shell shell;
+  const std::string key = shell.read("verification_key.json");
+  shell.write("log", "old");
+  CHECK(shell.run("export-vk circuit.zkey /dev/fd/3 3>>log").status == 0);
+  CHECK(shell.read("log") == "old" + key);
+  CHECK(shell.run("export-vk circuit.zkey link", "ln -s later link &&").status == 0);
+  CHECK(shell.read("later") == key);
+  const Outcome traced = shell.run("prove circuit.zkey witness.wtns p.json in.json --backend cpu --trace /dev/full");
+  CHECK(traced.status == 0);
+  CHECK_CONTAINS(traced.err, "the trace was lost");
+  shell.refuses("check circuit.r1cs witness.wtns", 3, "cannot write to standard output",
+                R"(sh -c '"$0" "$@" >/dev/full')");
 }
 
 TEST_CASE("the command's verifier refuses what snarkjs lets through", "[cli]") {
@@ -142,10 +110,12 @@ TEST_CASE("the command's verifier refuses what snarkjs lets through", "[cli]") {
   json shifted = json::parse(to_json(good));
   shifted["pi_a"][0] = (good.a.x.to_int() + C::Fq::modulus).to_string();
   bad_proof(shifted.dump(), "pi_a[0] is not below");
+  shifted["pi_a"] = {"0", "0", "1"};
+  bad_proof(shifted.dump(), "pi_a is not on the curve");
   bad_proof(to_json(Proof<C>{good.a, good.b, test::point_outside_subgroup<G1Group<C>>()}), "pi_c is outside");
   bad_inputs("[\"" + (C::Fr::modulus + C::Fr::Int{{33}}).to_string() + "\"]", "public value 0 is not below");
   bad_inputs("[]", "0 public values but the key expects 1");
-  shell.refuses("verify verification_key.json proof.json public.json", 2, "but found a JSON proof");
+  shell.refuses("verify verification_key.json proof.json public.json", 2, "expected a JSON proof but found a JSON list");
 }
 
 TEST_CASE("the command warns of a key with gamma = delta", "[cli]") {
@@ -203,10 +173,14 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
                                                 {"ntt --log-size 0 11", 2},
                                                 {"ntt --log-size 5 --order natural --curve bls12-381", 1},
                                                 {"prove --log-size 2,6", 2}};
+  if (std::is_same_v<B, Cpu>) runs.emplace_back("synth --log-size 15", 18);
   if (!std::is_same_v<B, Cpu>) runs.emplace_back("transfer --size 3MiB", 4);
   for (const auto& run : runs) {
     CAPTURE(run.first);
-    std::istringstream lines{shell.run("bench " + run.first + " --json --runs 2" + backend_flag(backend)).out};
+    std::istringstream lines{shell
+                                 .run("bench " + run.first + " --json --runs 2" +
+                                      (run.first.starts_with("synth") ? "" : backend_flag(backend)))
+                                 .out};
     int count = 0;
     for (std::string line; std::getline(lines, line); ++count) {
       const json result = json::parse(line);

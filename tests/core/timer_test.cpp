@@ -12,7 +12,7 @@ using Path = std::vector<std::string>;
 
 namespace {
 
-struct Recorder {
+struct SpanLog {
   std::vector<TimedSpan> spans;
   void record(const TimedSpan& span) { spans.push_back(span); }
 };
@@ -24,7 +24,7 @@ struct Thrower {
 }  // namespace
 
 TEST_CASE("timers nest within their own timeline", "[core]") {
-  Recorder recorder;
+  SpanLog recorder;
   Timeline timeline, other;
   timeline.attach(recorder);
   {
@@ -42,7 +42,7 @@ TEST_CASE("timers nest within their own timeline", "[core]") {
 }
 
 TEST_CASE("a timer may end before a later one", "[core]") {
-  Recorder recorder;
+  SpanLog recorder;
   Timeline timeline;
   timeline.attach(recorder);
   std::optional<ScopedTimer> first{std::in_place, timeline, "first"}, second{std::in_place, timeline, "second"};
@@ -55,7 +55,7 @@ TEST_CASE("a timer may end before a later one", "[core]") {
 }
 
 TEST_CASE("timers on many threads lose nothing, even when a sink throws", "[core]") {
-  Recorder recorder;
+  SpanLog recorder;
   Thrower thrower;
   Timeline timeline;
   timeline.attach(thrower);

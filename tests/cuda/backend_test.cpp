@@ -15,7 +15,7 @@ bool is_pinned(const void* memory) {
   return attributes.type == cudaMemoryTypeHost;
 }
 
-struct Recorder {
+struct SpanLog {
   std::vector<TimedSpan> spans;
   void record(const TimedSpan& span) { spans.push_back(span); }
 };
@@ -65,7 +65,7 @@ TEST_CASE("a guard pins the caller's memory for its scope", "[cuda][gpu]") {
 
 TEST_CASE("device spans use the caller's stream and never wait for it", "[cuda][gpu]") {
   test::on_gpu([](const Cuda& owner) {
-    Recorder recorder;
+    SpanLog recorder;
     Timeline timeline;
     timeline.attach(recorder);
     const Cuda backend{{.stream = owner.stream(), .timeline = &timeline}};

@@ -1,5 +1,5 @@
 // Exchanges keys and proofs with snarkjs, in both directions, for every circuit at hand.
-// snarkjs.sh runs it from the project's root, with the path of the grothkit command as its argument.
+// snarkjs.sh runs it from the project's root, with the paths of the grothkit command and the sha256_preimage example.
 
 const assert = require("assert");
 const { execFileSync } = require("child_process");
@@ -35,7 +35,19 @@ async function exchange(zkey, witness) {
   assert.strictEqual(grothkit("verify", vk, inputs, proof), "valid\n");
 }
 
-async function main() {
+async function exportedCircuit() {
+  execFileSync(process.argv[3], ["cpu", scratch]);
+  const [r1cs, witness] = ["circuit.r1cs", "witness.wtns"].map((name) => path.join(scratch, name));
+  grothkit("setup", r1cs, key, "--backend", "cpu");
+  await exchange(key, witness);
+  assert(await snarkjs.wtns.check(r1cs, witness), "snarkjs refused the exported witness");
+  const bytes = fs.readFileSync(witness);
+  bytes[bytes.length - 32] ^= 1;
+  fs.writeFileSync(witness, bytes);
+  assert(!(await snarkjs.wtns.check(r1cs, witness, { info() {}, warn() {} })), "the export lost constraints");
+}
+
+async function circomCircuits() {
   const shared = process.env.GROTHKIT_SHARED_DATA ?? "../shared/data";
   const withShared = fs.existsSync(shared);
   if (!withShared) console.log(`SKIPPED in part: ${shared} is absent, so only the project's own circuits run`);
@@ -56,8 +68,9 @@ async function main() {
   }
 }
 
+// `wtns.check` goes last: it replaces the curve that snarkjs caches with one from another copy of its library.
 // snarkjs's worker threads would keep the process alive.
-main().then(
+circomCircuits().then(exportedCircuit).then(
   () => process.exit(0),
   (error) => {
     console.error(error);

@@ -17,10 +17,12 @@ BACKEND_TEST_CASE(every_length, "the MSM is exact for every length up to 600", "
 BACKEND_TEST_CASE(every_window, "the MSM is exact for every window", "[msm]") {
   test::for_each_group([&]<class G>(G) {
     auto random = test::generator();
-    const auto one = test::uniform_case<G>(150, random);
-    // The widest windows take a gigabyte of buckets for each host thread, so there one group stands for all.
-    const bool all = !std::is_same_v<B, Cpu> || std::is_same_v<G, G1Group<Bn254>>;
-    for (unsigned window = MsmOptions::min_window; window <= (all ? MsmOptions::max_window : 16); ++window) {
+    auto one = test::uniform_case<G>(150, random);
+    for (unsigned window = MsmOptions::min_window; window <= MsmOptions::max_window; ++window) {
+      // The host takes seconds to clear and fold each of the widest windows, so there the scalars fill only the first.
+      if (std::is_same_v<B, Cpu> && window > 17) {
+        for (auto& scalar : one.scalars) scalar = static_cast<int>(random() >> (65 - window)) - (1 << (window - 2));
+      }
       CAPTURE(window);
       REQUIRE(msm(backend, one.bases, one.scalars, {.window = window}) == one.expected(150));
     }
@@ -48,6 +50,10 @@ BACKEND_TEST_CASE(resident_inputs, "the MSM takes host and resident arrays and r
   CHECK(msm(backend, bases, scalars) == one.expected(5000));
   CHECK(msm(backend, bases, one.scalars) == one.expected(5000));
   CHECK(msm(backend, one.bases, scalars) == one.expected(5000));
+  const auto [first, second] = start_msm(backend, scalars, {}, bases, bases.span());
+  CHECK((first.get() == one.expected(5000) && second.get() == one.expected(5000)));
+  CHECK(msm(backend, prefix(bases, 77), prefix(one.scalars, 77)) == one.expected(77));
+  CHECK_ERROR(InputError, "no prefix of 5001", prefix(bases, 5001));
   CHECK_ERROR(InputError, "5000 bases and 7 scalars", msm(backend, bases, std::span{one.scalars}.first(7)));
   CHECK_ERROR(InputError, "2 to 22 bits, not 1", msm(backend, bases, scalars, {.window = 1}));
   CHECK_ERROR(InputError, "2 to 22 bits, not 23", msm(backend, bases, scalars, {.window = 23}));

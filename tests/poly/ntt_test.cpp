@@ -99,7 +99,8 @@ TEST_CASE("every split into passes gives the same transform", "[poly]") {
   for (unsigned tile_bits = 2; tile_bits <= 9; ++tile_bits) {
     CAPTURE(tile_bits);
     check_every_form(coefficients, values, [&](std::vector<F>& work, NttDirection direction, NttOrder order) {
-      detail::host_ntt<F>(workers, domain, twiddles.data(), work, direction, order, tile_bits);
+      detail::host_ntt<F>(workers, domain, twiddles.data(), detail::strided(work.data(), work.size()), direction, order,
+                          tile_bits);
     });
   }
 }

@@ -31,13 +31,14 @@ class Precompile {
   }
 
   template <class G, class B>
-  std::string msm(const B& backend) {
+  std::string msm(const B& backend, bool drop_top_bit = false) {
     std::vector<grothkit::Affine<G>> bases;
     std::vector<typename C::Fr> scalars;
     const auto r = C::Fr::modulus.template resized<8>();
     do {
       bases.push_back(point<G>(true));
       auto scalar = number(64);
+      if (drop_top_bit) scalar.limbs[3] &= ~std::uint64_t{0} >> 1;
       while (scalar >= r) scalar = scalar - r;
       scalars.emplace_back(scalar);
     } while (at_ < input_.size());

@@ -15,25 +15,31 @@ std::string processor_name() {
   return "unknown processor";
 }
 
-void Bench::report(const Fields& subject, std::vector<double> times, const char* rate, double amount) const {
-  std::sort(times.begin(), times.end());
-  const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+void Bench::report(const Fields& subject, const std::vector<double>& times, const Fields& measured) const {
   nlohmann::ordered_json object{{"benchmark", name_}, {"backend", backend_}};
   std::string line = fmt::format("{} on {}", name_, backend_);
-  for (const auto& field : subject) {
-    const auto add = [&](const auto& value) {
-      object[field.first] = value;
-      line += fmt::format(", {} {}", field.first, value);
-    };
-    std::visit(add, field.second);
-  }
-  object.update({{"median_ms", median}, {"min_ms", times.front()}, {"max_ms", times.back()}, {"runs", times.size()}});
-  line +=
-      fmt::format(": {:.3f} ms (median of {}, {:.3f} to {:.3f})", median, times.size(), times.front(), times.back());
-  if (rate != nullptr) {
-    object[rate] = 1000 * amount / median;
-    line += fmt::format(", {:.4g} {}", 1000 * amount / median, rate);
-  }
+  const auto add = [&](const Fields& fields) {
+    for (const auto& field : fields) {
+      std::visit(
+          [&]<class T>(const T& value) {
+            object[field.first] = value;
+            line += fmt::format(std::is_same_v<T, double> ? fmt::runtime(", {} {:.4g}") : fmt::runtime(", {} {}"),
+                                field.first, value);
+          },
+          field.second);
+    }
+  };
+  add(subject);
+  const auto [least, most] = std::ranges::minmax(times);
+  const double median = median_of(times);
+  object.update({{"median_ms", median}, {"min_ms", least}, {"max_ms", most}, {"runs", times.size()}});
+  line += fmt::format(": {:.3f} ms (median of {}, {:.3f} to {:.3f})", median, times.size(), least, most);
+  add(measured);
   // `measure` lets only right results through.
   object.update({{"checked", true}, {"hardware", hardware_}, {"host_threads", threads_}});
   line += fmt::format(", checked, {}, {} host threads", hardware_, threads_);

@@ -20,10 +20,11 @@
 
 namespace cli {
 
-/// What a result is about, and then what else was measured, in print order.
+/// Named parts of a result, in print order.
 using Fields = std::vector<std::pair<std::string, std::variant<std::string, std::size_t, double>>>;
 
 std::string processor_name();
+double median_of(std::vector<double> values);
 
 template <class Work>
 double milliseconds_of(Work work) {
@@ -64,8 +65,8 @@ class Bench {
     return times;
   }
 
-  /// With a `rate` name, it also reports `amount` over the median time in seconds.
-  void report(const Fields& subject, std::vector<double> times, const char* rate = nullptr, double amount = 0) const;
+  /// `subject` says what was timed, and `measured` what else was found.
+  void report(const Fields& subject, const std::vector<double>& times, const Fields& measured = {}) const;
 
  private:
   Run& run_;

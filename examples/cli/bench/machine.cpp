@@ -37,7 +37,7 @@ void time_field(const Bench& bench, const B& backend, const char* field) {
                                    [&](const F& before, const F& after) { return before * power == after; })};
   });
   bench.report({{"curve", bench.arguments().curve}, {"field", field}, {"chains", chains}}, times,
-               "multiplications_per_s", static_cast<double>(chains) * length);
+               {{"multiplications_per_s", 1e3 * chains * length / median_of(times)}});
 }
 
 #if GROTHKIT_CLI_CUDA
@@ -56,8 +56,9 @@ void time_transfers(const Bench& bench, const Cuda& backend) {
     return std::equal(host.begin(), host.end(), returned.begin());
   };
   const auto time = [&](const char* memory, auto take) {
-    bench.report({{"memory", memory}, {"bytes", bytes}}, bench.measure(take), "bytes_per_s",
-                 static_cast<double>(bytes));
+    const std::vector<double> times = bench.measure(take);
+    bench.report({{"memory", memory}, {"bytes", bytes}}, times,
+                 {{"bytes_per_s", 1e3 * static_cast<double>(bytes) / median_of(times)}});
   };
 
   std::vector<Word> pageable(count);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <concepts>
 #include <cstddef>
 #include <exception>
@@ -20,28 +22,32 @@ using SpanOf = typename B::template Span<T>;
 /// What every backend has: memory, host threads and a timeline. A backend is a cheap handle whose copies share them.
 /// Work runs in the order it is given, and may still be running when a call returns.
 template <class B>
-concept Backend = std::copy_constructible<B> && Timed<B> &&
-                  requires(const B& backend, std::span<int> host, SpanOf<B, int> resident,
-                           void (*produce)(std::size_t offset, std::span<int> chunk)) {
-                    { backend.template allocate<int>(std::size_t{}) } -> std::same_as<BufferOf<B, int>>;
-                    { backend.workers() } -> std::convertible_to<const Workers&>;
-                    backend.template upload_async<int>(host, resident);
-                    backend.template download<int>(resident, host);
-                    backend.template fill<int>(resident, produce);
-                    backend.synchronize();
-                  };
+concept BasicBackend = std::copy_constructible<B> && Timed<B> &&
+                       requires(const B& backend, std::span<int> host, SpanOf<B, int> resident,
+                                void (*produce)(std::size_t offset, std::span<int> chunk)) {
+                         { backend.template allocate<int>(std::size_t{}) } -> std::same_as<BufferOf<B, int>>;
+                         { backend.workers() } -> std::convertible_to<const Workers&>;
+                         backend.template upload_async<int>(host, resident);
+                         backend.template download<int>(resident, host);
+                         backend.template fill<int>(resident, produce);
+                         backend.template zero<int>(resident);
+                         backend.synchronize();
+                       };
 
 /// The element type of a host range, a backend buffer or a backend span.
 template <class Array>
 using ElementOf = std::remove_cvref_t<decltype(*std::declval<Array&>().data())>;
 
+/// An array in the memory of backend B.
+template <class Array, class B>
+concept ResidentArray = std::convertible_to<const Array&, SpanOf<B, const ElementOf<Array>>>;
+
 /// An array that backend B can read: one in its own memory, or a contiguous one on the host.
 template <class Array, class B>
-concept ArrayFor = std::convertible_to<Array&, SpanOf<B, const ElementOf<Array>>> ||
-                   std::convertible_to<Array&, std::span<const ElementOf<Array>>>;
+concept ArrayFor = ResidentArray<Array, B> || std::convertible_to<Array&, std::span<const ElementOf<Array>>>;
 
 /// Copies a host array into a new buffer. `values` may change as soon as this returns.
-template <Backend B, std::ranges::contiguous_range Array>
+template <BasicBackend B, std::ranges::contiguous_range Array>
 BufferOf<B, ElementOf<const Array>> to_backend(const B& backend, const Array& values) {
   using T = ElementOf<const Array>;
   auto buffer = backend.template allocate<T>(values.size());
@@ -51,22 +57,58 @@ BufferOf<B, ElementOf<const Array>> to_backend(const B& backend, const Array& va
 }
 
 /// Copies an array from the backend's memory, once the work that writes it is done.
-template <Backend B, ArrayFor<B> Array>
+template <BasicBackend B, ArrayFor<B> Array>
 std::vector<ElementOf<Array>> to_host(const B& backend, const Array& values) {
   std::vector<ElementOf<Array>> result(values.size());
   backend.template download<ElementOf<Array>>(values, result);
   return result;
 }
 
+/// The first `count` elements of a host array, a backend buffer or a backend span, such as some of a key's bases.
+template <class Array>
+auto prefix(Array& values, std::size_t count) {
+  if (count > values.size())
+    throw InputError(fmt::format("an array of {} elements has no prefix of {}", values.size(), count));
+  if constexpr (requires { values.first(count); }) {
+    return values.first(count);
+  } else if constexpr (requires { values.span(); }) {
+    return values.span().first(count);
+  } else {
+    return std::span{values}.first(count);
+  }
+}
+
 namespace detail {
+
+/// Waits for the backend if an exception ends the scope: an upload may still be reading memory that the caller is about
+/// to free.
+template <BasicBackend B>
+class WaitOnError {
+ public:
+  explicit WaitOnError(const B& backend) : backend_(backend) {}
+  WaitOnError(const WaitOnError&) = delete;
+  WaitOnError& operator=(const WaitOnError&) = delete;
+
+  ~WaitOnError() {
+    if (std::uncaught_exceptions() == exceptions_) return;
+    try {
+      backend_.synchronize();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the exception in flight is the one to report
+    }
+  }
+
+ private:
+  const B& backend_;
+  int exceptions_ = std::uncaught_exceptions();
+};
 
 /// An input as the backend sees it: the array itself if the backend can address it, otherwise an uploaded copy.
 /// The owner must have waited for a result that depends on it before it goes out of scope.
-template <Backend B, class T>
+template <BasicBackend B, class T>
 class Resident {
  public:
   template <class Array>
-  Resident(const B& backend, const Array& values) : backend_(backend) {
+  Resident(const B& backend, const Array& values) : guard_(backend) {
     if constexpr (std::convertible_to<const Array&, SpanOf<B, const T>>) {
       span_ = values;
     } else {
@@ -77,22 +119,10 @@ class Resident {
     }
   }
 
-  Resident(const Resident&) = delete;
-  Resident& operator=(const Resident&) = delete;
-
-  ~Resident() {
-    if (std::uncaught_exceptions() == exceptions_) return;
-    try {
-      backend_.synchronize();  // the upload may still be reading memory that the caller is about to free
-    } catch (...) {            // NOLINT(bugprone-empty-catch): the exception in flight is the one to report
-    }
-  }
-
   SpanOf<B, const T> span() const noexcept { return span_; }
 
  private:
-  const B& backend_;
-  int exceptions_ = std::uncaught_exceptions();
+  WaitOnError<B> guard_;
   BufferOf<B, T> copy_;
   SpanOf<B, const T> span_;
 };

@@ -12,6 +12,7 @@
 #include <grothkit/msm/fixed_base.hpp>
 #include <grothkit/poly/detail/twiddle_cache.hpp>
 #include <grothkit/r1cs/backend_matrix.hpp>
+#include <grothkit/r1cs/density.hpp>
 #include <memory>
 #include <span>
 #include <tuple>
@@ -88,11 +89,15 @@ class Cpu {
     produce(std::size_t{0}, to);
   }
 
+  template <class T>
+  void zero(Span<T> values) const {
+    generate(values, [](std::size_t) { return T{}; });
+  }
+
   template <Prime F>
   void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
     detail::require_domain_size(domain, values.size());
-    const auto twiddles = twiddles_->get(domain.root(), [&] { return detail::host_twiddles(workers_, domain); });
-    detail::host_ntt(workers_, domain, twiddles->data(), values, direction, order);
+    strided_transform(*this, domain, detail::strided(values.data(), values.size()), direction, order);
   }
 
   /// out = a * b, element by element.
@@ -109,6 +114,25 @@ class Cpu {
     generate(a, [&](std::size_t i) { return a[i] * b[i] - c[i]; });
   }
 
+  /// out = (a - b) * factor, in bit-reversed order. `out` must be neither of the others.
+  template <Prime F>
+  void subtract_reversed(Span<F> out, Span<const F> a, Span<const F> b, const F& factor) const {
+    for (const std::size_t size : {a.size(), b.size()})
+      detail::require_same_size(out.size(), size, "subtract_reversed");
+    workers_.for_ranges(out.size(), 2048,
+                        [&, bits = detail::reversible_bits(out.size())](std::size_t i, std::size_t end) {
+                          for (; i < end; ++i) out[detail::reverse_bits(i, bits)] = (a[i] - b[i]) * factor;
+                        });
+  }
+
+  /// For `Density`, which checks the sizes.
+  template <Prime F>
+  void select(Span<const DensityWord> density, Span<const F> values, Span<F> out) const {
+    workers_.for_ranges(values.size(), 16384, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) density[i / 64].select(i, values.data(), out.data());
+    });
+  }
+
   template <Prime F>
   void evaluate(const MatrixView<F>& matrix, Span<const F> witness, Span<F> out) const {
     detail::require_matrix_fits(matrix, witness.size(), out.size());
@@ -121,11 +145,22 @@ class Cpu {
     requires(std::same_as<typename G::Scalar, F> && ...)
   {
     (detail::require_msm_sizes(bases.size(), scalars.size()), ...);
-    const detail::HostMsm<F> plan = [&] {
-      const ScopedTimer timer{timeline_, "recode scalars"};
-      return detail::HostMsm<F>{workers_, scalars, options};
-    }();
-    return {sum(plan, bases)...};
+    const detail::HostMsm<F> plan = recode(detail::strided(scalars.data(), scalars.size()), options);
+    return {sum(plan, detail::strided(bases.data(), bases.size()))...};
+  }
+
+  template <Group G>
+  friend Point<G> strided_msm(const Cpu& backend, const detail::Strided<Affine<G>>& bases,
+                              const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
+    return backend.sum(backend.recode(scalars, options), bases).get();
+  }
+
+  template <Prime F>
+  friend void strided_transform(const Cpu& backend, const Domain<F>& domain, const detail::Strided<F>& values,
+                                NttDirection direction, NttOrder order) {
+    const auto twiddles =
+        backend.twiddles_->get(domain.root(), [&] { return detail::host_twiddles(backend.workers_, domain); });
+    detail::host_ntt(backend.workers_, domain, twiddles->data(), values, direction, order);
   }
 
   template <Group G>
@@ -143,8 +178,14 @@ class Cpu {
     });
   }
 
+  template <Prime F>
+  detail::HostMsm<F> recode(const detail::Strided<F>& scalars, const MsmOptions& options) const {
+    const ScopedTimer timer{timeline_, "recode scalars"};
+    return {workers_, scalars, options};
+  }
+
   template <Group G>
-  PendingSum<G> sum(const detail::HostMsm<typename G::Scalar>& plan, std::span<const Affine<G>> bases) const {
+  PendingSum<G> sum(const detail::HostMsm<typename G::Scalar>& plan, const detail::Strided<Affine<G>>& bases) const {
     const ScopedTimer timer{timeline_, G::index == 1 ? "G1 sum" : "G2 sum"};
     return PendingSum<G>{plan.sum(bases)};
   }
@@ -154,6 +195,6 @@ class Cpu {
   std::shared_ptr<detail::TwiddleCache> twiddles_ = std::make_shared<detail::TwiddleCache>();
 };
 
-static_assert(Backend<Cpu>);
+static_assert(BasicBackend<Cpu>);
 
 }  // namespace grothkit

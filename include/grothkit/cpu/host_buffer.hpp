@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <grothkit/core/sizes.hpp>
 #include <memory>
+#include <span>
 #include <type_traits>
 
 namespace grothkit {
@@ -32,6 +33,9 @@ class HostBuffer {
   const T* data() const noexcept { return data_.get(); }
   std::size_t size() const noexcept { return data_ ? size_ : 0; }
   bool empty() const noexcept { return size() == 0; }
+
+  std::span<T> span() noexcept { return {data(), size()}; }
+  std::span<const T> span() const noexcept { return {data(), size()}; }
 
   T* begin() noexcept { return data(); }
   T* end() noexcept { return data() + size(); }

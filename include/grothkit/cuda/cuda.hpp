@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
+#include <grothkit/cuda/detail/foreign.hpp>
 #include <grothkit/cuda/detail/msm.hpp>
 #include <grothkit/cuda/detail/ntt.hpp>
 #include <grothkit/cuda/device_buffer.hpp>
@@ -88,6 +89,11 @@ class Cuda {
     }
   }
 
+  template <class T>
+  void zero(Span<T> values) const {
+    queue().zero(values.data(), values.size() * sizeof(T));
+  }
+
   template <Prime F>
   void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
     detail::require_domain_size(domain, values.size());
@@ -108,6 +114,21 @@ class Cuda {
     detail::FieldLaunchers<F>::multiply(queue(), a.data(), a.data(), b.data(), c.data(), a.size());
   }
 
+  /// out = (a - b) * factor, in bit-reversed order. `out` must be neither of the others.
+  template <Prime F>
+  void subtract_reversed(Span<F> out, Span<const F> a, Span<const F> b, const F& factor) const {
+    for (const std::size_t size : {a.size(), b.size()})
+      detail::require_same_size(out.size(), size, "subtract_reversed");
+    detail::FieldLaunchers<F>::subtract_reversed(queue(), out.data(), a.data(), b.data(), factor,
+                                                 detail::reversible_bits(out.size()));
+  }
+
+  /// For `Density`, which checks the sizes.
+  template <Prime F>
+  void select(Span<const DensityWord> density, Span<const F> values, Span<F> out) const {
+    detail::FieldLaunchers<F>::select(queue(), density.data(), values.data(), out.data(), values.size());
+  }
+
   template <Prime F>
   void evaluate(const MatrixView<F>& matrix, Span<const F> witness, Span<F> out) const {
     detail::require_matrix_fits(matrix, witness.size(), out.size());
@@ -124,6 +145,30 @@ class Cuda {
   }
 
   template <Group G>
+  friend Point<G> strided_msm(const Cuda& backend, const detail::Strided<Affine<G>>& bases,
+                              const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
+    const detail::WaitOnError<Cuda> guard{backend};
+    Buffer<Affine<G>> base_copy;
+    Buffer<typename G::Scalar> scalar_copy;
+    const Span<const Affine<G>> points = detail::imported(*backend.context_, bases, base_copy);
+    const Span<const typename G::Scalar> factors = detail::imported(*backend.context_, scalars, scalar_copy);
+    return std::get<0>(backend.start_msm(factors, options, points)).get();
+  }
+
+  template <Prime F>
+  friend void strided_transform(const Cuda& backend, const Domain<F>& domain, const detail::Strided<F>& values,
+                                NttDirection direction, NttOrder order) {
+    const detail::WaitOnError<Cuda> guard{backend};
+    Buffer<F> copy;
+    const Span<F> own = detail::imported(*backend.context_, values, copy);
+    backend.transform(domain, own, direction, order);
+    detail::for_device_parts(*backend.context_, values, true, [&](const detail::Strided<F>& part, std::size_t first) {
+      detail::FieldLaunchers<F>::export_array(backend.queue(), own.data() + first, part);
+    });
+    if (!values.resident) backend.synchronize();
+  }
+
+  template <Group G>
   friend void run_fixed_base(const Cuda& backend, const detail::FixedBaseJob<G>& job) {
     detail::GroupLaunchers<G>::fixed_base(backend.queue(), job);
   }
@@ -136,6 +181,6 @@ class Cuda {
   std::shared_ptr<const detail::CudaContext> context_;
 };
 
-static_assert(Backend<Cuda>);
+static_assert(BasicBackend<Cuda>);
 
 }  // namespace grothkit

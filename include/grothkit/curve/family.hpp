@@ -32,7 +32,7 @@ concept Bls12Curve = std::same_as<std::remove_cv_t<decltype(C::family)>, Bls12Fa
 
 /// A curve that also has `Fq`, a tower, a `family` and a second group `g2`.
 template <class C>
-concept PairingCurve = Curve<C> && Prime<typename C::Fq> && TowerSpec<C> && (BnCurve<C> || Bls12Curve<C>) &&
+concept PairingCurve = CurveSpec<C> && Prime<typename C::Fq> && TowerSpec<C> && (BnCurve<C> || Bls12Curve<C>) &&
                        requires { typename decltype(C::g2)::Coordinate; };
 
 namespace detail {
@@ -56,6 +56,16 @@ constexpr bool twist_matches_groups() {
   const typename C::Fq2 b{C::g1.b, {}};
   return C::g1.a.is_zero() && C::g2.a.is_zero() &&
          (C::family.twist == Twist::d ? C::g2.b * C::xi == b : C::g2.b == b * C::xi);
+}
+
+template <class C>
+constexpr bool family_fits() {
+  static_assert(PairingCurve<C>, "a curve with a family also needs Fq, Fq2, xi and g2");
+  static_assert(seed_matches_moduli<C>(),
+                "the seed does not give the two moduli: check all three, the sign and the family");
+  static_assert(twist_matches_groups<C>(), "g2 is not the twist of g1: check both b, xi and the twist type");
+  static_assert(on_curve(C::g2), "the generator of g2 is off the curve: check b, x, y and the (c0, c1) order");
+  return true;
 }
 
 }  // namespace detail

@@ -21,13 +21,32 @@ constexpr bool on_curve(const GroupSpec<F>& spec) {
 
 /// A curve has a `name`, a scalar field `Fr` and a `GroupSpec` called `g1` whose order is the modulus of `Fr`.
 template <class C>
-concept Curve = Prime<typename C::Fr> && requires {
+concept CurveSpec = Prime<typename C::Fr> && requires {
   { C::name } -> std::convertible_to<std::string_view>;
   typename decltype(C::g1)::Coordinate;
 };
 
+namespace detail {
+
+/// Defined beside the families, which a curve that names one has included.
+template <class C>
+constexpr bool family_fits();
+
+/// The generator's place on the curve vouches for the base field. This vouches for the other literals.
+template <CurveSpec C>
+constexpr bool literals_fit() {
+  if constexpr (requires { C::family; }) {
+    return family_fits<C>();
+  } else {
+    static_assert(looks_prime<typename C::Fr::Spec>(), "the modulus of Fr is not a prime: check the literal");
+    return true;
+  }
+}
+
+}  // namespace detail
+
 /// Tags the first or second group of a curve. Points take it as their template argument.
-template <Curve C, int Index>
+template <CurveSpec C, int Index>
 struct CurveGroup {
  private:
   static constexpr auto pick() {
@@ -48,6 +67,7 @@ struct CurveGroup {
   static constexpr bool a_is_zero = spec.a.is_zero();
 
   static_assert(on_curve(spec), "the generator is off the curve: check a, b, x, y and the (c0, c1) order");
+  static_assert(detail::literals_fit<C>());
   static_assert(!spec.b.is_zero(), "b must not be zero: (0, 0) stands for the point at infinity");
 
   static GROTHKIT_INLINE constexpr Coordinate a() {
@@ -56,9 +76,9 @@ struct CurveGroup {
   }
 };
 
-template <Curve C>
+template <CurveSpec C>
 using G1Group = CurveGroup<C, 1>;
-template <Curve C>
+template <CurveSpec C>
 using G2Group = CurveGroup<C, 2>;
 
 /// What the point formulas need of a group tag.

@@ -27,8 +27,6 @@ inline std::vector<std::int8_t> signed_bits(Uint128 value) {
 /// The optimal ate loop runs over |6x + 2| for BN curves and |x| for BLS12 curves.
 template <PairingCurve C>
 const std::vector<std::int8_t>& miller_digits() {
-  static_assert(seed_matches_moduli<C>(), "the seed does not give the two moduli: check its value, sign and family");
-  static_assert(twist_matches_groups<C>(), "g2 is not the twist of g1: check both b, xi and the twist type");
   constexpr Uint128 x = C::family.seed;
   static const auto digits = signed_bits(Bls12Curve<C> ? x : C::family.negative ? 6 * x - 2 : 6 * x + 2);
   return digits;

@@ -183,13 +183,13 @@ GROTHKIT_INLINE constexpr void batch_to_affine(const Point<G>* points, Affine<G>
   }
 }
 
-template <Curve C>
+template <CurveSpec C>
 using G1 = Point<G1Group<C>>;
-template <Curve C>
+template <CurveSpec C>
 using G2 = Point<G2Group<C>>;
-template <Curve C>
+template <CurveSpec C>
 using G1Affine = Affine<G1Group<C>>;
-template <Curve C>
+template <CurveSpec C>
 using G2Affine = Affine<G2Group<C>>;
 
 }  // namespace grothkit

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/bigint.hpp>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -42,8 +43,9 @@ GROTHKIT_INLINE constexpr F pow(const F& base, std::uint64_t exponent) {
 }
 
 /// Inverts every element with one inversion and three multiplications each. Zeros stay zero.
-template <Field F>
-void batch_invert(std::span<F> values) {
+template <std::ranges::contiguous_range Values, Field F = std::ranges::range_value_t<Values>>
+void batch_invert(Values&& elements) {
+  const std::span<F> values = elements;
   std::vector<F> prefixes(values.size());
   F product = F::one();
   for (std::size_t i = 0; i < values.size(); ++i) {

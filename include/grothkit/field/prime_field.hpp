@@ -6,6 +6,7 @@
 #include <grothkit/core/bigint.hpp>
 #include <grothkit/core/error.hpp>
 #include <grothkit/core/random.hpp>
+#include <grothkit/field/detail/literal_checks.hpp>
 #include <grothkit/field/detail/portable_arithmetic.hpp>
 #include <grothkit/field/detail/ptx_arithmetic.hpp>
 #include <grothkit/field/field.hpp>
@@ -34,6 +35,7 @@ concept FieldSpec = std::same_as<std::remove_cv_t<decltype(Spec::modulus)>, BigI
 template <FieldSpec S>
 class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detail::FieldOperators<PrimeField<S>> {
   using M = detail::Modulus<S>;
+  static_assert(detail::generator_fits<S>(), "the generator is a square in this field: check it and the modulus");
 
  public:
   using Spec = S;
@@ -94,6 +96,12 @@ class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detai
       form.limbs[M::limbs - 1] >>= 64 * M::limbs - bits;
     } while (form >= modulus);
     return from_montgomery_unchecked(form);
+  }
+
+  /// From the operating system's generator.
+  static PrimeField random() {
+    SecureRandom words;
+    return random(words);
   }
 
   template <RandomWords Random>

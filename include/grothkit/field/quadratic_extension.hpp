@@ -11,6 +11,9 @@ struct QuadraticExtension : detail::FieldOperators<QuadraticExtension<B, NonResi
   using Base = B;
   static constexpr int non_residue = NonResidue;
 
+  static_assert(detail::is_non_square(NonResidue, Base::modulus),
+                "the non-residue is a square in the base field: check it and the modulus");
+
   Base c0, c1;
 
   constexpr QuadraticExtension() = default;

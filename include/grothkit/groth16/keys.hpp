@@ -7,8 +7,10 @@
 #include <cstddef>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/curve/validate.hpp>
-#include <grothkit/r1cs/sparse_matrix.hpp>
+#include <grothkit/groth16/qap.hpp>
+#include <grothkit/r1cs/r1cs.hpp>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -67,20 +69,49 @@ struct KeyHeader {
   VerifyingKey<C> verifying_key{};
   G1Affine<C> beta_g1{}, delta_g1{};
   std::size_t wires = 0, domain_size = 0;
+  Convention convention = Convention::snarkjs;
+  std::size_t a_count = 0, b_count = 0;  ///< the wires in the A and B lists, in the bellman convention
 
   std::size_t public_count() const noexcept { return verifying_key.public_count(); }
 
-  /// A and B have a point for each wire, infinity if it is unused; L has one for each private wire.
+  /// L has a point for each private wire; `Convention` describes the other lists.
   std::size_t size_of(KeyList list) const noexcept {
-    if (list == KeyList::h) return domain_size;
-    return list == KeyList::l ? wires - public_count() - 1 : wires;
+    if (list == KeyList::l) return wires - public_count() - 1;
+    if (convention == Convention::snarkjs) return list == KeyList::h ? domain_size : wires;
+    return list == KeyList::h ? domain_size - 1 : list == KeyList::a ? a_count : b_count;
+  }
+
+  /// These throw `InputError` unless a circuit of that size can be the key's.
+  void require_wires(std::size_t public_values, std::size_t all_wires) const {
+    if (public_values != public_count() || all_wires != wires)
+      throw InputError(fmt::format("the circuit has {} wires and {} public values but the key was made for {} and {}",
+                                   all_wires, public_values, wires, public_count()));
+  }
+
+  void require_shape(std::size_t constraints, std::size_t public_values, std::size_t all_wires) const {
+    require_wires(public_values, all_wires);
+    if (const std::size_t size = Qap<typename C::Fr>::domain_size_for(constraints, public_values, convention);
+        size != domain_size)
+      throw InputError(fmt::format("the circuit's {} constraints take a domain of {} rows but the key was made for {}",
+                                   constraints, size, domain_size));
   }
 };
 
-/// The A and B matrices of a key: the constraints, then a row for the constant and for each public wire.
+/// The A and B matrices of a key: the constraints, then a row for the constant and for each public wire. They have no
+/// rows if the key came without them.
 template <Prime F>
 struct KeyMatrices {
   SparseMatrix<F> a{}, b{};
+
+  static KeyMatrices of(const R1cs<F>& r1cs) {
+    KeyMatrices matrices{r1cs.a, r1cs.b};
+    for (std::size_t wire = 0; wire <= r1cs.public_count; ++wire) {
+      matrices.a.add_term(static_cast<std::uint32_t>(wire), F::one());
+      matrices.a.end_row();
+      matrices.b.end_row();
+    }
+    return matrices;
+  }
 };
 
 /// Where a proving key comes from: a file, memory, or `KeyGenerator`. `read` fills `out` from `offset` in a list, with
@@ -106,25 +137,31 @@ void require_key_range(const KeyHeader<C>& header, KeyList list, std::size_t off
                                  offset, name_of(list), size));
 }
 
+inline std::string damaged_point(KeyList list, std::size_t index, const char* fault) {
+  return fmt::format("point {} of the key's list {} {}; the key is damaged", index, name_of(list), fault);
+}
+
 template <Group G>
 void check_key_points(std::span<const Affine<G>> points, PointCheck check, KeyList list, std::size_t offset) {
   for (std::size_t i = 0; i < points.size(); ++i) {
-    if (const char* fault = point_fault(points[i], check))
-      throw InputError(
-          fmt::format("point {} of the key's list {} {}; the key is damaged", offset + i, name_of(list), fault));
+    if (const char* fault = point_fault(points[i], check)) throw InputError(damaged_point(list, offset + i, fault));
   }
 }
 
 /// Passes a whole list to `consume(offset, points)`, a few megabytes at a time.
-template <Group G, KeySource Source, class Consume>
+template <KeySource Source, class Consume>
 void for_key_chunks(const Source& source, const Workers& workers, KeyList list, Consume consume) {
   const std::size_t size = source.header().size_of(list);
-  std::vector<Affine<G>> buffer(std::min(size, std::size_t{1} << 18));
-  for (std::size_t offset = 0; offset < size; offset += buffer.size()) {
-    const std::span<Affine<G>> chunk{buffer.data(), std::min(buffer.size(), size - offset)};
-    source.read(workers, list, offset, chunk);
-    consume(offset, std::span<const Affine<G>>{chunk});
-  }
+  const auto in_chunks = [&]<class P>(P /*point*/) {
+    std::vector<P> buffer(std::min(size, std::size_t{1} << 18));
+    for (std::size_t offset = 0; offset < size; offset += buffer.size()) {
+      const std::span<P> chunk{buffer.data(), std::min(buffer.size(), size - offset)};
+      source.read(workers, list, offset, chunk);
+      consume(offset, std::span<const P>{chunk});
+    }
+  };
+  if (list == KeyList::b_g2) return in_chunks(G2Affine<typename Source::CurveType>{});
+  in_chunks(G1Affine<typename Source::CurveType>{});
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/r1cs/density.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <span>
 #include <vector>
@@ -83,9 +84,13 @@ class KeyGenerator {
   using Fr = typename C::Fr;
 
   KeyGenerator(const B& backend, const R1cs<Fr>& r1cs, const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random())
+      : KeyGenerator(backend, r1cs, Convention::snarkjs, trapdoor) {}
+
+  KeyGenerator(const B& backend, const R1cs<Fr>& r1cs, Convention convention,
+               const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random())
       : backend_(backend),
         r1cs_(r1cs),
-        qap_(domain_size(r1cs)),
+        qap_(domain_size(r1cs, convention), convention),
         g1_(table<G1Group<C>>(3 * r1cs.wires + qap_.domain().size())),
         g2_(table<G2Group<C>>(r1cs.wires)),
         a_(r1cs.wires),
@@ -98,7 +103,8 @@ class KeyGenerator {
         tau_n.square() == Fr::one())
       throw InputError("a trapdoor needs five values that are not zero, and a tau that is not a root of unity");
     h_constants_[0] = trapdoor.tau;
-    h_constants_[1] = (tau_n.square() - Fr::one()) / (Fr{2 * n} * trapdoor.delta);
+    h_constants_[1] = (tau_n - Fr::one()) / trapdoor.delta;
+    if (convention == Convention::snarkjs) h_constants_[1] *= (tau_n + Fr::one()) / Fr{2 * n};
     evaluate_wires(trapdoor, (tau_n - Fr::one()) * qap_.domain().inverse_size());
 
     const auto g1 = [](const Fr& k) { return (G1<C>::generator() * k).to_affine(); };
@@ -108,31 +114,32 @@ class KeyGenerator {
                g1(trapdoor.beta),
                g1(trapdoor.delta),
                r1cs.wires,
-               n};
+               n,
+               convention};
+    if (convention == Convention::bellman) drop_unused_wires();
   }
 
   KeyGenerator(const B& backend, const R1cs<Fr>&& r1cs, const Trapdoor<Fr>& trapdoor = {}) = delete;
+  KeyGenerator(const B& backend, const R1cs<Fr>&& r1cs, Convention convention,
+               const Trapdoor<Fr>& trapdoor = {}) = delete;
 
   const KeyHeader<C>& header() const noexcept { return header_; }
 
-  KeyMatrices<Fr> matrices() const {
-    KeyMatrices<Fr> matrices{r1cs_.a, r1cs_.b};
-    for (std::size_t wire = 0; wire <= r1cs_.public_count; ++wire) {
-      matrices.a.add_term(static_cast<std::uint32_t>(wire), Fr::one());
-      matrices.a.end_row();
-      matrices.b.end_row();
-    }
-    return matrices;
-  }
+  KeyMatrices<Fr> matrices() const { return KeyMatrices<Fr>::of(r1cs_); }
 
   template <Group G>
   void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
     detail::require_key_range(header_, list, offset, out);
     detail::Secrets<Fr> h{list == KeyList::h ? out.size() : 0};
     std::span<const Fr> scalars = h.span();
-    if (list == KeyList::h) {
+    if (list == KeyList::h && header_.convention == Convention::bellman) {
+      workers.for_ranges(out.size(), 4096, [&](std::size_t i, std::size_t end) {
+        for (Fr power = h_constants_[1] * pow(h_constants_[0], offset + i); i < end; power *= h_constants_[0])
+          h[i++] = power;
+      });
+    } else if (list == KeyList::h) {
       const Fr& root = qap_.domain().root();
-      detail::lagrange_values(workers, h_constants_[0], h_constants_[1], qap_.odd_root() * pow(root, offset), root,
+      detail::lagrange_values(workers, h_constants_[0], h_constants_[1], qap_.shift() * pow(root, offset), root,
                               h.span());
     } else if (list == KeyList::l) {
       scalars = k_.span().subspan(r1cs_.public_count + 1 + offset, out.size());
@@ -147,9 +154,9 @@ class KeyGenerator {
   }
 
  private:
-  static std::size_t domain_size(const R1cs<Fr>& r1cs) {
+  static std::size_t domain_size(const R1cs<Fr>& r1cs, Convention convention) {
     r1cs.validate();
-    return Qap<Fr>::domain_size_for(r1cs.constraints(), r1cs.public_count);
+    return Qap<Fr>::domain_size_for(r1cs.constraints(), r1cs.public_count, convention);
   }
 
   template <Group G>
@@ -180,24 +187,43 @@ class KeyGenerator {
     });
   }
 
+  void drop_unused_wires() {
+    Bitmap in_a = used_wires(r1cs_.a, r1cs_.wires);
+    const Bitmap in_b = used_wires(r1cs_.b, r1cs_.wires);
+    for (std::size_t wire = 0; wire <= r1cs_.public_count; ++wire) in_a.set(wire);
+    for (std::size_t wire = 0; wire < r1cs_.wires; ++wire) {
+      if (k_[wire].is_zero())
+        throw InputError(fmt::format("no constraint uses wire {}, and a bellman key cannot have such a wire", wire));
+      if (in_a[wire]) a_[header_.a_count++] = a_[wire];
+      if (in_b[wire]) b_[header_.b_count++] = b_[wire];
+    }
+  }
+
   B backend_;
   const R1cs<Fr>& r1cs_;
   Qap<Fr> qap_;
   FixedBase<G1Group<C>, B> g1_;
   FixedBase<G2Group<C>, B> g2_;
   detail::Secrets<Fr> a_, b_, k_;
-  detail::Secrets<Fr> h_constants_{2};  // tau, and the scale of the Lagrange values over delta
+  detail::Secrets<Fr> h_constants_{2};  // tau, and the factor that all H scalars share
   KeyHeader<C> header_;
 };
 
 /// A single-party setup, with the key in host memory. Whoever runs it could keep the trapdoor and forge proofs, so it
 /// is for tests, benchmarks, and verifiers who trust that party.
 template <PairingCurve C, SetupBackend<C> B>
-ProvingKey<C> setup(const B& backend, const R1cs<typename C::Fr>& r1cs,
+ProvingKey<C> setup(const B& backend, const R1cs<typename C::Fr>& r1cs, Convention convention,
                     const Trapdoor<typename C::Fr>& trapdoor = Trapdoor<typename C::Fr>::random()) {
-  const KeyGenerator<C, B> generator{backend, r1cs, trapdoor};
+  const KeyGenerator<C, B> generator{backend, r1cs, convention, trapdoor};
   const ScopedTimer timer{backend.timeline(), "compute key points"};
   return {generator, backend.workers()};
+}
+
+/// In the snarkjs convention.
+template <PairingCurve C, SetupBackend<C> B>
+ProvingKey<C> setup(const B& backend, const R1cs<typename C::Fr>& r1cs,
+                    const Trapdoor<typename C::Fr>& trapdoor = Trapdoor<typename C::Fr>::random()) {
+  return setup<C>(backend, r1cs, Convention::snarkjs, trapdoor);
 }
 
 }  // namespace grothkit

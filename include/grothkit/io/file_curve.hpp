@@ -18,11 +18,15 @@ class CurveEvidence {
   explicit CurveEvidence(const InputFile& file) {
     const FileKind kind = file_kind(file);
     if (kind == FileKind::unknown)
-      file.fail("expected a circom, snarkjs or JSON file but found " + describe_content(file));
+      file.fail("expected a circom, snarkjs, bellman or JSON file but found " + describe_content(file));
     if (kind == FileKind::json) {
       json_.emplace(file, JsonKind::unknown);
       if (json_->kind() != JsonKind::proof && json_->kind() != JsonKind::verifying_key)
         file.fail(fmt::format("expected a proof or a verifying key but found {}", name_of(json_->kind())));
+      return;
+    }
+    if (is_bellman(kind)) {
+      prime_ = prime_of<Bls12_381::Fr>();
       return;
     }
     const Container container{file, kind};
@@ -57,6 +61,7 @@ class CurveEvidence {
 }  // namespace detail
 
 /// Calls `visit(C{})` for the one of `Curves` that an .r1cs, .wtns, .zkey, JSON proof or JSON verifying key is for.
+/// bellman's files name no curve, and are taken to be for BLS12-381.
 template <PairingCurve... Curves, class Visit>
 void visit_curve_of(const InputFile& file, Visit&& visit) {
   const detail::CurveEvidence evidence{file};

@@ -1,7 +1,8 @@
 #pragma once
 
-// Every file format. The JSON ones need nlohmann/json; <grothkit/io/r1cs.hpp>, wtns.hpp and zkey.hpp need only fmt.
+// Every file format. The JSON ones need nlohmann/json; the headers of the others need only fmt.
 
+#include <grothkit/io/bellman.hpp>
 #include <grothkit/io/file_curve.hpp>
 #include <grothkit/io/file_kind.hpp>
 #include <grothkit/io/input_file.hpp>

@@ -99,8 +99,11 @@ class JsonReader {
     using F = typename G::Coordinate;
     if (!value.is_array() || value.size() < 2 || value.size() > 3) file_.fail(place + " must be a list [x, y, z]");
     Affine<G> result{element<F>(value[0], place + "[0]"), element<F>(value[1], place + "[1]")};
-    if (const F z = value.size() == 3 ? element<F>(value[2], place + "[2]") : F::one(); z != F::one()) {
-      const F scale = z.inverse();  // zero for infinity, which so becomes (0, 0)
+    const F z = value.size() == 3 ? element<F>(value[2], place + "[2]") : F::one();
+    if (z.is_zero()) return {};
+    if (result.is_infinity()) file_.fail(place + " is not on the curve");  // (0, 0) is infinity only in memory
+    if (z != F::one()) {
+      const F scale = z.inverse();
       result = {result.x * scale.square(), result.y * scale.square() * scale};
     }
     if (const char* fault = point_fault(result, PointCheck::subgroup)) file_.fail(fmt::format("{} {}", place, fault));

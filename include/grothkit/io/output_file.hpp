@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
@@ -19,10 +20,18 @@
 namespace grothkit {
 
 /// A file that appears whole, on `commit`, or not at all; until then an earlier file at that path is untouched. Open it
-/// before long work, so that a bad path fails early. A pipe or device is written directly.
+/// before long work, so that a bad path fails early. A pipe, a device or an open descriptor such as
+/// /dev/stdout is written directly.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path) : name_(detail::printable(path.string())) {
+    std::error_code error;
+    const std::filesystem::path place = follow_links(path, error);
+    if (is_own_descriptor(place)) {
+      descriptor_ = detail::Descriptor{::fcntl(descriptor_number(place), F_DUPFD_CLOEXEC, 0)};
+      if (!descriptor_.is_open()) fail();
+      return;
+    }
     struct stat earlier{};
     const bool exists = ::stat(path.c_str(), &earlier) == 0;
     if (exists && !S_ISREG(earlier.st_mode)) {
@@ -31,8 +40,7 @@ class OutputFile {
       return;
     }
     if ((!exists && errno != ENOENT) || (exists && ::access(path.c_str(), W_OK) != 0)) fail();
-    std::error_code error;
-    target_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);  // write through links
+    target_ = place;
     if (error || !target_.has_filename()) fail(error ? error.value() : ENOENT);
     temporary_ = target_.parent_path() / fmt::format(".grothkit-{:016x}.tmp", SecureRandom{}());
     // A file with no name leaves nothing behind if the process is killed. Not every file system has them.
@@ -80,6 +88,27 @@ class OutputFile {
 
  private:
   static constexpr std::size_t buffer_limit = 1_MiB;
+
+  static bool is_own_descriptor(const std::filesystem::path& place) {
+    std::error_code ignored;
+    return std::filesystem::equivalent(place.parent_path(), "/proc/self/fd", ignored);
+  }
+
+  static int descriptor_number(const std::filesystem::path& place) {
+    const std::string digits = place.filename().string();
+    int number = -1;
+    const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return result.ptr == digits.data() + digits.size() ? number : -1;
+  }
+
+  /// Where a write would go, even if nothing is there yet.
+  static std::filesystem::path follow_links(const std::filesystem::path& path, std::error_code& error) {
+    std::filesystem::path place = std::filesystem::absolute(path, error);
+    std::error_code ignored;
+    for (int links = 0; links < 40 && !error && !is_own_descriptor(place) && is_symlink(place, ignored); ++links)
+      place = place.parent_path() / read_symlink(place, error);
+    return place;
+  }
 
   [[noreturn]] void fail(int code = errno) const {
     const std::string message = fmt::format("{}: cannot write it: {}", name_, detail::system_message(code));

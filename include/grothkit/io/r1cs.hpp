@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/io/detail/container.hpp>
+#include <grothkit/r1cs/linear_combination.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
+#include <vector>
 
 namespace grothkit {
 namespace detail {
@@ -61,6 +63,43 @@ R1cs<F> read_r1cs(const InputFile& file) {
     file.fail(
         fmt::format("it declares {} constraints but {} bytes of others follow them", constraints, body.remaining()));
   return r1cs;
+}
+
+/// Writes a circuit for snarkjs, with its public values as public inputs. The caller commits the file.
+template <Prime F>
+void write_r1cs(OutputFile& file, const R1cs<F>& r1cs) {
+  r1cs.validate();
+  const SparseMatrix<F>* const matrices[] = {&r1cs.a, &r1cs.b, &r1cs.c};
+  detail::ContainerWriter out{file, "r1cs", 1, 3};
+  out.begin_section(1, 32 + sizeof(F));
+  out.put_prime<F>();
+  const std::uint32_t none = 0;  // outputs, and private inputs as opposed to other private wires
+  out.put(out.count(r1cs.wires, "wires"), none, out.count(r1cs.public_count, "public values"), none,
+          std::uint64_t{r1cs.wires}, out.count(r1cs.constraints(), "constraints"));
+
+  // snarkjs keeps only the last of a row's terms for a wire, so repeats are added up first.
+  std::vector<Term<F>> terms;
+  const auto for_each_row = [&](auto use) {
+    for (std::size_t row = 0; row < r1cs.constraints(); ++row) {
+      for (const SparseMatrix<F>* matrix : matrices) {
+        terms.clear();
+        for (const MatrixTerm& term : matrix->row(row))
+          terms.push_back({Variable::aux(term.wire), matrix->coefficient(term)});
+        terms.resize(detail::normalize_terms<F>(terms));
+        use();
+      }
+    }
+  };
+  std::size_t bytes = 0;
+  for_each_row([&] { bytes += 4 + terms.size() * (4 + sizeof(F)); });
+  out.begin_section(2, bytes);
+  for_each_row([&] {
+    out.put(out.count(terms.size(), "terms"));
+    for (const Term<F>& term : terms)
+      out.put(static_cast<std::uint32_t>(term.variable.index()), term.coefficient.to_int());
+  });
+  out.begin_section(3, 8 * r1cs.wires);
+  for (std::uint64_t label = 0; label < r1cs.wires; ++label) out.put(label);
 }
 
 }  // namespace grothkit

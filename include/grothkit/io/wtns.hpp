@@ -7,6 +7,7 @@
 #include <grothkit/core/workers.hpp>
 #include <grothkit/io/detail/container.hpp>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -32,6 +33,18 @@ std::vector<F, Allocator> read_wtns(const InputFile& file, const Workers& worker
     }
   });
   return values;
+}
+
+/// Writes a value for every wire, such as `Witness::unpack` gives. The caller commits the file.
+template <std::ranges::sized_range Values, Prime F = std::ranges::range_value_t<Values>>
+void write_wtns(OutputFile& file, const Values& witness) {
+  const std::size_t count = std::ranges::size(witness);
+  detail::ContainerWriter out{file, "wtns", 2, 2};
+  out.begin_section(1, 8 + sizeof(F));
+  out.put_prime<F>();
+  out.put(out.count(count, "values"));
+  out.begin_section(2, count * sizeof(F));
+  for (const F& value : witness) out.put(value.to_int());
 }
 
 }  // namespace grothkit

@@ -189,6 +189,8 @@ void write_zkey(OutputFile& file, const Source& source, const Workers& workers =
   using C = typename Source::CurveType;
   const KeyHeader<C>& header = source.header();
   const VerifyingKey<C>& key = header.verifying_key;
+  if (header.convention != Convention::snarkjs)
+    throw InputError("only a key of the snarkjs convention can be written as a .zkey");
   detail::ContainerWriter out{file, "zkey", 1, 10};
   out.begin_section(1, 4);
   out.put(std::uint32_t{1});
@@ -203,12 +205,8 @@ void write_zkey(OutputFile& file, const Source& source, const Workers& workers =
   detail::write_zkey_terms(out, source.matrices());
   for (const KeyList list : detail::zkey_lists) {
     out.begin_section(detail::zkey_section(list), header.size_of(list) * detail::zkey_point_bytes<C>(list));
-    const auto write = [&](std::size_t /*offset*/, auto points) { file.write(std::as_bytes(points)); };
-    if (list == KeyList::b_g2) {
-      detail::for_key_chunks<G2Group<C>>(source, workers, list, write);
-    } else {
-      detail::for_key_chunks<G1Group<C>>(source, workers, list, write);
-    }
+    detail::for_key_chunks(source, workers, list,
+                           [&](std::size_t /*offset*/, auto points) { file.write(std::as_bytes(points)); });
   }
   constexpr std::byte no_ceremony[68]{};  // a circuit hash and a count of contributions
   out.begin_section(10, sizeof no_ceremony);

@@ -10,9 +10,9 @@ namespace grothkit {
 
 /// A backend that can run `FixedBase` for the group G.
 template <class B, class G>
-concept FixedBaseBackend = Backend<B> && Group<G> && requires(const B& backend, const detail::FixedBaseJob<G>& job) {
-  run_fixed_base(backend, job);
-};
+concept FixedBaseBackend =
+    BasicBackend<B> && Group<G> &&
+    requires(const B& backend, const detail::FixedBaseJob<G>& job) { run_fixed_base(backend, job); };
 
 /// Multiplies one point of the subgroup by many scalars, from a table in the backend's memory.
 template <Group G, FixedBaseBackend<G> B>
@@ -43,7 +43,7 @@ class FixedBase {
   template <ArrayFor<B> Scalars>
     requires std::same_as<ElementOf<Scalars>, Scalar>
   BufferOf<B, Affine<G>> multiply(const Scalars& scalars) const {
-    if constexpr (std::convertible_to<const Scalars&, SpanOf<B, const Scalar>>) {
+    if constexpr (ResidentArray<Scalars, B>) {
       auto points = backend_.template allocate<Affine<G>>(scalars.size());
       run_fixed_base(backend_,
                      detail::FixedBaseJob<G>{windows_, table_.data(), scalars.data(), points.data(), points.size()});

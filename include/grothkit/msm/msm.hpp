@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/curve/point.hpp>
+#include <grothkit/field/detail/strided.hpp>
 #include <grothkit/msm/detail/windows.hpp>
 #include <tuple>
 
@@ -22,7 +23,7 @@ struct MsmOptions {
 /// scalars, and returns a tuple of handles whose `get()` waits for the point.
 template <class B, class G>
 concept MsmBackend =
-    Backend<B> && Group<G> &&
+    BasicBackend<B> && Group<G> &&
     requires(const B& backend, SpanOf<B, const typename G::Scalar> scalars, SpanOf<B, const Affine<G>> bases) {
       { std::get<0>(backend.start_msm(scalars, MsmOptions{}, bases)).get() } -> std::same_as<Point<G>>;
     };
@@ -46,16 +47,30 @@ Windows choose_windows(std::size_t scalars, const MsmOptions& options, double bu
 
 }  // namespace detail
 
-/// The sum of scalars[i] * bases[i]. Each array may be on the host or in the backend's memory. The bases must lie in
-/// the subgroup of order r, and may be infinity.
-template <Backend B, ArrayFor<B> Bases, ArrayFor<B> Scalars, Group G = typename ElementOf<Bases>::GroupType>
-  requires MsmBackend<B, G> && std::same_as<ElementOf<Bases>, Affine<G>> &&
-           std::same_as<ElementOf<Scalars>, typename G::Scalar>
+/// The sum of scalars[i] * bases[i]. Each array may be on the host or in the backend's memory, and may be of another
+/// library's type that has a `Layout`. The bases must lie in the subgroup of order r, and may be infinity.
+template <BasicBackend B, ArrayFor<B> Bases, ArrayFor<B> Scalars,
+          Group G = typename ValueOf<ElementOf<Bases>>::GroupType>
+  requires MsmBackend<B, G> && std::same_as<ValueOf<ElementOf<Bases>>, Affine<G>> &&
+           std::same_as<ValueOf<ElementOf<Scalars>>, typename G::Scalar>
 Point<G> msm(const B& backend, const Bases& bases, const Scalars& scalars, const MsmOptions& options = {}) {
   detail::require_msm_sizes(bases.size(), scalars.size());
-  const detail::Resident<B, typename G::Scalar> resident_scalars{backend, scalars};
-  const detail::Resident<B, Affine<G>> resident_bases{backend, bases};
-  return std::get<0>(backend.start_msm(resident_scalars.span(), options, resident_bases.span())).get();
+  if constexpr (Foreign<ElementOf<Bases>> || Foreign<ElementOf<Scalars>>) {
+    return strided_msm(backend, detail::strided_for<B>(bases), detail::strided_for<B>(scalars), options);
+  } else {
+    const detail::Resident<B, typename G::Scalar> resident_scalars{backend, scalars};
+    const detail::Resident<B, Affine<G>> resident_bases{backend, bases};
+    return std::get<0>(backend.start_msm(resident_scalars.span(), options, resident_bases.span())).get();
+  }
+}
+
+/// Starts a sum for each list of bases over the same scalars, which are sorted only once, and returns a tuple of
+/// handles whose `get()` waits for the point. All arrays are in the backend's memory.
+template <BasicBackend B, ResidentArray<B> Scalars, ResidentArray<B>... Bases>
+  requires(MsmBackend<B, typename ElementOf<Bases>::GroupType> && ...)
+auto start_msm(const B& backend, const Scalars& scalars, const MsmOptions& options, const Bases&... bases) {
+  return backend.start_msm(SpanOf<B, const ElementOf<Scalars>>{scalars}, options,
+                           SpanOf<B, const ElementOf<Bases>>{bases}...);
 }
 
 }  // namespace grothkit

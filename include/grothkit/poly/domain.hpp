@@ -5,21 +5,13 @@
 #include <bit>
 #include <cstddef>
 #include <grothkit/core/error.hpp>
-#include <grothkit/field/prime_field.hpp>
+#include <grothkit/field/square_root.hpp>
 
 namespace grothkit {
 
 /// A prime field whose spec names a `generator`.
 template <class F>
 concept NttField = Prime<F> && requires { F{F::Spec::generator}; };
-
-/// The largest S for which 2^S divides p - 1: no domain has more than 2^S points.
-template <Prime F>
-inline constexpr unsigned two_adicity = [] {
-  unsigned zeros = 1;
-  while (!F::modulus.bit(zeros)) ++zeros;
-  return zeros;
-}();
 
 /// The points shift * root^i for i below `size`, a power of two.
 template <Prime F>

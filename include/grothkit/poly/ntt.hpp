@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <grothkit/core/backend.hpp>
+#include <grothkit/field/detail/strided.hpp>
 #include <grothkit/poly/domain.hpp>
 #include <span>
 
@@ -19,11 +20,12 @@ enum class NttOrder { natural, natural_to_reversed, reversed_to_natural };
 /// A backend that transforms arrays in its own memory, in place, and multiplies them element by element.
 template <class B, class F>
 concept PolynomialBackend =
-    Backend<B> && Prime<F> &&
+    BasicBackend<B> && Prime<F> &&
     requires(const B& backend, const Domain<F>& domain, SpanOf<B, F> out, SpanOf<B, const F> in) {
       backend.template transform<F>(domain, out, NttDirection::forward, NttOrder::natural);
       backend.template multiply<F>(out, in, in);
       backend.template multiply_subtract<F>(out, in, in);
+      backend.template subtract_reversed<F>(out, in, in, F{});
     };
 
 namespace detail {
@@ -37,7 +39,12 @@ void require_domain_size(const Domain<F>& domain, std::size_t size) {
 template <class B, class F, class Array>
 void transform_anywhere(const B& backend, const Domain<F>& domain, Array& values, NttDirection direction,
                         NttOrder order) {
-  if constexpr (std::convertible_to<Array&, SpanOf<B, F>>) {
+  if constexpr (Foreign<ElementOf<Array>>) {
+    require_domain_size(domain, values.size());
+    Strided<F> array = strided_for<B>(values);
+    array.format.form = NumberForm::montgomery;  // the transform is linear, so the factor R passes through it
+    strided_transform(backend, domain, array, direction, order);
+  } else if constexpr (std::convertible_to<Array&, SpanOf<B, F>>) {
     backend.template transform<F>(domain, values, direction, order);
   } else {
     require_domain_size(domain, values.size());
@@ -49,9 +56,11 @@ void transform_anywhere(const B& backend, const Domain<F>& domain, Array& values
 
 }  // namespace detail
 
-/// An array of F that a transform on backend B may overwrite.
+/// An array that a transform on backend B may overwrite: of F, or of a type whose `Layout` holds one.
 template <class Array, class B, class F>
-concept MutableArrayFor = std::convertible_to<Array&, SpanOf<B, F>> || std::convertible_to<Array&, std::span<F>>;
+concept MutableArrayFor =
+    std::same_as<ValueOf<ElementOf<Array>>, F> && (std::convertible_to<Array&, SpanOf<B, ElementOf<Array>>> ||
+                                                   std::convertible_to<Array&, std::span<ElementOf<Array>>>);
 
 /// Replaces coefficients by the polynomial's values on `domain`, which may be a coset. An array in the backend's memory
 /// is transformed in the backend's order of work, with no wait; a host array is done when the call returns.

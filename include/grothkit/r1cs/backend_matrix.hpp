@@ -11,12 +11,12 @@ namespace grothkit {
 
 /// A backend with `evaluate(matrix, witness, out)`, which sets out[i] to row i times the witness, and the rest to zero.
 template <class B, class F>
-concept MatrixBackend = Backend<B> && Prime<F> &&
+concept MatrixBackend = BasicBackend<B> && Prime<F> &&
                         requires(const B& backend, const MatrixView<F>& matrix, SpanOf<B, const F> witness,
                                  SpanOf<B, F> out) { backend.template evaluate<F>(matrix, witness, out); };
 
 /// A copy of a matrix in a backend's memory.
-template <Prime F, Backend B>
+template <Prime F, BasicBackend B>
 class BackendMatrix {
  public:
   BackendMatrix() = default;

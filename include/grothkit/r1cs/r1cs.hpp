@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <cstddef>
 #include <grothkit/core/error.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/r1cs/sparse_matrix.hpp>
+#include <optional>
 #include <span>
+#include <string>
 #include <type_traits>
 
 namespace grothkit {
@@ -46,6 +49,31 @@ void require_witness_shape(std::span<const F> witness, std::size_t wires, const 
   if (witness[0] != F::one()) throw InputError("the first value of a witness must be the constant 1");
 }
 
+/// The lowest row for which `holds(row)` is false.
+template <class Holds>
+std::optional<std::size_t> first_failing(std::size_t rows, const Workers& workers, Holds holds) {
+  std::atomic<std::size_t> first{rows};
+  workers.for_ranges(rows, 4096, [&](std::size_t row, std::size_t end) {
+    if (row > first) return;
+    while (row < end && holds(row)) ++row;
+    for (std::size_t seen = first; row < end && row < seen && !first.compare_exchange_weak(seen, row);) {
+    }
+  });
+  return first < rows ? std::optional{first.load()} : std::nullopt;
+}
+
+template <Prime F>
+std::optional<std::size_t> first_unsatisfied(const R1cs<F>& r1cs, std::span<const F> witness, const Workers& workers) {
+  const MatrixView<F> a = view(r1cs.a), b = view(r1cs.b), c = view(r1cs.c);
+  return first_failing(r1cs.constraints(), workers, [&, w = witness.data()](std::size_t row) {
+    return a.row_times(row, w) * b.row_times(row, w) == c.row_times(row, w);
+  });
+}
+
+inline std::string unsatisfied_message(std::size_t row, std::size_t rows) {
+  return fmt::format("the witness does not satisfy constraint {} of {} (counting from 0)", row, rows);
+}
+
 }  // namespace detail
 
 /// Throws `UnsatisfiedError`, naming the first constraint that fails, or `InputError` for a witness of the wrong shape.
@@ -54,14 +82,8 @@ void check_witness(const R1cs<F>& r1cs, std::type_identity_t<std::span<const F>>
                    const Workers& workers = Workers{1}) {
   r1cs.validate();
   detail::require_witness_shape(witness, r1cs.wires, "the circuit");
-  const MatrixView<F> a = view(r1cs.a), b = view(r1cs.b), c = view(r1cs.c);
-  workers.for_ranges(r1cs.constraints(), 4096, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) {
-      if (a.row_times(row, witness.data()) * b.row_times(row, witness.data()) != c.row_times(row, witness.data()))
-        throw UnsatisfiedError(
-            fmt::format("the witness does not satisfy constraint {} of {} (counting from 0)", row, r1cs.constraints()));
-    }
-  });
+  if (const auto row = detail::first_unsatisfied(r1cs, witness, workers))
+    throw UnsatisfiedError(detail::unsatisfied_message(*row, r1cs.constraints()));
 }
 
 }  // namespace grothkit

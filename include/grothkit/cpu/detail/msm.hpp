@@ -16,23 +16,23 @@ namespace grothkit::detail {
 template <Prime F>
 class HostMsm {
  public:
-  HostMsm(const Workers& workers, std::span<const F> scalars, const MsmOptions& options)
-      : workers_(workers), scalars_(scalars.size()) {
-    workers.for_ranges(scalars.size(), 4096, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) scalars_[i] = SignedScalar<F>{scalars[i]};
+  HostMsm(const Workers& workers, const Strided<F>& scalars, const MsmOptions& options)
+      : workers_(workers), scalars_(scalars.size) {
+    workers.for_ranges(scalars.size, 4096, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) scalars_[i] = SignedScalar<F>{scalars.get(i)};
     });
-    windows_ = choose_windows<F>(scalars.size(), options, bucket_cost, widest);
-    ranges_ = std::clamp<std::size_t>(scalars.size() / 1024, 1, ceil_div(2 * workers.threads(), windows_.count));
-    windows_ = choose_windows<F>(scalars.size() / ranges_, options, bucket_cost, widest);
+    windows_ = choose_windows<F>(scalars.size, options, bucket_cost, widest);
+    ranges_ = std::clamp<std::size_t>(scalars.size / 1024, 1, ceil_div(2 * workers.threads(), windows_.count));
+    windows_ = choose_windows<F>(scalars.size / ranges_, options, bucket_cost, widest);
   }
 
   template <Group G>
-  Point<G> sum(std::span<const Affine<G>> bases) const {
+  Point<G> sum(const Strided<Affine<G>>& bases) const {
     const std::size_t stride = std::size_t{windows_.count} * windows_.width;
     std::vector<Point<G>> planes(ranges_ * stride);
     workers_.for_each(ranges_ * windows_.count, [&](std::size_t task) {
       const std::size_t range = task / windows_.count;
-      fold_window(bases, range * bases.size() / ranges_, (range + 1) * bases.size() / ranges_,
+      fold_window(bases, range * bases.size / ranges_, (range + 1) * bases.size / ranges_,
                   static_cast<unsigned>(task % windows_.count), &planes[task * windows_.width]);
     });
     for (std::size_t i = stride; i < planes.size(); ++i) planes[i % stride] += planes[i];
@@ -46,14 +46,15 @@ class HostMsm {
   static constexpr unsigned widest = 16;
 
   template <Group G>
-  void fold_window(std::span<const Affine<G>> bases, std::size_t begin, std::size_t end, unsigned window,
+  void fold_window(const Strided<Affine<G>>& bases, std::size_t begin, std::size_t end, unsigned window,
                    Point<G>* planes) const {
     std::vector<Point<G>> buckets;
     for (std::size_t i = begin; i < end; ++i) {
       const Digit digit = scalars_[i].digit(windows_, window);
       if (digit.is_zero()) continue;
       if (buckets.empty()) buckets.resize(windows_.buckets());
-      buckets[digit.bucket()] += digit.negative() ? -bases[i] : bases[i];
+      const Affine<G> base = bases.get(i);
+      buckets[digit.bucket()] += digit.negative() ? -base : base;
     }
     if (buckets.empty()) return;
     for (FoldLevel fold; fold.level + 1 < windows_.width; ++fold.level) {

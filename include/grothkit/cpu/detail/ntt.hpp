@@ -24,27 +24,20 @@ HostBuffer<F> host_twiddles(const Workers& workers, const Domain<F>& domain) {
   return table;
 }
 
-template <class F>
-struct HostSlots {
-  F* slots;
-  const F& get(unsigned slot) const { return slots[slot]; }
-  void set(unsigned slot, const F& value) const { slots[slot] = value; }
-};
-
 // A tile is copied out first: its rows lie a power of two apart, where they would all fall in the same cache sets.
 template <bool Upward, Prime F>
-void run_host_tile(const NttPass<F>& pass, F* values, std::size_t tile, F* slots) {
+void run_host_tile(const NttPass<F>& pass, const Strided<F>& values, std::size_t tile, F* slots) {
   for (unsigned slot = 0; slot < pass.tile_size(); ++slot) slots[slot] = pass.load(values, tile, slot);
   for (unsigned step = 0; step < pass.stages; ++step) {
     for (unsigned pair = 0; pair < pass.tile_size() / 2; ++pair)
-      pass.template butterfly<Upward>(HostSlots<F>{slots}, tile, step, pair);
+      pass.template butterfly<Upward>(Contiguous<F>{slots}, tile, step, pair);
   }
   for (unsigned slot = 0; slot < pass.tile_size(); ++slot) pass.store(values, tile, slot, slots[slot]);
 }
 
 /// By default a tile of 32-byte elements fills a 32 KiB first-level cache.
 template <Prime F>
-void host_ntt(const Workers& workers, const Domain<F>& domain, const F* twiddles, std::span<F> values,
+void host_ntt(const Workers& workers, const Domain<F>& domain, const F* twiddles, const Strided<F>& values,
               NttDirection direction, NttOrder order, unsigned tile_bits = 10) {
   CoefficientScale<F> scale = coefficient_scale(domain, direction);
   std::vector<F> tables(scale.base == F::one() ? 0 : scale.table_size());
@@ -58,12 +51,12 @@ void host_ntt(const Workers& workers, const Domain<F>& domain, const F* twiddles
     workers.for_ranges(pass.tiles(), grain, [&](std::size_t begin, std::size_t end) {
       HostBuffer<F> slots{pass.tile_size()};
       for (std::size_t tile = begin; tile < end; ++tile)
-        (pass.upward ? run_host_tile<true, F> : run_host_tile<false, F>)(pass, values.data(), tile, slots.data());
+        (pass.upward ? run_host_tile<true, F> : run_host_tile<false, F>)(pass, values, tile, slots.data());
     });
   }
   if (order != NttOrder::natural) return;
-  workers.for_ranges(values.size(), 16384, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) swap_with_reversed(values.data(), i, domain.log_size());
+  workers.for_ranges(values.size, 16384, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) swap_with_reversed(values, i, domain.log_size());
   });
 }
 

@@ -83,7 +83,7 @@ class DeviceQueue {
 
   void zero(void* memory, std::size_t bytes) const {
     const DeviceScope scope{device_};
-    check_cuda(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing device memory");
+    if (bytes != 0) check_cuda(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing device memory");
   }
 
   OwnedEvent record(unsigned flags = cudaEventDisableTiming) const {

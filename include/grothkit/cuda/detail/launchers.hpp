@@ -8,6 +8,7 @@
 #include <grothkit/cuda/detail/device_queue.hpp>
 #include <grothkit/msm/detail/bucket_fold.hpp>
 #include <grothkit/poly/detail/ntt_pass.hpp>
+#include <grothkit/r1cs/density.hpp>
 #include <grothkit/r1cs/sparse_matrix.hpp>
 
 namespace grothkit::detail {
@@ -35,6 +36,11 @@ struct FieldLaunchers {
   static void reverse(const DeviceQueue& queue, F* values, unsigned log_size);
   /// out = a * b - c, where a null c is zero.
   static void multiply(const DeviceQueue& queue, F* out, const F* a, const F* b, const F* c, std::size_t size);
+  static void subtract_reversed(const DeviceQueue& queue, F* out, const F* a, const F* b, const F& factor,
+                                unsigned log_size);
+  static void select(const DeviceQueue& queue, const DensityWord* density, const F* values, F* out, std::size_t size);
+  static void import_array(const DeviceQueue& queue, const Strided<F>& from, F* to);
+  static void export_array(const DeviceQueue& queue, const F* from, const Strided<F>& to);
   static void evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const F* witness, F* out,
                        std::size_t size);
   static void sort_digits(const std::shared_ptr<const DeviceQueue>& queue, const DigitSort<F>& sort);
@@ -50,6 +56,7 @@ struct GroupLaunchers {
   /// Copies out the `width` sums of each of `windows` folded windows.
   static void gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, unsigned windows,
                      unsigned width);
+  static void import_array(const DeviceQueue& queue, const Strided<Affine<G>>& from, Affine<G>* to);
   static void fixed_base(const DeviceQueue& queue, const FixedBaseJob<G>& job);
 };
 

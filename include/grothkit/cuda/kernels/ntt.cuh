@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(512) ntt_pass_kernel(F* values, const NttPass<
   const SharedSlots<F> slots{reinterpret_cast<typename SharedSlots<F>::Piece*>(ntt_tile), size};
   GROTHKIT_NO_UNROLL
   for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x)
-    slots.set(slot, pass.load(values, blockIdx.x, slot));
+    slots.set(slot, pass.load(Contiguous<F>{values}, blockIdx.x, slot));
   __syncthreads();
   for (unsigned step = 0; step < pass.stages; ++step) {
     GROTHKIT_NO_UNROLL
@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(512) ntt_pass_kernel(F* values, const NttPass<
   }
   GROTHKIT_NO_UNROLL
   for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x)
-    pass.store(values, blockIdx.x, slot, slots.get(slot));
+    pass.store(Contiguous<F>{values}, blockIdx.x, slot, slots.get(slot));
 }
 
 template <Prime F>
@@ -73,7 +73,7 @@ __global__ void scale_tables_kernel(F* tables, const CoefficientScale<F> scale) 
 template <Prime F>
 __global__ void reverse_kernel(F* values, unsigned bits) {
   const std::size_t i = thread_index();
-  if ((i >> bits) == 0) swap_with_reversed(values, i, bits);
+  if ((i >> bits) == 0) swap_with_reversed(Contiguous<F>{values}, i, bits);
 }
 
 template <Prime F>

@@ -25,6 +25,30 @@ __global__ void multiply_kernel(F* out, const F* a, const F* b, const F* c, std:
   out[i] = c == nullptr ? product : product - F{c[i]};
 }
 
+template <Prime F>
+__global__ void subtract_reversed_kernel(F* out, const F* a, const F* b, const F factor, unsigned bits) {
+  const std::size_t i = thread_index();
+  if ((i >> bits) == 0) out[reverse_bits(i, bits)] = (F{a[i]} - F{b[i]}) * factor;
+}
+
+template <Prime F>
+__global__ void select_kernel(const DensityWord* density, const F* values, F* out, std::size_t size) {
+  const std::size_t i = thread_index();
+  if (i < size) density[i / 64].select(i, values, out);
+}
+
+template <class V>
+__global__ void import_kernel(const Strided<V> from, V* to) {
+  const std::size_t i = thread_index();
+  if (i < from.size) to[i] = from.get(i);
+}
+
+template <Prime F>
+__global__ void export_kernel(const F* from, const Strided<F> to) {
+  const std::size_t i = thread_index();
+  if (i < to.size) to.set(i, F{from[i]});
+}
+
 // A thread takes a short row alone. Rows can have thousands of terms, so the warp shares each long one.
 template <Prime F>
 __global__ void evaluate_kernel(const MatrixView<F> matrix, const F* witness, F* out, std::size_t size) {
@@ -48,6 +72,34 @@ template <Prime F>
 void FieldLaunchers<F>::multiply(const DeviceQueue& queue, F* out, const F* a, const F* b, const F* c,
                                  std::size_t size) {
   launch(queue, "multiplying vectors", {size}, multiply_kernel<F>, out, a, b, c, size);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::subtract_reversed(const DeviceQueue& queue, F* out, const F* a, const F* b, const F& factor,
+                                          unsigned log_size) {
+  launch(queue, "subtracting vectors", {std::size_t{1} << log_size}, subtract_reversed_kernel<F>, out, a, b, factor,
+         log_size);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::select(const DeviceQueue& queue, const DensityWord* density, const F* values, F* out,
+                               std::size_t size) {
+  launch(queue, "selecting wires", {size}, select_kernel<F>, density, values, out, size);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::import_array(const DeviceQueue& queue, const Strided<F>& from, F* to) {
+  launch(queue, "converting field elements", {from.size}, import_kernel<F>, from, to);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::export_array(const DeviceQueue& queue, const F* from, const Strided<F>& to) {
+  launch(queue, "converting field elements back", {to.size}, export_kernel<F>, from, to);
+}
+
+template <Group G>
+void GroupLaunchers<G>::import_array(const DeviceQueue& queue, const Strided<Affine<G>>& from, Affine<G>* to) {
+  launch(queue, "converting points", {from.size}, import_kernel<Affine<G>>, from, to);
 }
 
 template <Prime F>

@@ -28,14 +28,30 @@ GROTHKIT_INLINE std::size_t reverse_bits(std::uint64_t x, unsigned bits) {
   return x >> (64 - bits);
 }
 
-/// Moves element i to its bit-reversed place, if i is the lower of the two.
+/// Gives an array of F the interface of `Strided`.
 template <class F>
-GROTHKIT_INLINE void swap_with_reversed(F* values, std::size_t i, unsigned bits) {
+struct Contiguous {
+  F* values;
+
+  // A whole copy loads 16 bytes at a time; a reference would load limb by limb.
+  GROTHKIT_INLINE F get(std::size_t i) const { return values[i]; }
+  GROTHKIT_INLINE void set(std::size_t i, const F& value) const { values[i] = value; }
+};
+
+/// Moves element i to its bit-reversed place, if i is the lower of the two.
+template <class Values>
+GROTHKIT_INLINE void swap_with_reversed(const Values& values, std::size_t i, unsigned bits) {
   const std::size_t j = reverse_bits(i, bits);
   if (i >= j) return;
-  const F value = values[i];
-  values[i] = values[j];
-  values[j] = value;
+  const auto value = values.get(i);
+  values.set(i, values.get(j));
+  values.set(j, value);
+}
+
+inline unsigned reversible_bits(std::size_t size) {
+  if (!std::has_single_bit(size))
+    throw InputError(fmt::format("only a power of two has a bit-reversed order, not {}", size));
+  return static_cast<unsigned>(std::countr_zero(size));
 }
 
 /// Multiplies coefficient i by factor * base^i, from two tables of about sqrt(n) entries.
@@ -71,15 +87,17 @@ struct NttPass {
   GROTHKIT_INLINE unsigned tile_size() const { return 1U << (stages + column_bits); }
   GROTHKIT_INLINE std::size_t tiles() const { return std::size_t{1} << (scale.log_size - stages - column_bits); }
 
-  GROTHKIT_INLINE F load(const F* values, std::size_t tile, unsigned slot) const {
+  template <class Values>
+  GROTHKIT_INLINE F load(const Values& values, std::size_t tile, unsigned slot) const {
     const std::size_t i = position(tile, slot);
-    const F value = values[i];  // a whole copy loads 16 bytes at a time; a reference would load limb by limb
+    const F value = values.get(i);
     return scales_input ? value * scale.at(upward ? reverse_bits(i, scale.log_size) : i) : value;
   }
 
-  GROTHKIT_INLINE void store(F* values, std::size_t tile, unsigned slot, const F& value) const {
+  template <class Values>
+  GROTHKIT_INLINE void store(const Values& values, std::size_t tile, unsigned slot, const F& value) const {
     const std::size_t i = position(tile, slot);
-    values[i] = scales_output ? value * scale.at(upward ? i : reverse_bits(i, scale.log_size)) : value;
+    values.set(i, scales_output ? value * scale.at(upward ? i : reverse_bits(i, scale.log_size)) : value);
   }
 
   /// Butterfly `pair` of the tile's tile_size() / 2 in its step-th stage. `slots` has `get` and `set`.

@@ -1,0 +1,28 @@
+#pragma once
+
+// Lets each example run on either backend: `example` uses the CPU and `example cuda` the GPU.
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <exception>
+#include <grothkit/grothkit.hpp>
+#include <string_view>
+
+#if GROTHKIT_EXAMPLE_CUDA
+#include <grothkit/cuda/cuda.hpp>
+#endif
+
+/// The exit status of `example(backend)`: 0 if it returns true, and 77, which ctest shows as skipped, with no GPU.
+template <class Example>
+int run_example(int argc, char** argv, Example example, grothkit::Timeline* timeline = nullptr) noexcept try {
+  if (argc < 2 || std::string_view{argv[1]} != "cuda") return example(grothkit::Cpu{{.timeline = timeline}}) ? 0 : 1;
+#if GROTHKIT_EXAMPLE_CUDA
+  if (grothkit::cuda_device_count() > 0) return example(grothkit::Cuda{{.timeline = timeline}}) ? 0 : 1;
+#endif
+  std::puts("SKIPPED: there is no CUDA device, or this build has no CUDA");
+  return 77;
+} catch (const std::exception& error) {
+  (void)std::fprintf(stderr, "error: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/core/sizes.hpp>
+#include <span>
+#include <vector>
+
+namespace grothkit {
+namespace detail {
+
+/// The low `count` bits, for a count up to 64.
+GROTHKIT_INLINE constexpr std::uint64_t low_mask(std::size_t count) {
+  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
+}
+
+GROTHKIT_INLINE std::size_t count_ones(std::uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return static_cast<std::size_t>(__popcll(word));
+#else
+  return static_cast<std::size_t>(std::popcount(word));
+#endif
+}
+
+}  // namespace detail
+
+/// A growing list of bits. Bit i is bit i % 64 of word i / 64, and the rest of the last word is zero.
+class Bitmap {
+ public:
+  Bitmap() = default;
+
+  /// All zero.
+  explicit Bitmap(std::size_t size) : words_(detail::ceil_div(size, 64)), size_(size) {}
+
+  std::size_t size() const noexcept { return size_; }
+  std::span<const std::uint64_t> words() const noexcept { return words_; }
+
+  bool operator[](std::size_t i) const noexcept { return ((words_[i / 64] >> (i % 64)) & 1) != 0; }
+  void set(std::size_t i) noexcept { words_[i / 64] |= std::uint64_t{1} << (i % 64); }
+
+  /// How many are set.
+  std::size_t count() const noexcept {
+    std::size_t total = 0;
+    for (const std::uint64_t word : words_) total += detail::count_ones(word);
+    return total;
+  }
+
+  void push_back(bool bit) { append(bit ? 1 : 0, 1); }
+
+  /// Appends the low `count` bits of `word`, at most 64.
+  void append(std::uint64_t word, std::size_t count) {
+    word &= detail::low_mask(count);
+    const std::size_t used = size_ % 64;
+    if (size_ + count > 64 * words_.size()) words_.push_back(used == 0 ? word : word >> (64 - used));
+    if (used != 0) words_[size_ / 64] |= word << used;
+    size_ += count;
+  }
+
+  /// Appends the bits of another bitmap from `first` on.
+  void append(const Bitmap& other, std::size_t first = 0) {
+    for (std::size_t i = first, end = other.size_; i < end; i += 64 - i % 64)
+      append(other.words_[i / 64] >> (i % 64), detail::lesser(64 - i % 64, end - i));
+  }
+
+  void reserve(std::size_t size) { words_.reserve(detail::ceil_div(size, 64)); }
+
+  void clear() noexcept {
+    words_.clear();
+    size_ = 0;
+  }
+
+  friend bool operator==(const Bitmap&, const Bitmap&) = default;
+
+ private:
+  std::vector<std::uint64_t> words_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace grothkit

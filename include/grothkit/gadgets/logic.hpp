@@ -1,0 +1,128 @@
+#pragma once
+
+// Bitwise operations and modular sums. A bit of a result costs one constraint, or none where constants decide it.
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/gadgets/bits.hpp>
+
+namespace grothkit {
+namespace detail {
+
+/// The gadgets that make bits without a range check, because their own constraints imply one.
+struct BitsAccess {
+  template <class CS, class Bits>
+  static Bits exclusive_or(CS& cs, const Bits& a, const Bits& b, const Name& name) {
+    const std::uint64_t fresh = ~(a.constant_ | b.constant_) & Bits::all;
+    Bits result = Bits::unconstrained(cs, a.value_ ^ b.value_, fresh, name);
+    if (fresh != Bits::all) {
+      result.take(a.constant_, b.flipped(a.value_));
+      result.take(b.constant_, a.flipped(b.value_));
+    }
+    if constexpr (CS::reads_constraints)
+      for_each_bit(fresh, [&](std::size_t i) { cs.enforce(2 * a[i], b[i], a[i] + b[i] - result[i], name); });
+    return result;
+  }
+
+  template <class CS, class Bits>
+  static Bits choose(CS& cs, const Bits& which, const Bits& if_one, const Bits& if_zero, const Name& name) {
+    const std::uint64_t differ = if_one.value_ ^ if_zero.value_, both_constant = if_one.constant_ & if_zero.constant_;
+    const std::uint64_t fresh = ~(which.constant_ | both_constant) & Bits::all;
+    Bits result = Bits::unconstrained(cs, if_zero.value_ ^ (which.value_ & differ), fresh, name);
+    if (fresh != Bits::all) {
+      result.take(both_constant & differ, which.flipped(if_zero.value_));
+      result.take(which.constant_ & which.value_, if_one);
+      result.take(which.constant_ & ~which.value_, if_zero);
+    }
+    if constexpr (CS::reads_constraints) {
+      // The single bit goes in B, where each variable costs a point in G2.
+      for_each_bit(fresh,
+                   [&](std::size_t i) { cs.enforce(if_one[i] - if_zero[i], which[i], result[i] - if_zero[i], name); });
+    }
+    return result;
+  }
+
+  // Where b is constant it chooses, and elsewhere a does, so that a constant on either side costs nothing.
+  template <class CS, class Bits>
+  static Bits both(CS& cs, const Bits& a, const Bits& b) {
+    Bits which = a, other = b;
+    which.take(b.constant_, b);
+    other.take(b.constant_, a);
+    return choose(cs, which, other, Bits{}, "and");
+  }
+
+  template <class CS, class Bits>
+  static Bits repeated(const gadgets::Bit<CS>& bit) {
+    Bits bits;
+    bits.value_ = bit.value_ * Bits::all;
+    bits.constant_ = bit.constant_ * Bits::all;
+    bits.negated_ = bit.negated_ * Bits::all;
+    if constexpr (CS::reads_constraints) bits.variables_.fill(bit.variables_[0]);
+    return bits;
+  }
+
+  template <std::size_t Width, class CS, std::size_t N, class... More>
+  static gadgets::Bits<CS, N> add(CS& cs, const gadgets::Bits<CS, N>& first, const More&... more) {
+    const std::uint64_t sum = (first.value_ + ... + more.value_);
+    if ((first.is_constant() && ... && more.is_constant())) return first.constant(sum);
+    const auto largest = [](const auto& bits) { return bits.value_ | (~bits.constant_ & bits.all); };
+    const auto width = static_cast<std::size_t>(std::bit_width((largest(first) + ... + largest(more))));
+    const auto total = gadgets::Bits<CS, Width>::allocate_low(cs, sum, width, "sum");
+    if constexpr (CS::reads_constraints) {
+      typename CS::Combination operands = first;
+      ((operands += more), ...);
+      cs.enforce(operands, Variable::one(), total, "sum");
+    }
+    return total.template slice<0, N>();
+  }
+};
+
+}  // namespace detail
+
+namespace gadgets {
+
+template <class CS, std::size_t N>
+Bits<CS, N> bit_xor(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b) {
+  return detail::BitsAccess::exclusive_or(cs, a, b, "xor");
+}
+
+/// For each position, the bit of `if_one` or of `if_zero`, as that of `which` says.
+template <class CS, std::size_t N>
+Bits<CS, N> choose(CS& cs, const Bits<CS, N>& which, const Bits<CS, N>& if_one, const Bits<CS, N>& if_zero) {
+  return detail::BitsAccess::choose(cs, which, if_one, if_zero, "choose");
+}
+
+/// All of `if_one` or all of `if_zero`.
+template <class CS, std::size_t N>
+Bits<CS, N> select(CS& cs, const Bit<CS>& which, const Bits<CS, N>& if_one, const Bits<CS, N>& if_zero) {
+  return choose(cs, detail::BitsAccess::repeated<CS, Bits<CS, N>>(which), if_one, if_zero);
+}
+
+template <class CS, std::size_t N>
+Bits<CS, N> bit_and(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b) {
+  return detail::BitsAccess::both(cs, a, b);
+}
+
+template <class CS, std::size_t N>
+Bits<CS, N> bit_or(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b) {
+  return ~bit_and(cs, ~a, ~b);
+}
+
+/// Two constraints a bit.
+template <class CS, std::size_t N>
+Bits<CS, N> majority(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b, const Bits<CS, N>& c) {
+  return choose(cs, bit_xor(cs, a, b), c, a);
+}
+
+/// The sum modulo 2^N. It costs a constraint for each bit of the whole sum, carries included, and one more.
+template <class CS, std::size_t N, std::same_as<Bits<CS, N>>... More>
+Bits<CS, N> add(CS& cs, const Bits<CS, N>& first, const More&... more) {
+  constexpr std::size_t width = N + std::bit_width(sizeof...(More));
+  static_assert(width <= 64 && width < CS::Field::bits, "the sum and its carries must fit 64 bits and the field");
+  return detail::BitsAccess::add<width>(cs, first, more...);
+}
+
+}  // namespace gadgets
+}  // namespace grothkit

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/r1cs/r1cs.hpp>
+#include <grothkit/r1cs/witness.hpp>
+#include <span>
+#include <vector>
+
+namespace grothkit {
+
+/// The system that keeps the constraints, for a setup or an export. The values do not affect them, so a setup may run
+/// the circuit on any.
+template <Prime F, TermStorage Storage = RecycledStorage>
+class Recorder {
+ public:
+  using Field = F;
+  using Combination = LinearCombination<F, Storage>;
+  static constexpr bool reads_constraints = true;
+
+  Variable allocate(const F& value, const Name& /*name*/ = {}) { return witness_.push(value); }
+  Variable allocate_input(const F& value, const Name& /*name*/ = {}) { return witness_.push_input(value); }
+
+  Variable allocate_bits(std::uint64_t word, std::size_t count, const Name& /*name*/ = {}) {
+    return witness_.push_bits(word, count);
+  }
+
+  F value(Variable variable) const { return witness_.value(variable); }
+
+  template <detail::Side A, detail::Side B, detail::Side C>
+  void enforce(const A& a, const B& b, const C& c, const Name& /*name*/ = {}) {
+    // All three are read before any is stored, so an exception leaves no part of a row.
+    scratch_.clear();
+    const std::size_t ends[] = {gather(a), gather(b), gather(c)};
+    for (std::size_t side = 0, i = 0; side < 3; ++side) {
+      for (; i < ends[side]; ++i) sides_[side].add_term(column(scratch_[i].variable), scratch_[i].coefficient);
+      sides_[side].end_row();
+    }
+  }
+
+  static detail::NoScope scope(const Name& /*name*/) { return {}; }
+  static Recorder fork() { return {}; }
+
+  VariableMap absorb(const Recorder& other) {
+    const VariableMap map = witness_.append(other.witness_);
+    for (std::size_t side = 0; side < 3; ++side)
+      copy_rows(other.sides_[side], sides_[side], [&](Variable variable) { return column(map(variable)); });
+    return map;
+  }
+
+  std::size_t constraints() const noexcept { return sides_[0].rows(); }
+  const Witness<F>& witness() const noexcept { return witness_; }
+
+  /// The matrices, with the inputs as the first wires. Each row is sorted by wire, with no repeats and no zeros.
+  R1cs<F> r1cs() const {
+    const std::size_t inputs = witness_.inputs().size();
+    R1cs<F> result{.wires = witness_.size(), .public_count = inputs - 1};
+    SparseMatrix<F>* const matrices[] = {&result.a, &result.b, &result.c};
+    for (std::size_t side = 0; side < 3; ++side) {
+      matrices[side]->reserve(constraints(), sides_[side].terms().size());
+      copy_rows(sides_[side], *matrices[side],
+                [&](Variable variable) { return static_cast<std::uint32_t>(variable.wire(inputs)); });
+    }
+    return result;
+  }
+
+ private:
+  // Wires are not known until the last input is, so until then columns interleave the two kinds.
+  static std::uint32_t column(Variable variable) {
+    return static_cast<std::uint32_t>(2 * variable.index() + (variable.is_input() ? 0 : 1));
+  }
+
+  template <class Column>
+  static void copy_rows(const SparseMatrix<F>& from, SparseMatrix<F>& to, Column column_of) {
+    for (std::size_t row = 0; row < from.rows(); ++row) {
+      for (const MatrixTerm& term : from.row(row)) {
+        const Variable variable = term.wire % 2 == 0 ? Variable::input(term.wire / 2) : Variable::aux(term.wire / 2);
+        to.add_term(column_of(variable), from.coefficient(term));
+      }
+      to.end_row();
+    }
+  }
+
+  template <class E>
+  std::size_t gather(const E& side) {
+    const std::size_t first = scratch_.size();
+    detail::visit_side<F>(side, [&](Variable variable, const auto& coefficient) {
+      if (variable.index() >= (variable.is_input() ? witness_.inputs().size() : witness_.aux_count()))
+        detail::refuse_variable(variable);
+      scratch_.push_back({variable, detail::as_element<F>(coefficient)});
+    });
+    scratch_.resize(first + detail::normalize_terms(std::span{scratch_}.subspan(first)));
+    return scratch_.size();
+  }
+
+  Witness<F> witness_;
+  SparseMatrix<F> sides_[3];
+  std::vector<Term<F>> scratch_;
+};
+
+/// The matrices of a circuit, which is a function of any `ConstraintSystem`.
+template <Prime F, std::invocable<Recorder<F>&> Circuit>
+R1cs<F> record(Circuit&& circuit) {
+  Recorder<F> recorder;
+  synthesize(recorder, circuit);
+  return recorder.r1cs();
+}
+
+}  // namespace grothkit

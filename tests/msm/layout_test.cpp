@@ -1,0 +1,109 @@
+// Arrays of other libraries' types, built here byte by byte from big integers.
+
+#include "support/backends.hpp"
+#include "support/big_integers.hpp"
+#include "support/msm_cases.hpp"
+
+using namespace grothkit;
+
+namespace {
+
+/// `Size` bytes with no alignment, filled with a pattern wherever the format puts nothing.
+template <class V, std::size_t Size, ElementFormat Format>
+struct Record {
+  unsigned char bytes[Size];
+
+  /// `excess` multiples of the modulus are added to each number.
+  explicit Record(const V& value = {}, unsigned excess = 0) {
+    std::ranges::fill(bytes, 0x40);
+    if constexpr (Prime<V>) {
+      put(Format.offset, value, excess);
+    } else {
+      const bool marked = value.is_infinity() && Format.infinity != InfinityMark::zeros;
+      const bool flagged = Format.infinity == InfinityMark::flag;
+      put(Format.offset, marked && flagged ? V::generator().x : value.x, excess);
+      put(Format.y_offset == ElementFormat::after_x ? Format.offset + sizeof value.x : Format.y_offset,
+          marked ? V::Coordinate::one() : value.y, excess);
+      if (marked && flagged) bytes[Format.flag_offset] |= Format.flag_mask;
+    }
+  }
+
+  bool operator==(const Record&) const = default;
+
+  template <class F>
+  void put(std::size_t at, const F& value, unsigned excess) {
+    if constexpr (Prime<F>) {
+      const test::Big p = test::to_big(F::modulus);
+      test::Big number =
+          (test::to_big(value.to_int()) << (Format.form == NumberForm::plain ? 0 : 8 * sizeof(F))) % p + excess * p;
+      for (std::size_t i = 0; i < sizeof(F); ++i, number >>= 8)
+        bytes[at + (Format.byte_order == std::endian::big ? sizeof(F) - 1 - i : i)] =
+            static_cast<unsigned char>(number & 0xff);
+    } else {
+      put(at, value.c0, excess);
+      put(at + sizeof(F) / 2, value.c1, excess);
+    }
+  }
+};
+
+template <class R, class Values>
+std::vector<R> records(const Values& values, unsigned excess = 0) {
+  std::vector<R> result;
+  result.reserve(values.size());
+  for (const auto& value : values) result.emplace_back(value, excess);
+  return result;
+}
+
+using PlainScalar = Record<Bn254::Fr, 32, ElementFormat{.form = NumberForm::plain}>;
+using OddScalar = Record<Bn254::Fr, 37, ElementFormat{.byte_order = std::endian::big, .offset = 3}>;
+
+}  // namespace
+
+template <class V, std::size_t Size, ElementFormat Format>
+struct grothkit::Layout<Record<V, Size, Format>> {
+  using Value = V;
+  static constexpr ElementFormat format = Format;
+};
+
+BACKEND_TEST_CASE(foreign_msm, "the MSM reads other libraries' arrays", "[msm]") {
+  auto random = test::generator();
+  const auto check =
+      [&]<class G, std::size_t Size, ElementFormat Format>(const Record<Affine<G>, Size, Format>& sample) {
+        using Base = std::remove_cvref_t<decltype(sample)>;
+        const test::MsmCase<G> one = test::edge_cases<G>(90, random)[1];  // some bases are infinite
+        const auto bases = records<Base>(one.bases);
+        const auto scalars = records<OddScalar>(one.scalars);
+        CHECK(msm(backend, bases, records<PlainScalar>(one.scalars)) == one.expected(90));
+        CHECK(msm(backend, records<Base>(one.bases, 1), records<PlainScalar>(one.scalars, 4)) == one.expected(90));
+        CHECK(msm(backend, to_backend(backend, bases), to_backend(backend, scalars)) == one.expected(90));
+        CHECK(msm(backend, to_backend(backend, one.bases), scalars) == one.expected(90));
+        CHECK(msm(backend, prefix(bases, 11), prefix(one.scalars, 11)) == one.expected(11));
+        CHECK(msm(backend, prefix(bases, 0), prefix(scalars, 0)).is_infinity());
+        CHECK_ERROR(InputError, "90 bases and 11 scalars", msm(backend, bases, prefix(scalars, 11)));
+      };
+  using P1 = G1Affine<Bn254>;
+  check(Record<P1, 72, ElementFormat{.infinity = InfinityMark::flag, .flag_offset = 64, .flag_mask = 1}>{});
+  check(Record<P1, 67,
+               ElementFormat{
+                   .form = NumberForm::plain, .offset = 35, .y_offset = 1, .infinity = InfinityMark::zero_x}>{});
+  check(Record<G2Affine<Bn254>, 128, ElementFormat{.form = NumberForm::plain, .byte_order = std::endian::big}>{});
+}
+
+BACKEND_TEST_CASE(foreign_ntt, "the NTT transforms other libraries' arrays in place", "[msm]") {
+  using Fr = Bn254::Fr;
+  auto random = test::generator();
+  const std::size_t large = std::is_same_v<B, Cpu> ? 1 << 12 : 1 << 20;  // several passes, or several chunks
+  for (const std::size_t size : {std::size_t{1}, large}) {
+    const auto domain = Domain<Fr>::from_generator(size, 7).shifted_by(3);
+    const std::vector<Fr> input = test::random_elements<Fr>(size, random);
+    std::vector<Fr> expected = input;
+    ntt(backend, domain, expected);
+    auto odd = records<OddScalar>(input);
+    ntt(backend, domain, odd);
+    CHECK((odd == records<OddScalar>(expected)));
+    auto plain = to_backend(backend, records<PlainScalar>(expected));
+    inverse_ntt(backend, domain, plain);
+    CHECK((to_host(backend, plain) == records<PlainScalar>(input)));
+    CHECK_ERROR(InputError, "has 2 points", ntt(backend, Domain<Fr>{2}, odd));
+  }
+}

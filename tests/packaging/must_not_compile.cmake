@@ -1,0 +1,45 @@
+# Changes one literal of a curve at a time, and expects the compiler to stop with a plain sentence.
+# Takes CXX, INCLUDES (fmt's folders) and BINARY, and runs from the project's root.
+cmake_minimum_required(VERSION 3.22)
+list(TRANSFORM INCLUDES PREPEND -I)
+
+function(compile header curve right wrong)
+  file(READ ${header} text)
+  string(REPLACE "${right}" "${wrong}" text "${text}")
+  string(REPLACE "#pragma once" "#include <grothkit/curve/point.hpp>" text "${text}")
+  file(WRITE ${BINARY}/wrong_curve.cpp "${text}\ngrothkit::G1<${curve}> point;\n")
+  execute_process(COMMAND ${CXX} -std=c++20 -fsyntax-only -Iinclude -Itests/support ${INCLUDES} ${BINARY}/wrong_curve.cpp
+                  RESULT_VARIABLE status ERROR_VARIABLE output)
+  set(status ${status} PARENT_SCOPE)
+  set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+macro(use header_path curve_name)
+  set(header ${header_path})
+  set(curve ${curve_name})
+  compile(${header} ${curve} "nothing" "nothing")
+  if(status)
+    message(FATAL_ERROR "${header} does not compile as it is:\n${output}")
+  endif()
+endmacro()
+
+function(refused right wrong sentence)
+  compile(${header} ${curve} "${right}" "${wrong}")
+  if(NOT status OR NOT output MATCHES "error: static.assert[^\n]*${sentence}")
+    message(SEND_ERROR "with '${wrong}' for '${right}', expected '${sentence}' but got:\n${output}")
+  endif()
+endfunction()
+
+use(examples/custom_curve/bls12_377.hpp Bls12_377)
+refused("8508c00000000001_big" "8508c00000000002_big" "must be an odd prime")
+refused("0x12ab655e9a2c" "0x12ab655e9a2d" "the seed does not give the two moduli")
+refused("generator = 22" "generator = 9" "the generator is a square")
+refused("Fq, -5>" "Fq, -1>" "the non-residue is a square")
+refused(".seed = 0x8508c" ".seed = 0x8509c" "the seed does not give the two moduli")
+refused("Twist::d" "Twist::m" "g2 is not the twist of g1")
+refused("0x8848defe" "0x8848deff" "the generator is off the curve")
+refused("0xea6040e7" "0xea6040e8" "the generator of g2 is off the curve")
+
+use(tests/support/other_curves.hpp test::P256)
+refused("bce6faada7179e84" "bce6faada7179e85" "the modulus of Fr is not a prime")
+refused(".a = -3" ".a = 3" "the generator is off the curve")
