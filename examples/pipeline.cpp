@@ -20,9 +20,10 @@ struct OwnMsm : Base {
   explicit OwnMsm(const Base& base) : Base(base) {}
 
   template <class Scalars, class... Bases>
-  auto start_msm(Scalars scalars, const MsmOptions& /*options*/, Bases... bases) const {
+  auto start_msm(Scalars scalars, MsmOptions options, Bases... bases) const {
     *points += (bases.size() + ...);
-    return Base::start_msm(scalars, MsmOptions{.window = 8}, bases...);
+    options.window = 8;
+    return Base::start_msm(scalars, options, bases...);
   }
 
   std::shared_ptr<std::atomic<std::size_t>> points = std::make_shared<std::atomic<std::size_t>>();

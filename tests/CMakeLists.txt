@@ -5,7 +5,7 @@ add_executable(grothkit_tests support/main.cpp)
 grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_test.cpp cuda/block_pool_test.cpp
                       field/prime_field_test.cpp)
 grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
-                      curve/vectors_test.cpp msm/msm_test.cpp poly/ntt_test.cpp)
+                      curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
 grothkit_source_group(grothkit_tests proofs cli/command_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
                       io/bellman_test.cpp io/readers_test.cpp io/samples_test.cpp)
 grothkit_source_group(grothkit_tests circuits gadgets/gadgets_test.cpp r1cs/systems_test.cpp)

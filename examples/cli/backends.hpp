@@ -37,8 +37,8 @@ void with_backend(Run& run, const BackendArguments& arguments, Work work) {
 #if GROTHKIT_CLI_CUDA
   const char* no_cuda = "no CUDA device was found";
   if (arguments.kind == "cuda" || (automatic && run.timed("look for a GPU", grothkit::cuda_device_count) > 0)) {
-    const grothkit::CudaOptions options{
-        .device = arguments.device, .threads = arguments.threads, .timeline = run.timeline()};
+    grothkit::CudaOptions options{.device = arguments.device, .threads = arguments.threads, .timeline = run.timeline()};
+    if (arguments.xyzz_only) options.tuning.affine_slice = ~0U;
     return run_on<grothkit::Cuda>(run, options, automatic ? "" : nullptr, work);
   }
 #else

@@ -12,6 +12,7 @@ struct BackendArguments {
   std::string kind = "auto";
   int device = 0;
   unsigned threads = 0;
+  bool xyzz_only = false;
 };
 
 struct TimingArguments {
@@ -35,7 +36,8 @@ struct SetupArguments {
 struct BenchArguments {
   std::string curve = "bn254", group = "g1", scalars = "uniform", order = "reversed", circuit = "dense";
   std::vector<unsigned> log_sizes{16};
-  unsigned runs = 5, window = 0;
+  unsigned runs = 5, window = 0, copies = 0;
+  std::size_t extra = 0, batch = 1;
   std::size_t bytes = std::size_t{1} << 30;
   bool json = false;
   BackendArguments backend;
@@ -55,5 +57,6 @@ void bench_msm(const BenchArguments& arguments);
 void bench_ntt(const BenchArguments& arguments);
 void bench_prove(const BenchArguments& arguments);
 void bench_synth(const BenchArguments& arguments);
+void bench_compare(const std::string& old_path, const std::string& new_path);
 
 }  // namespace cli

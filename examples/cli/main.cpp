@@ -95,7 +95,7 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   command->callback([&] { info(files.first); });
 }
 
-void add_bench(CLI::App& app, BenchArguments& arguments) {
+void add_bench(CLI::App& app, BenchArguments& arguments, Files& files) {
   CLI::App& bench =
       *app.add_subcommand("bench", "Time a part of the prover, checking every result")->require_subcommand(1);
   const auto add_plain = [&](const char* name, const char* description,
@@ -138,13 +138,26 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
       ->check(CLI::PositiveNumber);
   CLI::App& msm = with_size(add("msm", "A multi-scalar multiplication over resident bases and scalars", bench_msm), 0);
   choice(msm, "--group", arguments.group, "Which group", {"g1", "g2"});
-  choice(msm, "--scalars", arguments.scalars, "bits is 99% zeros and ones", {"uniform", "bits"});
+  choice(msm, "--scalars", arguments.scalars, "bits is 99% zeros and ones, small has 16 bits",
+         {"uniform", "bits", "small", "equal"});
   msm.add_option("--window", arguments.window, "Window bits (default: chosen by size)")->check(CLI::Range(2, 22));
-  choice(with_size(add("ntt", "A forward NTT of resident values", bench_ntt), 0), "--order", arguments.order,
-         "Of the output", {"reversed", "natural"});
+  msm.add_option("--precompute", arguments.copies, "Prepare the bases with up to this many copies")
+      ->check(CLI::Range(1, 32));
+  msm.add_option("--extra", arguments.extra, "Points beyond the power of two")->check(CLI::Range(0, 1 << 30));
+  msm.add_flag("--xyzz", arguments.backend.xyzz_only, "On a GPU, do not add in affine batches");
+  CLI::App& ntt = with_size(add("ntt", "A forward NTT of resident values", bench_ntt), 0);
+  choice(ntt, "--order", arguments.order, "Of the output", {"reversed", "natural"});
+  for (CLI::App* command : {&msm, &ntt})
+    command->add_option("--batch", arguments.batch, "How many to do in one call")->check(CLI::Range(1, 1 << 20));
   choice(with_size(add("prove", "A checked proof with a resident key", bench_prove), 2), "--circuit", arguments.circuit,
          "Which circuit", {"dense"});
   add_sizes(add_plain("synth", "A SHA-256 chain under each constraint system, on one thread", bench_synth), 15);
+
+  CLI::App& compare =
+      *bench.add_subcommand("compare", "Set two runs side by side, and mark changes beyond their spread");
+  add_file(compare, "OLD", files.first, "The output of benchmarks with --json");
+  add_file(compare, "NEW", files.second, "The same, after a change");
+  compare.callback([&] { bench_compare(files.first, files.second); });
 }
 
 ExitStatus run(int argc, char** argv) {
@@ -163,7 +176,7 @@ ExitStatus run(int argc, char** argv) {
   add_prove(app, prove_arguments);
   add_setup(app, setup_arguments);
   add_file_commands(app, files, status);
-  add_bench(app, bench_arguments);
+  add_bench(app, bench_arguments, files);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

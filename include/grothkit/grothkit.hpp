@@ -16,6 +16,7 @@
 #include <grothkit/groth16/with_circuit.hpp>
 #include <grothkit/msm/fixed_base.hpp>
 #include <grothkit/msm/msm.hpp>
+#include <grothkit/msm/prepared_bases.hpp>
 #include <grothkit/poly/ntt.hpp>
 #include <grothkit/r1cs/checker.hpp>
 #include <grothkit/r1cs/proving_assignment.hpp>

@@ -115,7 +115,8 @@ TEST_CASE("the command's verifier refuses what snarkjs lets through", "[cli]") {
   bad_proof(to_json(Proof<C>{good.a, good.b, test::point_outside_subgroup<G1Group<C>>()}), "pi_c is outside");
   bad_inputs("[\"" + (C::Fr::modulus + C::Fr::Int{{33}}).to_string() + "\"]", "public value 0 is not below");
   bad_inputs("[]", "0 public values but the key expects 1");
-  shell.refuses("verify verification_key.json proof.json public.json", 2, "expected a JSON proof but found a JSON list");
+  shell.refuses("verify verification_key.json proof.json public.json", 2,
+                "expected a JSON proof but found a JSON list");
 }
 
 TEST_CASE("the command warns of a key with gamma = delta", "[cli]") {
@@ -167,12 +168,15 @@ BACKEND_TEST_CASE(timing_sinks, "the command reports timings three ways", "[cli]
 
 BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") {
   const Shell shell;
-  std::vector<std::pair<std::string, int>> runs{{"field", 2},
-                                                {"msm --log-size 0,7 --group g2 --scalars bits", 2},
-                                                {"msm --log-size 7 --curve bls12-381 --window 5", 1},
-                                                {"ntt --log-size 0 11", 2},
-                                                {"ntt --log-size 5 --order natural --curve bls12-381", 1},
-                                                {"prove --log-size 2,6", 2}};
+  std::vector<std::pair<std::string, int>> runs{
+      {"field", 2},
+      {"msm --log-size 0,7 --group g2 --scalars bits", 2},
+      {"msm --log-size 7 --curve bls12-381 --window 5", 1},
+      {"msm --log-size 5 --precompute 4 --batch 3 --extra 2 --scalars equal", 1},
+      {"msm --log-size 5 --scalars small --xyzz", 1},
+      {"ntt --log-size 0 11 --batch 2", 2},
+      {"ntt --log-size 5 --order natural --curve bls12-381", 1},
+      {"prove --log-size 2,6", 2}};
   if (std::is_same_v<B, Cpu>) runs.emplace_back("synth --log-size 15", 18);
   if (!std::is_same_v<B, Cpu>) runs.emplace_back("transfer --size 3MiB", 4);
   for (const auto& run : runs) {
@@ -188,4 +192,22 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
     }
     CHECK(count == run.second);
   }
+}
+
+TEST_CASE("two benchmark runs are compared by their spread", "[cli]") {
+  const Shell shell;
+  const auto line = [](int size, int least, int median, int most) {
+    return fmt::format(R"({{"benchmark":"ntt","log_size":{},"median_ms":{},"min_ms":{},"max_ms":{},"hardware":"card"}})"
+                       "\r\n",
+                       size, median, least, most);
+  };
+  shell.write("old", line(1, 9, 10, 11) + line(2, 9, 10, 11) + line(3, 9, 10, 11) + line(4, 1, 1, 1));
+  shell.write("new", line(3, 12, 13, 14) + line(2, 10, 12, 14) + "\n" + line(1, 4, 5, 6) + line(5, 2, 2, 2));
+  const std::string table = shell.run("bench compare old new").out;
+  for (const char* row : {"-50.0%  faster  ntt log_size=1", "+20.0%          ntt log_size=2",
+                          "+30.0%  slower  ntt log_size=3", "log_size=4", "log_size=5"})
+    CHECK_CONTAINS(table, row);
+  shell.write("real", shell.run("bench ntt --log-size 3 --backend cpu --json").out);
+  CHECK_CONTAINS(shell.run("bench compare real real").out, "+0.0%          ntt cpu bn254 reversed log_size=3");
+  shell.refuses("bench compare old proof.json", 2, "proof.json: line 1 is not a result");
 }

@@ -108,8 +108,8 @@ TEST_CASE("fill crosses its staging chunks", "[cuda][gpu]") {
 TEST_CASE("every tuning gives the same sum", "[cuda][gpu]") {
   test::on_gpu([](const Cuda&) {
     auto random = test::generator();
-    // Between them these force single windows, ranged scatters, one-entry slices, several waves and long slices.
-    const Cuda backends[] = {Cuda{{.tuning = {.msm_workspace = 0, .short_slice = 1, .cache_share = 1 << 20}}},
+    // Between them these force single windows, one-entry slices, several waves and long slices.
+    const Cuda backends[] = {Cuda{{.tuning = {.msm_workspace = 0, .short_slice = 1}}},
                              Cuda{{.tuning = {.msm_workspace = 1_MiB, .short_slice = 1000}}},
                              Cuda{{.tuning = {.bucket_cost = 1000, .short_slice = 1, .long_slice = 1}}}};
     for (const auto& one : test::edge_cases<G2Group<Bn254>>(3001, random)) {

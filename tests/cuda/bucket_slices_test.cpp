@@ -1,7 +1,8 @@
 // Runs the per-thread logic of the device's MSM on the host, one thread after another.
 
 #include <algorithm>
-#include <grothkit/cuda/detail/bucket_slices.hpp>
+#include <grothkit/cuda/detail/affine_slices.hpp>
+#include <grothkit/cuda/detail/digit_sort.hpp>
 
 #include "support/backends.hpp"
 #include "support/msm_cases.hpp"
@@ -12,17 +13,17 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
   using G = G1Group<Bn254>;
   auto random = test::generator();
   const auto windows = detail::Windows::cover(G::Scalar::bits, 5);
-  constexpr unsigned used_windows = 3;
   for (const auto& one : test::edge_cases<G>(150, random)) {
-    std::vector<std::vector<std::uint32_t>> lists(std::size_t{used_windows} * windows.buckets());
+    const detail::DigitSort<G::Scalar> sort{
+        .scalars = one.scalars.data(), .size = 150, .windows = windows, .window_count = 3};
+    std::vector<std::vector<std::uint32_t>> lists(sort.buckets());
     std::vector<Point<G>> expected(lists.size());
-    for (std::uint32_t i = 0; i < one.scalars.size(); ++i) {
-      for (unsigned window = 0; window < used_windows; ++window) {
+    for (std::uint32_t i = 0; i < sort.size; ++i) {
+      for (unsigned window = 0; window < sort.window_count; ++window) {
         const detail::Digit digit = detail::SignedScalar{one.scalars[i]}.digit(windows, window);
         if (digit.is_zero()) continue;
-        const std::size_t bucket = window * windows.buckets() + digit.bucket();
-        lists[bucket].push_back(2 * i + (digit.negative() ? 1 : 0));
-        expected[bucket] += digit.negative() ? -one.bases[i] : one.bases[i];
+        lists[sort.bucket(0, window, digit)].push_back(sort.entry(i, 0, digit));
+        expected[window * windows.buckets() + digit.bucket()] += digit.negative() ? -one.bases[i] : one.bases[i];
       }
     }
     std::vector<std::uint32_t> offsets{0}, entries;
@@ -31,14 +32,28 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
       offsets.push_back(static_cast<std::uint32_t>(entries.size()));
     }
 
-    for (const std::uint32_t slices : {1U, 2U, 7U, 64U, 500U}) {
-      CAPTURE(one.name, slices);
+    // Each is a number of slices and the piece for affine batches, or 0 for XYZZ alone.
+    for (const auto& shape : {std::pair{1U, 0U},
+                              {2U, 0U},
+                              {7U, 0U},
+                              {64U, 0U},
+                              {500U, 0U},
+                              {1U, 500U},
+                              {2U, 30U},
+                              {7U, 2U},
+                              {40U, 8U},
+                              {500U, 2U}}) {
+      const std::uint32_t slices = shape.first, piece = shape.second;
+      CAPTURE(one.name, slices, piece);
       std::vector<Point<G>> buckets(lists.size()), heads(slices, Point<G>::generator());
       std::vector<std::uint32_t> head_buckets(slices);
       const detail::SortedDigits digits{offsets.data(), entries.data(), static_cast<std::uint32_t>(lists.size())};
       const detail::BucketSlices<G> job{digits,       one.bases.data(),    buckets.data(),
                                         heads.data(), head_buckets.data(), slices};
-      for (std::uint32_t slice = 0; slice < slices; ++slice) job.accumulate(slice);
+      HostBuffer<std::byte> scratch{detail::AffineSlices<G>::scratch_bytes(slices, 1, piece)};
+      const detail::AffineSlices<G> batches{job, scratch.data(), piece};
+      for (std::uint32_t slice = 0; slice < slices; ++slice)
+        piece == 0 ? job.accumulate(slice) : batches.accumulate(slice);
       for (std::uint32_t stride = 1; stride < slices; stride *= detail::BucketSlices<G>::radix) {
         for (std::uint32_t slice = slices; slice-- > 0;)
           job.merge(slice, stride, [](Point<G>* target, const Point<G>* source) { *target += *source; });

@@ -39,3 +39,23 @@ TEMPLATE_TEST_CASE("squares have roots and the rest have none", "[curve]", Bls12
   }
   for (int k = -60; k <= 60; ++k) CHECK(detail::is_non_square(k, Fq::modulus) == !Fq{k}.is_square());
 }
+
+TEMPLATE_TEST_CASE("the subgroup test agrees with a multiplication by r", "[curve]", Bn254, Bls12_381, Bls12_377) {
+  auto random = test::generator();
+  const auto check = [&]<class G>(G) {
+    const auto agrees = [](const Point<G>& p) {
+      return in_subgroup(p.to_affine()) == (p * G::Scalar::modulus).is_infinity();
+    };
+    for (int i = 0; i < 20; ++i) {
+      using F = typename G::Coordinate;
+      const F x = i == 0 ? F{} : i == 1 ? -F::one() : F::random(random);  // these two can have order 3 and 2
+      const auto y = square_root(x * x * x + G::spec.b);
+      const Point<G> inside = Point<G>::generator() * G::Scalar::random(random),
+                     any = y ? Affine<G>{x, *y} : Affine<G>{};
+      REQUIRE(in_subgroup(inside.to_affine()));
+      REQUIRE((agrees(any) && agrees(any + inside) && agrees(any * G::Scalar::modulus)));
+    }
+  };
+  check(G1Group<TestType>{});
+  check(G2Group<TestType>{});
+}

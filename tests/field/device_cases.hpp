@@ -9,7 +9,7 @@ namespace test {
 /// Every operation of a prime field, on one pair.
 template <class F>
 struct FieldCase {
-  F a{}, b{}, results[7]{};
+  F a{}, b{}, results[8]{};
 
   GROTHKIT_HD void run() {
     results[0] = a + b;
@@ -18,6 +18,7 @@ struct FieldCase {
     results[3] = a.square();
     results[4] = F::dot(a, b, a, a);
     results[5] = F::from_montgomery_unchecked(a.to_int());
+    results[7] = (a + b).inverse();
     results[6] = F::from_montgomery_unchecked(
         grothkit::detail::PortableArithmetic<typename F::Spec>::multiply(a.montgomery(), b.montgomery()));
   }

@@ -35,10 +35,11 @@ std::size_t disagreements(const std::vector<F>& values) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("both multipliers agree with big integers", "[field]", GROTHKIT_TEST_FIELD_SPECS) {
+TEMPLATE_TEST_CASE("all multipliers agree with big integers", "[field]", GROTHKIT_TEST_FIELD_SPECS) {
   auto random = test::generator();
   const auto values = test::edge_elements<PrimeField<TestType>>(random);
   CHECK(disagreements<detail::PortableArithmetic<TestType>>(values) == 0);
+  CHECK(disagreements<detail::HostArithmetic<TestType>>(values) == 0);
   CHECK(disagreements<detail::PtxArithmetic<TestType>>(values) == 0);  // with the carry flag emulated
 }
 
@@ -56,6 +57,8 @@ TEMPLATE_TEST_CASE("field elements convert, invert and exponentiate", "[field]",
     CHECK(F::parse(x.str()) == a);
     CHECK(F::parse("0x" + x.str(0, std::ios::hex)) == a);
     CHECK(to_big(a.inverse().to_int()) == Big{powm(x, p - 2, p)});
+    // The device's word size.
+    CHECK(detail::Inversion<TestType, std::int32_t, std::int64_t>::invert(a.montgomery()) == a.inverse().montgomery());
     CHECK(inverses[i] == a.inverse());
     CHECK(to_big(pow(a, 65537).to_int()) == Big{powm(x, Big{65537}, p)});
     CHECK(to_big(F::dot(a, a, a, F{-1}).to_int()) == (x * x + p - x) % p);

@@ -116,6 +116,25 @@ BACKEND_TEST_CASE(resident_values, "an NTT works in place on the backend's memor
   CHECK_ERROR(InputError, "32 points but the array has 64", ntt(backend, Domain<F>{32}, buffer));
 }
 
+BACKEND_TEST_CASE(ntt_batches, "a batch of NTTs equals its transforms one by one", "[poly]") {
+  using F = Bn254::Fr;
+  auto random = test::generator();
+  for (const auto& [size, count] :
+       {std::pair{1U, 3U}, {2U, 70000U}, {512U, 3U}, {8U, 0U}}) {  // more than a grid has rows
+    const auto domain = Domain<F>{size}.shifted_by(5);
+    const auto coefficients = test::random_elements<F>(size * count, random);
+    std::vector<F> values = coefficients, expected;
+    for (auto first = coefficients.begin(); first != coefficients.end(); first += size) {
+      for (const F& value : direct_dft(std::vector<F>(first, first + size), domain)) expected.push_back(value);
+    }
+    ntt_batch(backend, domain, values);
+    CHECK((values == expected));
+    ntt_batch(backend, domain, values, NttDirection::inverse);
+    CHECK((values == coefficients));
+  }
+  CHECK_ERROR(InputError, "no multiple", ntt_batch(backend, Domain<F>{4}, std::vector<F>(6)));
+}
+
 TEST_CASE("domains have the published roots and refuse bad ones", "[poly]") {
   using F = Bn254::Fr;
   CHECK(Domain<F>{1U << 28}.root().to_string() ==

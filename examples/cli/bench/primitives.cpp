@@ -9,45 +9,65 @@ namespace {
 
 using namespace grothkit;
 
+template <class F>
+void fill_scalars(const Workers& workers, std::span<F> scalars, const std::string& kind) {
+  const bool bits = kind == "bits", small = kind == "small";
+  if (kind == "equal") return (void)std::ranges::fill(scalars, F::random());
+  fill_random<F>(workers, scalars, [&](auto& random) {
+    if (small) return F{random() >> 48};
+    return !bits || random() % 100 == 0 ? F::random(random) : random() % 2 == 0 ? F{} : F::one();
+  });
+}
+
 // The bases are known multiples of the generator, so the sum is one more, which the host finds by double-and-add.
 template <class G, class B>
 void time_msm(const Bench& bench, const B& backend, unsigned log_size) {
   using Fr = typename G::Scalar;
   const BenchArguments& arguments = bench.arguments();
-  const std::size_t size = std::size_t{1} << log_size;
-  HostBuffer<Fr> logs{size}, scalars{size};
+  const std::size_t size = (std::size_t{1} << log_size) + arguments.extra;
+  HostBuffer<Fr> logs{size}, scalars{size * arguments.batch};
   const auto bases = [&] {
     const ScopedTimer timer{backend.timeline(), "make bases"};
     fill_random<Fr>(backend.workers(), logs, [](auto& random) { return Fr::random(random); });
     return FixedBase<G, B>{backend, Affine<G>::generator(), size}.multiply(logs);
   }();
-  const bool bits = arguments.scalars == "bits";
-  const auto draw = [bits](auto& random) {
-    return !bits || random() % 100 == 0 ? Fr::random(random) : random() % 2 == 0 ? Fr{} : Fr::one();
-  };
-  const auto dot = [&](std::size_t begin, std::size_t end) {
-    Fr sum;
-    for (std::size_t i = begin; i < end; ++i) sum += logs[i] * scalars[i];
-    return sum;
-  };
+  std::optional<PreparedBases<G, B>> prepared;
+  if (arguments.copies != 0) prepared.emplace(backend, bases, PrepareOptions{.copies = arguments.copies});
   const auto times = bench.measure([&] {
-    Point<G> expected, sum;
+    std::vector<Point<G>> expected, sums;
     const auto resident = [&] {
       const ScopedTimer timer{backend.timeline(), "make scalars and answer"};
-      fill_random<Fr>(backend.workers(), scalars, draw);
-      expected = Point<G>::generator() * parallel_sum<Fr>(backend.workers(), size, dot);
+      fill_scalars<Fr>(backend.workers(), scalars, arguments.scalars);
+      for (std::size_t first = 0; first < scalars.size(); first += size) {
+        expected.push_back(Point<G>::generator() *
+                           parallel_sum<Fr>(backend.workers(), size, [&](std::size_t i, std::size_t end) {
+                             Fr sum;
+                             for (; i < end; ++i) sum += logs[i] * scalars[first + i];
+                             return sum;
+                           }));
+      }
       return to_backend(backend, scalars);
     }();
     const ScopedTimer timer{backend.timeline(), "msm"};
-    const double time = milliseconds_of([&] { sum = msm(backend, bases, resident, {.window = arguments.window}); });
-    return Sample{time, sum == expected};
+    const MsmOptions options{.window = arguments.window, .batch = arguments.batch};
+    const double time = milliseconds_of([&] {
+      sums = prepared ? msm_batch(backend, *prepared, resident, options) : msm_batch(backend, bases, resident, options);
+    });
+    return Sample{time, sums == expected};
   });
   Fields subject{{"curve", arguments.curve},
                  {"group", arguments.group},
                  {"scalars", arguments.scalars},
                  {"log_size", std::size_t{log_size}}};
-  if (arguments.window != 0) subject.emplace_back("window", std::size_t{arguments.window});
-  bench.report(subject, times);
+  const auto add_unless = [&](std::size_t usual, const char* name, std::size_t value) {
+    if (value != usual) subject.emplace_back(name, value);
+  };
+  add_unless(0, "extra", arguments.extra);
+  add_unless(1, "batch", arguments.batch);
+  add_unless(0, "window", arguments.window);
+  add_unless(0, "precompute", arguments.copies);
+  if (arguments.backend.xyzz_only) subject.emplace_back("additions", "xyzz");
+  bench.report(subject, times, prepared ? Fields{{"copies", std::size_t{prepared->copies()}}} : Fields{});
 }
 
 std::size_t reversed(std::size_t index, unsigned bits) {
@@ -82,8 +102,9 @@ template <class F, class B>
 void time_ntt(const Bench& bench, const B& backend, unsigned log_size) {
   const Domain<F> domain{std::size_t{1} << log_size};
   const bool natural = bench.arguments().order == "natural";
-  HostBuffer<F> input{domain.size()}, output{domain.size()};
-  auto values = backend.template allocate<F>(domain.size());
+  const std::size_t size = domain.size(), batch = bench.arguments().batch;
+  HostBuffer<F> input{size * batch}, output{size * batch};
+  auto values = backend.template allocate<F>(size * batch);
   const auto times = bench.measure([&] {
     {
       const ScopedTimer timer{backend.timeline(), "make values"};
@@ -93,16 +114,22 @@ void time_ntt(const Bench& bench, const B& backend, unsigned log_size) {
     }
     const double time = milliseconds_of([&] {
       const ScopedTimer timer{backend.timeline(), "ntt"};
-      ntt(backend, domain, values, natural ? NttOrder::natural : NttOrder::natural_to_reversed);
+      ntt_batch(backend, domain, values, NttDirection::forward,
+                natural ? NttOrder::natural : NttOrder::natural_to_reversed);
       backend.synchronize();
     });
     const ScopedTimer timer{backend.timeline(), "check values"};
     backend.template download<F>(values, output);
-    return Sample{time, is_transform<F>(backend.workers(), domain, input, output, natural)};
+    bool right = true;
+    for (std::size_t first = 0; right && first < input.size(); first += size)
+      right = is_transform<F>(backend.workers(), domain, input.span().subspan(first, size),
+                              output.span().subspan(first, size), natural);
+    return Sample{time, right};
   });
-  bench.report(
-      {{"curve", bench.arguments().curve}, {"order", bench.arguments().order}, {"log_size", std::size_t{log_size}}},
-      times);
+  Fields subject{
+      {"curve", bench.arguments().curve}, {"order", bench.arguments().order}, {"log_size", std::size_t{log_size}}};
+  if (batch != 1) subject.emplace_back("batch", batch);
+  bench.report(subject, times);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace grothkit {
 namespace detail {
 
 __extension__ using Uint128 = unsigned __int128;
+__extension__ using Int128 = __int128;
 
 /// The low word of a * b + c + carry, leaving the high word in `carry`. The sum is at most 2^128 - 1.
 GROTHKIT_INLINE constexpr std::uint64_t multiply_add(std::uint64_t a, std::uint64_t b, std::uint64_t c,
@@ -19,6 +20,15 @@ GROTHKIT_INLINE constexpr std::uint64_t multiply_add(std::uint64_t a, std::uint6
   const Uint128 sum = Uint128{a} * b + c + carry;
   carry = static_cast<std::uint64_t>(sum >> 64);
   return static_cast<std::uint64_t>(sum);
+}
+
+/// For a word that is not zero.
+GROTHKIT_INLINE unsigned leading_zeros(std::uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return static_cast<unsigned>(__clzll(static_cast<long long>(word)));
+#else
+  return static_cast<unsigned>(__builtin_clzll(word));
+#endif
 }
 
 GROTHKIT_INLINE constexpr std::uint64_t add_with_carry(std::uint64_t a, std::uint64_t b, std::uint64_t& carry) {

@@ -6,9 +6,10 @@
 #include <concepts>
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
+#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/cpu/detail/msm.hpp>
 #include <grothkit/cpu/detail/ntt.hpp>
-#include <grothkit/cpu/host_buffer.hpp>
+#include <grothkit/msm/detail/shifted_copies.hpp>
 #include <grothkit/msm/fixed_base.hpp>
 #include <grothkit/poly/detail/twiddle_cache.hpp>
 #include <grothkit/r1cs/backend_matrix.hpp>
@@ -17,6 +18,7 @@
 #include <span>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 namespace grothkit {
 
@@ -34,15 +36,18 @@ class Cpu {
   template <class T>
   using Span = std::span<T>;
 
-  /// The handle of a sum, which on this backend is ready at once.
+  /// The handle of a batch of sums, which on this backend are ready at once.
   template <Group G>
   class PendingSum {
    public:
-    explicit PendingSum(const Point<G>& sum) : sum_(sum) {}
-    Point<G> get() const { return sum_; }
+    Point<G> get(std::size_t member = 0) const {
+      detail::require_batch_member(member, sums_.size());
+      return sums_[member];
+    }
 
    private:
-    Point<G> sum_;
+    friend Cpu;
+    std::vector<Point<G>> sums_;
   };
 
   Cpu() : Cpu(CpuOptions{}) {}
@@ -96,7 +101,6 @@ class Cpu {
 
   template <Prime F>
   void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
-    detail::require_domain_size(domain, values.size());
     strided_transform(*this, domain, detail::strided(values.data(), values.size()), direction, order);
   }
 
@@ -144,15 +148,22 @@ class Cpu {
                                          Span<const Affine<G>>... bases) const
     requires(std::same_as<typename G::Scalar, F> && ...)
   {
-    (detail::require_msm_sizes(bases.size(), scalars.size()), ...);
-    const detail::HostMsm<F> plan = recode(detail::strided(scalars.data(), scalars.size()), options);
-    return {sum(plan, detail::strided(bases.data(), bases.size()))...};
+    (detail::require_msm_sizes(bases.size(), scalars.size(), options), ...);
+    return sums(detail::strided(scalars.data(), scalars.size()), options,
+                detail::strided(bases.data(), bases.size())...);
   }
 
   template <Group G>
-  friend Point<G> strided_msm(const Cpu& backend, const detail::Strided<Affine<G>>& bases,
-                              const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
-    return backend.sum(backend.recode(scalars, options), bases).get();
+  friend PendingSum<G> strided_msm(const Cpu& backend, const detail::Strided<Affine<G>>& bases,
+                                   const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
+    return std::get<0>(backend.sums(scalars, options, bases));
+  }
+
+  friend detail::MsmCosts msm_costs(const Cpu& /*backend*/) { return detail::host_msm_costs; }
+
+  template <Group G>
+  friend void run_shifted_copies(const Cpu& backend, const detail::ShiftedCopiesJob<G>& job) {
+    backend.workers_.for_each(job.count, [&](std::size_t i) { job.run(i); });
   }
 
   template <Prime F>
@@ -160,7 +171,10 @@ class Cpu {
                                 NttDirection direction, NttOrder order) {
     const auto twiddles =
         backend.twiddles_->get(domain.root(), [&] { return detail::host_twiddles(backend.workers_, domain); });
-    detail::host_ntt(backend.workers_, domain, twiddles->data(), values, direction, order);
+    backend.workers_.for_each(detail::batch_size(domain, values.size), [&](std::size_t i) {
+      detail::host_ntt(backend.workers_, domain, twiddles->data(), values.part(i * domain.size(), domain.size()),
+                       direction, order);
+    });
   }
 
   template <Group G>
@@ -178,16 +192,25 @@ class Cpu {
     });
   }
 
-  template <Prime F>
-  detail::HostMsm<F> recode(const detail::Strided<F>& scalars, const MsmOptions& options) const {
-    const ScopedTimer timer{timeline_, "recode scalars"};
-    return {workers_, scalars, options};
+  template <Prime F, Group... G>
+  std::tuple<PendingSum<G>...> sums(const detail::Strided<F>& scalars, const MsmOptions& options,
+                                    const detail::Strided<Affine<G>>&... bases) const {
+    std::tuple<PendingSum<G>...> all;
+    const std::size_t size = scalars.size / options.batch;
+    for (std::size_t member = 0; member < options.batch; ++member) {
+      const detail::HostMsm<F> plan = [&] {
+        const ScopedTimer timer{timeline_, "recode scalars"};
+        return detail::HostMsm<F>{workers_, scalars.part(member * size, size), options};
+      }();
+      std::apply([&](PendingSum<G>&... pending) { (pending.sums_.push_back(sum(plan, bases)), ...); }, all);
+    }
+    return all;
   }
 
   template <Group G>
-  PendingSum<G> sum(const detail::HostMsm<typename G::Scalar>& plan, const detail::Strided<Affine<G>>& bases) const {
+  Point<G> sum(const detail::HostMsm<typename G::Scalar>& plan, const detail::Strided<Affine<G>>& bases) const {
     const ScopedTimer timer{timeline_, G::index == 1 ? "G1 sum" : "G2 sum"};
-    return PendingSum<G>{plan.sum(bases)};
+    return plan.sum(bases);
   }
 
   Workers workers_;

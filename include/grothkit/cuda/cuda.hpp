@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
+#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/cuda/detail/foreign.hpp>
 #include <grothkit/cuda/detail/msm.hpp>
 #include <grothkit/cuda/detail/ntt.hpp>
@@ -96,8 +97,8 @@ class Cuda {
 
   template <Prime F>
   void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
-    detail::require_domain_size(domain, values.size());
-    detail::device_ntt(*context_, domain, values.data(), direction, order);
+    if (const std::size_t batch = detail::batch_size(domain, values.size()); batch != 0)
+      detail::device_ntt(*context_, domain, values.data(), batch, direction, order);
   }
 
   /// out = a * b, element by element.
@@ -140,19 +141,18 @@ class Cuda {
                                          Span<const Affine<G>>... bases) const
     requires(std::same_as<typename G::Scalar, F> && ...)
   {
-    (detail::require_msm_sizes(bases.size(), scalars.size()), ...);
+    (detail::require_msm_sizes(bases.size(), scalars.size(), options), ...);
     return detail::device_msm(context_, scalars, options, bases...);
   }
 
   template <Group G>
-  friend Point<G> strided_msm(const Cuda& backend, const detail::Strided<Affine<G>>& bases,
-                              const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
-    const detail::WaitOnError<Cuda> guard{backend};
+  friend PendingSum<G> strided_msm(const Cuda& backend, const detail::Strided<Affine<G>>& bases,
+                                   const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
     Buffer<Affine<G>> base_copy;
     Buffer<typename G::Scalar> scalar_copy;
     const Span<const Affine<G>> points = detail::imported(*backend.context_, bases, base_copy);
     const Span<const typename G::Scalar> factors = detail::imported(*backend.context_, scalars, scalar_copy);
-    return std::get<0>(backend.start_msm(factors, options, points)).get();
+    return std::get<0>(backend.start_msm(factors, options, points));
   }
 
   template <Prime F>
@@ -171,6 +171,26 @@ class Cuda {
   template <Group G>
   friend void run_fixed_base(const Cuda& backend, const detail::FixedBaseJob<G>& job) {
     detail::GroupLaunchers<G>::fixed_base(backend.queue(), job);
+  }
+
+  template <Group G>
+  friend void run_shifted_copies(const Cuda& backend, const detail::ShiftedCopiesJob<G>& job) {
+    detail::GroupLaunchers<G>::shifted_copies(backend.queue(), job);
+  }
+
+  friend detail::MsmCosts msm_costs(const Cuda& backend) {
+    return {backend.context_->tuning.bucket_cost, MsmOptions::max_window};
+  }
+
+  template <class T>
+  friend HostBuffer<T> sampled(const Cuda& backend, const T* values, const detail::ScalarSample& sample) {
+    HostBuffer<T> some{sample.count};
+    const detail::DeviceScope scope{backend.device()};
+    check_cuda(cudaMemcpy2DAsync(some.data(), sizeof(T), values, sample.stride * sizeof(T), sizeof(T), sample.count,
+                                 cudaMemcpyDeviceToHost, backend.stream()),
+               "sampling scalars");
+    backend.synchronize();
+    return some;
   }
 
   friend detail::DeviceClock* device_clock(const Cuda& backend) { return device_clock(*backend.context_); }

@@ -4,18 +4,48 @@
 
 #include <grothkit/core/error.hpp>
 #include <grothkit/curve/family.hpp>
+#include <grothkit/curve/miller_loop.hpp>
 #include <grothkit/curve/point.hpp>
 #include <string_view>
 
 namespace grothkit {
 
+namespace detail {
+
+/// By the curve's seed x, which has few bits set.
+template <Group G>
+Point<G> times_seed(const Point<G>& point) {
+  using C = typename G::CurveType;
+  static const auto digits = signed_bits(C::family.seed);
+  Point<G> result = point;
+  for (const std::int8_t digit : digits) {
+    result = result.doubled();
+    if (digit != 0) result += digit > 0 ? point : -point;
+  }
+  return C::family.negative ? -result : result;
+}
+
+}  // namespace detail
+
 /// Whether a point of the curve has order r or 1.
+//
+// On a pairing curve, an endomorphism acts on the subgroup as a short scalar k, and a point on which it does so is
+// killed by the endomorphism's polynomial at k. That is x^4 - x^2 + 1 = r for the cube root of unity on BLS12, and
+// p - k for the twist's Frobenius map: r on BN, and on BLS12 r times a number that is prime to the twist's cofactor.
 template <Group G>
 bool in_subgroup(const Affine<G>& point) {
-  if constexpr (BnCurve<typename G::CurveType> && G::index == 1) {
+  using C = typename G::CurveType;
+  using detail::times_seed;
+  if constexpr (!PairingCurve<C>) {
+    return (Point<G>{point} * G::Scalar::modulus).is_infinity();
+  } else if constexpr (G::index == 2) {
+    const Point<G> once = times_seed<G>(point), image = detail::twist_frobenius<C>(point);
+    return image == (BnCurve<C> ? times_seed(once + once.doubled()).doubled() : once);
+  } else if constexpr (BnCurve<C>) {
     return true;  // a BN curve has exactly r points
   } else {
-    return (Point<G>{point} * G::Scalar::modulus).is_infinity();
+    static const auto cube_root = times_seed(times_seed(Point<G>::generator())).to_affine().x / G::spec.x;
+    return times_seed(times_seed<G>(point)) == Affine<G>{point.x * cube_root, -point.y};
   }
 }
 

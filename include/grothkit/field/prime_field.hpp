@@ -6,6 +6,8 @@
 #include <grothkit/core/bigint.hpp>
 #include <grothkit/core/error.hpp>
 #include <grothkit/core/random.hpp>
+#include <grothkit/field/detail/host_arithmetic.hpp>
+#include <grothkit/field/detail/inversion.hpp>
 #include <grothkit/field/detail/literal_checks.hpp>
 #include <grothkit/field/detail/portable_arithmetic.hpp>
 #include <grothkit/field/detail/ptx_arithmetic.hpp>
@@ -20,7 +22,8 @@
 #define GROTHKIT_DETAIL_ARITHMETIC(call) \
   (__builtin_is_constant_evaluated() ? detail::PortableArithmetic<Spec>::call : detail::PtxArithmetic<Spec>::call)
 #else
-#define GROTHKIT_DETAIL_ARITHMETIC(call) (detail::PortableArithmetic<Spec>::call)
+#define GROTHKIT_DETAIL_ARITHMETIC(call) \
+  (__builtin_is_constant_evaluated() ? detail::PortableArithmetic<Spec>::call : detail::HostArithmetic<Spec>::call)
 #endif
 
 namespace grothkit {
@@ -162,8 +165,11 @@ class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detai
 
   /// Zero for zero.
   GROTHKIT_INLINE constexpr PrimeField inverse() const {
-    constexpr Int exponent = M::minus_two;
-    return pow(*this, exponent);
+#ifdef __CUDA_ARCH__
+    return from_montgomery_unchecked(detail::Inversion<Spec, std::int32_t, std::int64_t>::invert(form_));
+#else
+    return from_montgomery_unchecked(detail::Inversion<Spec, std::int64_t, detail::Int128>::invert(form_));
+#endif
   }
 
   /// Euler's criterion. Zero counts as a square.

@@ -19,9 +19,14 @@ inline constexpr std::array<F, 64> powers_of_two = [] {
 }();
 
 /// Calls `body(i)` for each set bit i, lowest first.
+// Flattened, so that the bits and formulas that a body builds never leave the registers.
 template <class Body>
-void for_each_bit(std::uint64_t mask, Body body) {
+[[gnu::flatten]] void for_each_bit(std::uint64_t mask, Body body) {
   for (; mask != 0; mask &= mask - 1) body(static_cast<std::size_t>(std::countr_zero(mask)));
+}
+
+[[noreturn, gnu::noinline]] inline void refuse_bit(std::size_t index, std::size_t count) {
+  throw InputError(fmt::format("there is no bit {} among {}", index, count));
 }
 
 struct BitsAccess;
@@ -57,7 +62,7 @@ class Bits : public detail::ExpressionBase {
   bool is_constant() const noexcept { return constant_ == all; }
 
   Bits<CS, 1> operator[](std::size_t i) const {
-    if (i >= N) throw InputError(fmt::format("there is no bit {} among {}", i, N));
+    if (i >= N) detail::refuse_bit(i, N);
     return part<1>(i);
   }
 
@@ -152,8 +157,9 @@ class Bits : public detail::ExpressionBase {
   static Bits allocate_low(CS& cs, std::uint64_t value, std::size_t count, const Name& name) {
     const Bits bits = unconstrained(cs, value, detail::low_mask(count), name);
     if constexpr (CS::reads_constraints) {
-      for (std::size_t i = 0; i < count; ++i)
+      detail::for_each_bit(detail::low_mask(count), [&](std::size_t i) {
         cs.enforce(bits.variables_[i], Variable::one() - bits.variables_[i], Bits<CS, 1>{}, name);
+      });
     }
     return bits;
   }
@@ -164,7 +170,7 @@ class Bits : public detail::ExpressionBase {
     bits.value_ = value_ >> first & bits.all;
     bits.constant_ = constant_ >> first & bits.all;
     bits.negated_ = negated_ >> first & bits.all;
-    if constexpr (CS::reads_constraints) std::copy_n(variables_.begin() + first, Count, bits.variables_.begin());
+    for (std::size_t i = 0; i < bits.variables_.size(); ++i) bits.variables_[i] = variables_[first + i];
     return bits;
   }
 

@@ -73,7 +73,8 @@ struct BitsAccess {
     if constexpr (CS::reads_constraints) {
       typename CS::Combination operands = first;
       ((operands += more), ...);
-      cs.enforce(operands, Variable::one(), total, "sum");
+      operands -= total;
+      cs.enforce(0, 0, operands, "sum");  // a key has no C matrix, so there these terms cost its prover nothing
     }
     return total.template slice<0, N>();
   }

@@ -59,7 +59,7 @@ class Prover {
     const ScopedTimer timer{backend_.timeline(), "prove"};
     const std::span<const Fr> inputs = public_values(witness);
     const detail::Resident<B, Fr> resident{backend_, witness};
-    return prove_resident(resident.span(), inputs, options);
+    return prove_resident({resident.span(), detail::estimate_wide_scalars(backend_, witness)}, inputs, options);
   }
 
   /// The same, from `WitnessOnly`.
@@ -67,7 +67,8 @@ class Prover {
   Proof<C> prove(const Packed& witness, const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
     key_.header().require_wires(witness.public_values().size(), witness.size());
-    return prove_resident(upload(witness), witness.public_values(), options);
+    const BufferOf<B, Fr> values = upload(witness);
+    return prove_resident({values, witness.wide_count()}, witness.public_values(), options);
   }
 
   /// From the constraints' values, so the key needs no matrices.
@@ -77,8 +78,8 @@ class Prover {
     const ScopedTimer timer{backend_.timeline(), "prove"};
     const detail::WaitOnError<B> guard{backend_};
     const UploadedAssignment<Fr, B> uploaded = key_.upload(backend_, assignment);
-    const Proof<C> proof =
-        finish(uploaded.witness, uploaded.densities, options, [&] { return key_.evaluations(backend_, assignment); });
+    const Proof<C> proof = finish({uploaded.witness, detail::estimate_wide_scalars(backend_, assignment.aux)},
+                                  uploaded.densities, options, [&] { return key_.evaluations(backend_, assignment); });
     if (!options.verify || holds(proof, assignment.public_values())) return proof;
     const auto row = detail::first_failing(assignment.a.size(), backend_.workers(), [&](std::size_t i) {
       return assignment.a[i] * assignment.b[i] == assignment.c[i];
@@ -108,6 +109,11 @@ class Prover {
  private:
   using Scalars = SpanOf<B, const Fr>;
 
+  struct ResidentWitness {
+    Scalars values;
+    std::optional<std::size_t> wide;  // about how many are not bits
+  };
+
   static Verifier<C> prepare_verifier(const B& backend, const VerifyingKey<C>& key) {
     const ScopedTimer timer{backend.timeline(), "prepare verifier"};
     return Verifier<C>{key, backend.workers()};
@@ -124,8 +130,10 @@ class Prover {
     return values;
   }
 
-  Proof<C> prove_resident(Scalars witness, std::span<const Fr> inputs, const ProveOptions<Fr>& options) const {
-    const Proof<C> proof = finish(witness, key_.densities(), options, [&] { return key_.evaluate(backend_, witness); });
+  Proof<C> prove_resident(const ResidentWitness& witness, std::span<const Fr> inputs,
+                          const ProveOptions<Fr>& options) const {
+    const Proof<C> proof =
+        finish(witness, key_.densities(), options, [&] { return key_.evaluate(backend_, witness.values); });
     if (!options.verify || holds(proof, inputs)) return proof;
     throw UnsatisfiedError(
         "the proof does not verify: the witness does not satisfy the circuit that this key was made for");
@@ -134,39 +142,39 @@ class Prover {
   // Everything is queued before the first result is awaited, and G2 goes first, so the host finishes each sum while
   // the device works on the next.
   template <class Evaluate>
-  Proof<C> finish(Scalars witness, const std::optional<Densities<B>>& densities, const ProveOptions<Fr>& options,
-                  Evaluate evaluate) const {
+  Proof<C> finish(const ResidentWitness& witness, const std::optional<Densities<B>>& densities,
+                  const ProveOptions<Fr>& options, Evaluate evaluate) const {
     const Blinding<Fr> blinding = options.blinding ? *options.blinding : Rerandomization<Fr>::random();
+    // `density` is null where the bases have a point for every wire.
+    const auto start = [&](const char* name, const Density<B>* density, auto... bases) {
+      const ScopedTimer timer{backend_, name};
+      const MsmOptions hint{.wide_scalars = witness.wide};
+      if (density == nullptr) return start_msm(backend_, witness.values, hint, bases...);
+      return start_msm(backend_, density->template select<Fr>(backend_, witness.values), hint, bases...);
+    };
     auto wires = [&] {
-      if (!densities) return start("witness MSMs", witness, key_.b_g2(), key_.a(), key_.l());
-      auto b = start("B MSM", densities->b.template select<Fr>(backend_, witness), key_.b_g2());
-      auto a = start("A MSM", densities->a.template select<Fr>(backend_, witness), key_.a());
-      return std::tuple_cat(std::move(b), std::move(a), start("L MSM", witness, key_.l()));
+      if (!densities) return start("witness MSMs", nullptr, key_.b_g2(), key_.a(), key_.l());
+      auto b = start("B MSM", &densities->b, key_.b_g2());
+      auto a = start("A MSM", &densities->a, key_.a());
+      return std::tuple_cat(std::move(b), std::move(a), start("L MSM", nullptr, key_.l()));
     }();
     auto h = [&] {
       Evaluations<Fr, B> values = evaluate();
       key_.qap().quotient(backend_, values);
       values.b = {};
       values.c = {};
-      return start("quotient MSM", values.a, key_.h());
+      const ScopedTimer timer{backend_, "quotient MSM"};
+      return start_msm(backend_, values.a, {}, key_.h());
     }();
     ProofSums<C> sums;
     sums.b = std::get<0>(wires).get();
     sums.a = std::get<1>(wires).get();
     sums.l = std::get<2>(wires).get();
     sums.h = std::get<0>(h).get();
-    if (std::holds_alternative<ClassicBlinding<Fr>>(blinding) && key_.has_b_g1()) {
-      const auto sum = [&](Scalars scalars) { return std::get<0>(start("B in G1 MSM", scalars, key_.b_g1())).get(); };
-      sums.b_g1 = densities ? sum(densities->b.template select<Fr>(backend_, witness)) : sum(witness);
-    }
+    if (std::holds_alternative<ClassicBlinding<Fr>>(blinding) && key_.has_b_g1())
+      sums.b_g1 = std::get<0>(start("B in G1 MSM", densities ? &densities->b : nullptr, key_.b_g1())).get();
     const ScopedTimer timer{backend_.timeline(), "assemble"};
     return assemble(key_.header(), sums, blinding);
-  }
-
-  template <class... Bases>
-  auto start(const char* name, Scalars scalars, Bases... bases) const {
-    const ScopedTimer timer{backend_, name};
-    return backend_.start_msm(scalars, MsmOptions{}, bases...);
   }
 
   bool holds(const Proof<C>& proof, std::span<const Fr> inputs) const {

@@ -1,70 +1,85 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <concepts>
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/curve/point.hpp>
 #include <grothkit/field/detail/strided.hpp>
-#include <grothkit/msm/detail/windows.hpp>
+#include <grothkit/msm/options.hpp>
 #include <tuple>
+#include <vector>
 
 namespace grothkit {
 
-struct MsmOptions {
-  static constexpr unsigned min_window = 2, max_window = 22;
-
-  /// The most bits in a Pippenger window; 0 lets the backend choose for each MSM.
-  unsigned window = 0;
-};
-
-/// A backend with `start_msm(scalars, options, bases...)`: it starts one sum for each list of bases, all over the same
-/// scalars, and returns a tuple of handles whose `get()` waits for the point.
+/// A backend with `start_msm(scalars, options, bases...)`: it starts the sums for each list of bases, all over the same
+/// scalars, and returns a tuple of handles. A handle's `get(i)` waits for sum i of the batch, by default the first.
 template <class B, class G>
 concept MsmBackend =
     BasicBackend<B> && Group<G> &&
     requires(const B& backend, SpanOf<B, const typename G::Scalar> scalars, SpanOf<B, const Affine<G>> bases) {
       { std::get<0>(backend.start_msm(scalars, MsmOptions{}, bases)).get() } -> std::same_as<Point<G>>;
+      { std::get<0>(backend.start_msm(scalars, MsmOptions{}, bases)).get(0) } -> std::same_as<Point<G>>;
     };
+
+/// Arrays of G's points and scalars, or of types whose `Layout` holds them, on the host or in the memory of B.
+template <class B, class G, class Bases, class Scalars>
+concept MsmArguments =
+    MsmBackend<B, G> && ArrayFor<Bases, B> && ArrayFor<Scalars, B> &&
+    std::same_as<ValueOf<ElementOf<Bases>>, Affine<G>> && std::same_as<ValueOf<ElementOf<Scalars>>, typename G::Scalar>;
 
 namespace detail {
 
-inline void require_msm_sizes(std::size_t bases, std::size_t scalars) {
-  if (bases != scalars)
-    throw InputError(
-        fmt::format("an MSM needs one scalar for each base but got {} bases and {} scalars", bases, scalars));
-}
-
-template <Prime F>
-Windows choose_windows(std::size_t scalars, const MsmOptions& options, double bucket_cost, unsigned max_width) {
-  if (options.window == 0) return Windows::cheapest(F::bits, scalars, bucket_cost, max_width);
-  if (options.window < MsmOptions::min_window || options.window > MsmOptions::max_window)
-    throw InputError(fmt::format("an MSM window must have {} to {} bits, not {}", MsmOptions::min_window,
-                                 MsmOptions::max_window, options.window));
-  return Windows::cover(F::bits, options.window);
+/// A host array is sampled in place. A backend can offer `sampled(backend, span, sample)` for its own memory.
+template <class B, class Scalars>
+std::optional<std::size_t> estimate_wide_scalars(const B& backend, const Scalars& scalars) {
+  const ScalarSample sample{scalars.size()};
+  if (sample.size < 4096) return std::nullopt;
+  if constexpr (std::convertible_to<const Scalars&, std::span<const ElementOf<Scalars>>>) {
+    return sample.wide_scalars(
+        [&, all = strided(scalars.data(), sample.size)](std::size_t k) { return all.get(k * sample.stride); });
+  } else if constexpr (requires { sampled(backend, scalars.data(), sample); }) {
+    if (sample.size < 1 << 18) return std::nullopt;  // the wait would cost more than a better window saves
+    const auto some = sampled(backend, scalars.data(), sample);
+    return sample.wide_scalars([&](std::size_t k) { return strided(some.data(), some.size()).get(k); });
+  }
+  return std::nullopt;
 }
 
 }  // namespace detail
 
-/// The sum of scalars[i] * bases[i]. Each array may be on the host or in the backend's memory, and may be of another
-/// library's type that has a `Layout`. The bases must lie in the subgroup of order r, and may be infinity.
-template <BasicBackend B, ArrayFor<B> Bases, ArrayFor<B> Scalars,
-          Group G = typename ValueOf<ElementOf<Bases>>::GroupType>
-  requires MsmBackend<B, G> && std::same_as<ValueOf<ElementOf<Bases>>, Affine<G>> &&
-           std::same_as<ValueOf<ElementOf<Scalars>>, typename G::Scalar>
-Point<G> msm(const B& backend, const Bases& bases, const Scalars& scalars, const MsmOptions& options = {}) {
-  detail::require_msm_sizes(bases.size(), scalars.size());
+/// `options.batch` sums over the same bases. On a GPU, small ones are much faster together than one by one.
+template <class B, class Bases, class Scalars, class G = typename ValueOf<ElementOf<Bases>>::GroupType>
+  requires MsmArguments<B, G, Bases, Scalars>
+std::vector<Point<G>> msm_batch(const B& backend, const Bases& bases, const Scalars& scalars, MsmOptions options) {
+  detail::require_msm_sizes(bases.size(), scalars.size(), options);
+  if (!options.wide_scalars && options.window == 0) {
+    if (const auto wide = detail::estimate_wide_scalars(backend, scalars)) options.wide_scalars = *wide / options.batch;
+  }
+  const auto collect = [&](const auto& pending) {
+    std::vector<Point<G>> sums(options.batch);
+    sums[0] = pending.get(0);
+    backend.workers().for_each(sums.size() - 1, [&](std::size_t i) { sums[i + 1] = pending.get(i + 1); });
+    return sums;
+  };
   if constexpr (Foreign<ElementOf<Bases>> || Foreign<ElementOf<Scalars>>) {
-    return strided_msm(backend, detail::strided_for<B>(bases), detail::strided_for<B>(scalars), options);
+    const detail::WaitOnError<B> guard{backend};
+    return collect(strided_msm(backend, detail::strided_for<B>(bases), detail::strided_for<B>(scalars), options));
   } else {
     const detail::Resident<B, typename G::Scalar> resident_scalars{backend, scalars};
     const detail::Resident<B, Affine<G>> resident_bases{backend, bases};
-    return std::get<0>(backend.start_msm(resident_scalars.span(), options, resident_bases.span())).get();
+    return collect(std::get<0>(backend.start_msm(resident_scalars.span(), options, resident_bases.span())));
   }
 }
 
-/// Starts a sum for each list of bases over the same scalars, which are sorted only once, and returns a tuple of
+/// The sum of scalars[i] * bases[i]. The bases must lie in the subgroup of order r, and may be infinity.
+template <class B, class Bases, class Scalars, class G = typename ValueOf<ElementOf<Bases>>::GroupType>
+  requires MsmArguments<B, G, Bases, Scalars>
+Point<G> msm(const B& backend, const Bases& bases, const Scalars& scalars, const MsmOptions& options = {}) {
+  if (options.batch != 1) throw InputError("msm returns one sum; call msm_batch for several");
+  return msm_batch(backend, bases, scalars, options)[0];
+}
+
+/// Queues a sum for each list of bases over the same scalars, which are sorted only once, and returns a tuple of
 /// handles whose `get()` waits for the point. All arrays are in the backend's memory.
 template <BasicBackend B, ResidentArray<B> Scalars, ResidentArray<B>... Bases>
   requires(MsmBackend<B, typename ElementOf<Bases>::GroupType> && ...)

@@ -17,7 +17,8 @@ enum class NttDirection { forward, inverse };
 /// to it followed by one from it needs no permutation at all.
 enum class NttOrder { natural, natural_to_reversed, reversed_to_natural };
 
-/// A backend that transforms arrays in its own memory, in place, and multiplies them element by element.
+/// A backend that transforms arrays in its own memory, in place, and multiplies them element by element. `transform`
+/// takes any number of arrays of the domain's size, one after another.
 template <class B, class F>
 concept PolynomialBackend =
     BasicBackend<B> && Prime<F> &&
@@ -36,18 +37,25 @@ void require_domain_size(const Domain<F>& domain, std::size_t size) {
     throw InputError(fmt::format("the domain has {} points but the array has {} values", domain.size(), size));
 }
 
+template <class F>
+std::size_t batch_size(const Domain<F>& domain, std::size_t size) {
+  if (size % domain.size() != 0)
+    throw InputError(
+        fmt::format("the domain has {} points but the array has {} values, which is no multiple", domain.size(), size));
+  return size / domain.size();
+}
+
 template <class B, class F, class Array>
 void transform_anywhere(const B& backend, const Domain<F>& domain, Array& values, NttDirection direction,
                         NttOrder order) {
+  if (batch_size(domain, values.size()) == 0) return;
   if constexpr (Foreign<ElementOf<Array>>) {
-    require_domain_size(domain, values.size());
     Strided<F> array = strided_for<B>(values);
     array.format.form = NumberForm::montgomery;  // the transform is linear, so the factor R passes through it
     strided_transform(backend, domain, array, direction, order);
   } else if constexpr (std::convertible_to<Array&, SpanOf<B, F>>) {
     backend.template transform<F>(domain, values, direction, order);
   } else {
-    require_domain_size(domain, values.size());
     auto copy = to_backend(backend, values);
     backend.template transform<F>(domain, copy, direction, order);
     backend.template download<F>(copy, values);
@@ -66,13 +74,22 @@ concept MutableArrayFor =
 /// is transformed in the backend's order of work, with no wait; a host array is done when the call returns.
 template <Prime F, PolynomialBackend<F> B, MutableArrayFor<B, F> Array>
 void ntt(const B& backend, const Domain<F>& domain, Array&& values, NttOrder order = NttOrder::natural) {
+  detail::require_domain_size(domain, values.size());
   detail::transform_anywhere(backend, domain, values, NttDirection::forward, order);
 }
 
 /// Replaces values on `domain` by the coefficients of the polynomial through them.
 template <Prime F, PolynomialBackend<F> B, MutableArrayFor<B, F> Array>
 void inverse_ntt(const B& backend, const Domain<F>& domain, Array&& values, NttOrder order = NttOrder::natural) {
+  detail::require_domain_size(domain, values.size());
   detail::transform_anywhere(backend, domain, values, NttDirection::inverse, order);
+}
+
+/// Transforms any number of arrays of the domain's size, which lie one after another in `values`.
+template <Prime F, PolynomialBackend<F> B, MutableArrayFor<B, F> Array>
+void ntt_batch(const B& backend, const Domain<F>& domain, Array&& values,
+               NttDirection direction = NttDirection::forward, NttOrder order = NttOrder::natural) {
+  detail::transform_anywhere(backend, domain, values, direction, order);
 }
 
 }  // namespace grothkit

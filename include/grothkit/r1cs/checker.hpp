@@ -75,7 +75,7 @@ class Checker {
   F value(Variable variable) const { return recorder_.value(variable); }
 
   template <detail::Side A, detail::Side B, detail::Side C>
-  void enforce(const A& a, const B& b, const C& c, const Name& name = {}) {
+  [[gnu::noinline]] void enforce(const A& a, const B& b, const C& c, const Name& name = {}) {
     recorder_.enforce(a, b, c);
     rows_.push_back({scope_, names_.child(scope_, name)});
   }

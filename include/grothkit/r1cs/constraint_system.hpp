@@ -119,7 +119,7 @@ struct [[maybe_unused]] NoScope {
   ~NoScope() {}  // NOLINT(modernize-use-equals-default): keeps compilers from calling the guard unused
 };
 
-[[noreturn]] inline void refuse_variable(Variable variable) {
+[[noreturn, gnu::noinline]] inline void refuse_variable(Variable variable) {
   throw InputError(fmt::format("{} variable {} does not exist in this constraint system; it comes from another one",
                                variable.is_input() ? "input" : "aux", variable.index()));
 }

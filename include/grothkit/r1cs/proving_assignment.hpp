@@ -6,10 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/bitmap.hpp>
+#include <grothkit/core/host_memory.hpp>
 #include <grothkit/r1cs/constraint_system.hpp>
+#include <grothkit/r1cs/detail/term_sum.hpp>
 #include <memory>
 #include <span>
-#include <type_traits>
 #include <vector>
 
 namespace grothkit {
@@ -49,6 +50,7 @@ class ProvingAssignment {
     inputs.reserve(hint.inputs);
     aux.reserve(hint.aux);
     for (Vector* side : {&a, &b, &c}) side->reserve(hint.constraints);
+    for (Vector* values : {&aux, &a, &b, &c}) detail::prefer_huge_pages(values->data(), values->capacity() * sizeof(F));
     b_input_density.reserve(hint.inputs);
     a_aux_density.reserve(hint.aux);
     b_aux_density.reserve(hint.aux);
@@ -70,14 +72,14 @@ class ProvingAssignment {
 
   Variable allocate(const F& value, const Name& /*name*/ = {}) {
     const Variable variable = extend_densities(1);
-    aux.push_back(value);
+    append(aux, value);
     return variable;
   }
 
   Variable allocate_bits(std::uint64_t word, std::size_t count, const Name& /*name*/ = {}) {
     detail::require_word(count);
     const Variable first = extend_densities(count);
-    for (std::size_t i = 0; i < count; ++i) aux.push_back(detail::small_elements<F>[(word >> i) & 1]);
+    for (std::size_t i = 0; i < count; ++i) append(aux, detail::small_elements<F>[(word >> i) & 1]);
     return first;
   }
 
@@ -92,9 +94,9 @@ class ProvingAssignment {
     const F x = evaluate<true>(left, nullptr, &a_aux_density);
     const F y = evaluate<true>(right, &b_input_density, &b_aux_density);
     const F z = evaluate<false>(product, nullptr, nullptr);
-    a.push_back(x);
-    b.push_back(y);
-    c.push_back(z);
+    append(a, x);
+    append(b, y);
+    append(c, z);
   }
 
   static detail::NoScope scope(const Name& /*name*/) { return {}; }
@@ -131,6 +133,21 @@ class ProvingAssignment {
   }
 
  private:
+  [[gnu::flatten]] static void append(Vector& values, F value) {
+    if (values.size() == values.capacity()) grow(values);
+    if (values.size() == values.capacity()) __builtin_unreachable();
+    values.push_back(value);
+  }
+
+  // As the vector would, but the advice comes before the copy touches the new pages.
+  [[gnu::noinline]] static void grow(Vector& values) {
+    Vector larger{values.get_allocator()};
+    larger.reserve(2 * values.size() + 16);
+    detail::prefer_huge_pages(larger.data(), larger.capacity() * sizeof(F));
+    larger.assign(values.begin(), values.end());
+    values.swap(larger);
+  }
+
   Variable extend_densities(std::size_t count) {
     const Variable first = Variable::aux(aux.size());
     a_aux_density.append(0, count);
@@ -138,41 +155,37 @@ class ProvingAssignment {
     return first;
   }
 
-  // Whether a value is 0 or 1 is a coin toss, but whether it is a bit is not. So bits are masked, not branched on.
-  static F scaled(const F& coefficient, const F& value) {
-    const bool is_one = value == F::one();
-    if (!(is_one | value.is_zero())) return coefficient == F::one() ? value : coefficient * value;  // NOLINT
-    typename F::Int form = coefficient.montgomery();
-    for (std::uint64_t& limb : form.limbs) limb &= 0 - static_cast<std::uint64_t>(is_one);
-    return F::from_montgomery_unchecked(form);
-  }
-
   // Only terms of variables that are not dense yet have to be merged to see whether they cancel, and few are.
   template <bool Tracked, class E>
-  F evaluate(const E& side, Bitmap* input_density, Bitmap* aux_density) {
-    F sum;
-    if constexpr (Tracked) undecided_.clear();
-    detail::visit_side<F>(side, [&]<class K>(Variable variable, const K& coefficient) {
-      if constexpr (std::is_same_v<K, detail::Plus>) {
-        sum += value(variable);
-      } else if constexpr (std::is_same_v<K, detail::Minus>) {
-        sum -= value(variable);
+  [[gnu::flatten]] F evaluate(const E& side, Bitmap* input_density, Bitmap* aux_density) {
+    detail::TermSum<F> sum;
+    std::size_t undecided = 0;
+    Term<F> first;
+    detail::visit_side<F>(side, [&](Variable variable, const auto& coefficient) {
+      sum.add(coefficient, value(variable));
+      const Bitmap* density = variable.is_input() ? input_density : aux_density;
+      if (!Tracked || density == nullptr || (*density)[variable.index()]) return;
+      if (undecided++ == 0) {
+        first = {variable, detail::as_element<F>(coefficient)};
       } else {
-        sum += scaled(coefficient, value(variable));
-      }
-      if constexpr (Tracked) {
-        const Bitmap* density = variable.is_input() ? input_density : aux_density;
-        if (density != nullptr && !(*density)[variable.index()])
-          undecided_.push_back({variable, detail::as_element<F>(coefficient)});
+        defer(undecided == 2, variable, detail::as_element<F>(coefficient));
       }
     });
-    if constexpr (Tracked) {
-      if (!undecided_.empty()) mark_dense(input_density, aux_density);
+    if (undecided > 1) {
+      defer(false, first.variable, first.coefficient);
+      mark_dense(input_density, aux_density);
+    } else if (undecided == 1 && !first.coefficient.is_zero()) {
+      (first.variable.is_input() ? input_density : aux_density)->set(first.variable.index());
     }
-    return sum;
+    return sum.total();
   }
 
-  void mark_dense(Bitmap* input_density, Bitmap* aux_density) {
+  [[gnu::noinline]] void defer(bool restart, Variable variable, F coefficient) {
+    if (restart) undecided_.clear();
+    undecided_.push_back({variable, coefficient});
+  }
+
+  [[gnu::noinline]] void mark_dense(Bitmap* input_density, Bitmap* aux_density) {
     for (const Term<F>& term : std::span{undecided_}.first(detail::normalize_terms<F>(undecided_)))
       (term.variable.is_input() ? input_density : aux_density)->set(term.variable.index());
   }

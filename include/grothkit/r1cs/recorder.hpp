@@ -28,7 +28,7 @@ class Recorder {
   F value(Variable variable) const { return witness_.value(variable); }
 
   template <detail::Side A, detail::Side B, detail::Side C>
-  void enforce(const A& a, const B& b, const C& c, const Name& /*name*/ = {}) {
+  [[gnu::noinline]] void enforce(const A& a, const B& b, const C& c, const Name& /*name*/ = {}) {
     // All three are read before any is stored, so an exception leaves no part of a row.
     scratch_.clear();
     const std::size_t ends[] = {gather(a), gather(b), gather(c)};

@@ -18,6 +18,8 @@ class Witness {
   /// The number of wires: the inputs, starting with the constant, then the aux values.
   std::size_t size() const noexcept { return inputs_.size() + aux_count(); }
   std::size_t aux_count() const noexcept { return ones_.size(); }
+  /// How many aux values are not 0 or 1.
+  std::size_t wide_count() const noexcept { return wide_values_.size(); }
   std::span<const F> inputs() const noexcept { return inputs_; }
 
   /// The part that a verifier is given.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/core/workers.hpp>
-#include <grothkit/cpu/host_buffer.hpp>
 #include <grothkit/poly/detail/ntt_pass.hpp>
 #include <span>
 #include <vector>

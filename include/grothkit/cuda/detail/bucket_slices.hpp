@@ -7,8 +7,7 @@
 
 #include <cstdint>
 #include <grothkit/core/sizes.hpp>
-#include <grothkit/curve/point.hpp>
-#include <grothkit/msm/detail/fixed_base_batch.hpp>
+#include <grothkit/msm/detail/point_layout.hpp>
 
 namespace grothkit::detail {
 
@@ -31,6 +30,15 @@ struct SortedDigits {
     return low;
   }
 };
+
+/// Does `sum += next` where that needs no arithmetic, and otherwise returns true.
+template <Group G>
+GROTHKIT_INLINE bool needs_addition(Point<G>& sum, const Affine<G>& next) {
+  if (next.is_infinity()) return false;
+  if (!sum.is_infinity()) return true;
+  sum.assign_finite(next);
+  return false;
+}
 
 template <Group G>
 struct BucketSlices {
@@ -79,10 +87,8 @@ struct BucketSlices {
         }
         const std::uint32_t entry = digits.entries[position++];
         next = Layout::load(bases[entry >> 1]);
-        if (next.is_infinity()) continue;
         if ((entry & 1) != 0) next.y = -next.y;
-        found = !sum.is_infinity();
-        if (!found) sum.assign_finite(next);
+        found = needs_addition(sum, next);
       }
       if (!found) break;
       sum.add_finite(next);

@@ -4,36 +4,29 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <grothkit/cuda/detail/bucket_slices.hpp>
+#include <grothkit/cuda/detail/affine_slices.hpp>
 #include <grothkit/cuda/detail/device_queue.hpp>
+#include <grothkit/cuda/detail/digit_sort.hpp>
 #include <grothkit/msm/detail/bucket_fold.hpp>
+#include <grothkit/msm/detail/fixed_base_batch.hpp>
+#include <grothkit/msm/detail/shifted_copies.hpp>
 #include <grothkit/poly/detail/ntt_pass.hpp>
 #include <grothkit/r1cs/density.hpp>
 #include <grothkit/r1cs/sparse_matrix.hpp>
 
 namespace grothkit::detail {
 
-/// A counting sort of the non-zero digits of `window_count` windows, from `first_window` on.
-template <Prime F>
-struct DigitSort {
-  const F* scalars = nullptr;
-  std::uint32_t size = 0;
-  Windows windows;
-  unsigned first_window = 0, window_count = 0;
-  unsigned range_bits = 0;           ///< each window is scattered in 2^range_bits ranges of buckets
-  Digit* digits = nullptr;           ///< scratch, `size` for each window
-  std::uint32_t* offsets = nullptr;  ///< buckets() + 1 of them, zero to begin with
-  std::uint32_t* entries = nullptr;
-
-  GROTHKIT_INLINE std::uint32_t buckets() const { return window_count * windows.buckets(); }
-};
+/// The threads that share a point of G.
+template <Group G>
+inline constexpr unsigned lanes_of = Quadratic<typename G::Coordinate> ? 2 : 1;
 
 template <Prime F>
 struct FieldLaunchers {
   static void twiddles(const DeviceQueue& queue, F* table, const F& root, unsigned log_size);
   static void scale_tables(const DeviceQueue& queue, F* tables, const CoefficientScale<F>& scale);
-  static void ntt_pass(const DeviceQueue& queue, F* values, const NttPass<F>& pass, unsigned threads);
-  static void reverse(const DeviceQueue& queue, F* values, unsigned log_size);
+  static void ntt_pass(const DeviceQueue& queue, F* values, std::size_t batch, const NttPass<F>& pass,
+                       unsigned threads);
+  static void reverse(const DeviceQueue& queue, F* values, std::size_t batch, unsigned log_size);
   /// out = a * b - c, where a null c is zero.
   static void multiply(const DeviceQueue& queue, F* out, const F* a, const F* b, const F* c, std::size_t size);
   static void subtract_reversed(const DeviceQueue& queue, F* out, const F* a, const F* b, const F& factor,
@@ -49,7 +42,8 @@ struct FieldLaunchers {
 template <Group G>
 struct GroupLaunchers {
   /// How many slices the device runs at once.
-  static std::uint32_t resident_slices(const DeviceQueue& queue);
+  static std::uint32_t resident_slices(const DeviceQueue& queue, bool affine);
+  static void accumulate(const DeviceQueue& queue, const AffineSlices<G>& job);
   static void accumulate(const DeviceQueue& queue, const BucketSlices<G>& job);
   static void merge(const DeviceQueue& queue, const BucketSlices<G>& job, std::uint32_t stride);
   static void fold(const DeviceQueue& queue, Point<G>* buckets, std::uint32_t count, FoldLevel level);
@@ -57,6 +51,7 @@ struct GroupLaunchers {
   static void gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, unsigned windows,
                      unsigned width);
   static void import_array(const DeviceQueue& queue, const Strided<Affine<G>>& from, Affine<G>* to);
+  static void shifted_copies(const DeviceQueue& queue, const ShiftedCopiesJob<G>& job);
   static void fixed_base(const DeviceQueue& queue, const FixedBaseJob<G>& job);
 };
 

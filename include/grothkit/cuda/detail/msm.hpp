@@ -15,18 +15,67 @@
 
 namespace grothkit::detail {
 
-/// A sum that the device is working on. Destroying it waits for the device too.
+inline std::size_t msm_workspace(const CudaContext& context) {
+  return std::min(context.tuning.msm_workspace, context.queue->properties().totalGlobalMem / 8);
+}
+
+/// Queues the additions that take sorted digits to their buckets. `expected` is about how many digits there are.
+template <Group G>
+void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar>& sort, std::size_t expected,
+                  const Affine<G>* bases, Point<G>* buckets) {
+  using Launch = GroupLaunchers<G>;
+  const ScopedTimer timer{context, G::index == 1 ? "fill G1 buckets" : "fill G2 buckets"};
+  const DeviceQueue& queue = *context.queue;
+  const CudaTuning& tuning = context.tuning;
+  const std::size_t points = std::size_t{sort.size} * sort.windows.copies;
+  const bool affine =
+      !is_light<G> && points >> 30 == 0 && expected / Launch::resident_slices(queue, true) >= tuning.affine_slice;
+  const std::size_t wave = Launch::resident_slices(queue, affine);
+  const std::size_t waves =
+      affine ? 1 : std::clamp<std::size_t>(expected / wave / std::max(tuning.long_slice, 1U), 1, 8);
+  const unsigned shortest = std::clamp(tuning.short_slice, 1U, 1024U);
+  const auto slices = static_cast<std::uint32_t>(std::min(waves * wave, ceil_div(sort.most_entries(), shortest)));
+  DeviceBuffer<Point<G>> heads = context.allocate<Point<G>>(slices);
+  DeviceBuffer<std::uint32_t> head_buckets = context.allocate<std::uint32_t>(slices);
+  const BucketSlices<G> job{{sort.offsets, sort.entries, sort.buckets()},
+                            bases,
+                            buckets,
+                            heads.data(),
+                            head_buckets.data(),
+                            slices,
+                            shortest};
+  queue.zero(buckets, sort.buckets() * sizeof(Point<G>));
+  if (affine) {
+    const std::size_t longest = std::max<std::size_t>(ceil_div(sort.most_entries(), slices), shortest);
+    const std::size_t fitting =
+        msm_workspace(context) / AffineSlices<G>::scratch_bytes(slices * lanes_of<G>, lanes_of<G>, 2);
+    const auto piece = static_cast<std::uint32_t>(
+        2 * std::max<std::size_t>(std::min({std::size_t{tuning.affine_piece} / 2, ceil_div(longest, 2), fitting}), 1));
+    auto scratch =
+        context.allocate<std::byte>(AffineSlices<G>::scratch_bytes(slices * lanes_of<G>, lanes_of<G>, piece));
+    Launch::accumulate(queue, AffineSlices<G>{job, scratch.data(), piece, std::max(tuning.affine_batch, 1U)});
+  } else {
+    Launch::accumulate(queue, job);
+  }
+  // No bucket has more entries than there are points, which bounds its parts.
+  const std::size_t most_parts = std::min<std::size_t>(slices, points / shortest + 2);
+  for (std::uint32_t stride = 1; stride < most_parts; stride *= job.radix) Launch::merge(queue, job, stride);
+}
+
+/// Sums that the device is working on. Destroying them waits for the device too.
 template <Group G>
 class DeviceSum {
  public:
-  /// With no windows, the sum is empty.
-  DeviceSum(std::shared_ptr<const CudaContext> context, const Windows& windows)
+  /// With no windows, the sums are empty.
+  DeviceSum(std::shared_ptr<const CudaContext> context, const Windows& windows, std::size_t batch)
       : context_(std::move(context)),
         windows_(windows),
-        planes_(context_->staging, std::size_t{windows.count} * windows.width) {}
+        batch_(batch),
+        planes_(context_->staging, batch * planes_each()) {}
 
   /// Waits for the device, then runs the final doublings on the calling thread.
-  Point<G> get() const {
+  Point<G> get(std::size_t member = 0) const {
+    require_batch_member(member, batch_);
     std::span<const Point<G>> planes;
     {
       const ScopedTimer timer{context_->timeline(), "wait for the device"};
@@ -34,98 +83,78 @@ class DeviceSum {
       context_->collect_spans();
     }
     const ScopedTimer timer{context_->timeline(), "combine windows"};
-    return combine_planes<G>(windows_, planes);
+    return combine_planes<G>(windows_, planes.subspan(member * planes_each()));
   }
 
-  /// Queues the work for the windows that `sort` covers.
-  friend void add_windows(DeviceSum& sum, const DigitSort<typename G::Scalar>& sort, const Affine<G>* bases) {
+  /// Queues the work for what `sort` covers: some windows of one member, or all windows of several.
+  friend void add_windows(DeviceSum& sum, const DigitSort<typename G::Scalar>& sort, std::size_t first_member,
+                          std::size_t expected, const Affine<G>* bases) {
+    using Launch = GroupLaunchers<G>;
     const CudaContext& context = *sum.context_;
     const DeviceQueue& queue = *context.queue;
     DeviceBuffer<Point<G>> buckets = context.allocate<Point<G>>(sort.buckets());
-    sum.fill_buckets(sort, bases, buckets.data());
+    fill_buckets(context, sort, expected, bases, buckets.data());
 
     const ScopedTimer timer{context, G::index == 1 ? "fold G1 buckets" : "fold G2 buckets"};
     const unsigned width = sort.windows.width;
     for (FoldLevel fold; fold.level + 1 < width; ++fold.level)
       Launch::fold(queue, buckets.data(), sort.buckets(), fold);
-    DeviceBuffer<Point<G>> planes = context.allocate<Point<G>>(std::size_t{sort.window_count} * width);
-    Launch::gather(queue, buckets.data(), planes.data(), sort.window_count, width);
-    sum.planes_.receive(queue, planes.data(), std::size_t{sort.first_window} * width, planes.size());
+    DeviceBuffer<Point<G>> planes = context.allocate<Point<G>>(std::size_t{sort.rows()} * width);
+    Launch::gather(queue, buckets.data(), planes.data(), sort.rows(), width);
+    sum.planes_.receive(queue, planes.data(), first_member * sum.planes_each() + std::size_t{sort.first_window} * width,
+                        planes.size());
   }
 
  private:
-  using Launch = GroupLaunchers<G>;
-
-  void fill_buckets(const DigitSort<typename G::Scalar>& sort, const Affine<G>* bases, Point<G>* buckets) const {
-    const ScopedTimer timer{*context_, G::index == 1 ? "fill G1 buckets" : "fill G2 buckets"};
-    const DeviceQueue& queue = *context_->queue;
-    const unsigned shortest = std::clamp(context_->tuning.short_slice, 1U, 1024U);
-    const std::size_t most_entries = std::size_t{sort.size} * sort.window_count, wave = Launch::resident_slices(queue);
-    const std::size_t waves =
-        std::clamp<std::size_t>(most_entries / wave / std::max(context_->tuning.long_slice, 1U), 1, 8);
-    const auto slices = static_cast<std::uint32_t>(std::min(waves * wave, ceil_div(most_entries, shortest)));
-    DeviceBuffer<Point<G>> heads = context_->allocate<Point<G>>(slices);
-    DeviceBuffer<std::uint32_t> head_buckets = context_->allocate<std::uint32_t>(slices);
-    const BucketSlices<G> job{{sort.offsets, sort.entries, sort.buckets()},
-                              bases,
-                              buckets,
-                              heads.data(),
-                              head_buckets.data(),
-                              slices,
-                              shortest};
-    queue.zero(buckets, sort.buckets() * sizeof(Point<G>));
-    Launch::accumulate(queue, job);
-    // No bucket has more entries than there are scalars, which bounds its parts.
-    const std::size_t most_parts = std::min<std::size_t>(slices, sort.size / shortest + 2);
-    for (std::uint32_t stride = 1; stride < most_parts; stride *= job.radix) Launch::merge(queue, job, stride);
-  }
+  std::size_t planes_each() const { return std::size_t{windows_.count} * windows_.width; }
 
   std::shared_ptr<const CudaContext> context_;
   Windows windows_;
+  std::size_t batch_;
   Staging<Point<G>> planes_;
 };
 
-/// Sorts the digits once, a group of windows at a time, and queues a sum over them for each list of bases.
+/// Sorts the digits once, as many windows at a time as the workspace holds, and queues sums for each list of bases.
 template <Prime F, Group... G>
 std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>& context, DeviceSpan<const F> scalars,
                                        const MsmOptions& options, DeviceSpan<const Affine<G>>... bases) {
   // Entries hold an index and a sign in 32 bits, and positions among them must not wrap.
   constexpr std::size_t most_entries = (std::size_t{1} << 31) - 1, most_buckets = std::size_t{1} << 28;
-  const std::size_t size = scalars.size();
-  if (size > most_entries) throw InputError(fmt::format("an MSM on a device takes under 2^31 points, not {}", size));
+  const std::size_t size = scalars.size() / options.batch, points = size * options.copies;
+  if (points > most_entries)
+    throw InputError(fmt::format("an MSM on a device takes under 2^31 points, not {}", points));
   const CudaTuning& tuning = context->tuning;
-  const Windows windows = choose_windows<F>(size, options, tuning.bucket_cost, MsmOptions::max_window);
-  std::tuple<DeviceSum<G>...> sums{DeviceSum<G>{context, size == 0 ? Windows{} : windows}...};
+  const std::size_t wide = std::min(size, options.wide_scalars.value_or(size));
+  const Windows windows = choose_windows<F>(wide, options, {tuning.bucket_cost, MsmOptions::max_window});
+  std::tuple<DeviceSum<G>...> sums{DeviceSum<G>{context, size == 0 ? Windows{} : windows, options.batch}...};
   if (size == 0) return sums;
 
-  const std::size_t window_bytes = 8 * size + windows.buckets() * (4 + std::max({sizeof(Point<G>)...}));
-  const std::size_t fitting =
-      std::min({tuning.msm_workspace / window_bytes, most_entries / size, most_buckets / windows.buckets()});
-  const std::size_t groups = ceil_div(windows.count, std::max<std::size_t>(fitting, 1));
-  const auto group = static_cast<unsigned>(ceil_div(windows.count, groups));
-  DeviceBuffer<std::uint32_t> entries = context->allocate<std::uint32_t>(size * group);
-  DeviceBuffer<std::uint32_t> offsets = context->allocate<std::uint32_t>(std::size_t{windows.buckets()} * group + 1);
+  const std::size_t row_bytes = 20 * points + windows.buckets() * (4 + std::max({sizeof(Point<G>)...}));
+  const std::size_t rows = std::max<std::size_t>(
+      std::min({msm_workspace(*context) / row_bytes, most_entries / points, most_buckets / windows.buckets()}), 1);
+  const auto group = static_cast<unsigned>(ceil_div(windows.count, ceil_div(windows.count, rows)));
+  const std::size_t members = std::clamp<std::size_t>(rows / windows.count, 1, options.batch);
+  DeviceBuffer<std::uint32_t> entries = context->allocate<std::uint32_t>(points * group * members);
+  DeviceBuffer<std::uint32_t> offsets = context->allocate<std::uint32_t>(members * group * windows.buckets() + 1);
 
-  DigitSort<F> sort{.scalars = scalars.data(),
-                    .size = static_cast<std::uint32_t>(size),
-                    .windows = windows,
-                    .offsets = offsets.data(),
-                    .entries = entries.data()};
-  const auto cache = static_cast<std::size_t>(context->queue->properties().l2CacheSize);
-  while (sort.range_bits < 3 && sort.range_bits + 2 < windows.width &&
-         (4 * size * tuning.cache_share >> sort.range_bits) > cache)
-    ++sort.range_bits;
-
-  for (; sort.first_window < windows.count; sort.first_window += group) {
-    sort.window_count = std::min(group, windows.count - sort.first_window);
-    {
-      const ScopedTimer timer{*context, "sort digits"};
-      DeviceBuffer<Digit> digits = context->allocate<Digit>(size * sort.window_count);
-      sort.digits = digits.data();
-      context->queue->zero(offsets.data(), offsets.size() * sizeof(std::uint32_t));
-      FieldLaunchers<F>::sort_digits(context->queue, sort);
+  for (std::size_t member = 0; member < options.batch; member += members) {
+    for (unsigned window = 0; window < windows.count; window += group) {
+      const DigitSort<F> sort{.scalars = scalars.data() + member * size,
+                              .size = static_cast<std::uint32_t>(size),
+                              .members = static_cast<std::uint32_t>(std::min(members, options.batch - member)),
+                              .windows = windows,
+                              .first_window = window,
+                              .window_count = std::min(group, windows.count - window),
+                              .offsets = offsets.data(),
+                              .entries = entries.data()};
+      {
+        const ScopedTimer timer{*context, "sort digits"};
+        FieldLaunchers<F>::sort_digits(context->queue, sort);
+      }
+      const std::size_t expected =
+          wide * windows.copies * sort.rows() + (window == 0 ? (size - wide) / 2 * sort.members : 0);
+      std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sort, member, expected, bases.data()), ...); }, sums);
     }
-    std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sort, bases.data()), ...); }, sums);
   }
   return sums;
 }

@@ -18,11 +18,14 @@ struct SharedSlots {
   Piece* pieces;
   unsigned size;
 
+  /// Bits 3 and 4 are mixed into the low three, so that eight threads use all banks at any stride of the butterflies.
+  static GROTHKIT_INLINE unsigned place(unsigned slot) { return slot ^ (0x2570U >> (slot >> 1 & 12) & 7); }
+
   GROTHKIT_INLINE F get(unsigned slot) const {
     typename F::Int form;
     GROTHKIT_UNROLL
     for (unsigned plane = 0; plane < limbs / piece; ++plane) {
-      const Piece part = pieces[plane * size + slot];
+      const Piece part = pieces[plane * size + place(slot)];
       for (unsigned i = 0; i < piece; ++i) form.limbs[plane * piece + i] = part.limbs[i];
     }
     return F::from_montgomery_unchecked(form);
@@ -33,7 +36,7 @@ struct SharedSlots {
     for (unsigned plane = 0; plane < limbs / piece; ++plane) {
       Piece part;
       for (unsigned i = 0; i < piece; ++i) part.limbs[i] = value.montgomery().limbs[plane * piece + i];
-      pieces[plane * size + slot] = part;
+      pieces[plane * size + place(slot)] = part;
     }
   }
 };
@@ -42,10 +45,10 @@ template <Prime F, bool Upward>
 __global__ void __launch_bounds__(512) ntt_pass_kernel(F* values, const NttPass<F> pass) {
   extern __shared__ uint4 ntt_tile[];
   const unsigned size = pass.tile_size();
+  const Contiguous<F> own{values + (std::size_t{blockIdx.y} << pass.scale.log_size)};
   const SharedSlots<F> slots{reinterpret_cast<typename SharedSlots<F>::Piece*>(ntt_tile), size};
   GROTHKIT_NO_UNROLL
-  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x)
-    slots.set(slot, pass.load(Contiguous<F>{values}, blockIdx.x, slot));
+  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x) slots.set(slot, pass.load(own, blockIdx.x, slot));
   __syncthreads();
   for (unsigned step = 0; step < pass.stages; ++step) {
     GROTHKIT_NO_UNROLL
@@ -54,8 +57,7 @@ __global__ void __launch_bounds__(512) ntt_pass_kernel(F* values, const NttPass<
     __syncthreads();
   }
   GROTHKIT_NO_UNROLL
-  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x)
-    pass.store(Contiguous<F>{values}, blockIdx.x, slot, slots.get(slot));
+  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x) pass.store(own, blockIdx.x, slot, slots.get(slot));
 }
 
 template <Prime F>
@@ -73,7 +75,7 @@ __global__ void scale_tables_kernel(F* tables, const CoefficientScale<F> scale) 
 template <Prime F>
 __global__ void reverse_kernel(F* values, unsigned bits) {
   const std::size_t i = thread_index();
-  if ((i >> bits) == 0) swap_with_reversed(Contiguous<F>{values}, i, bits);
+  if ((i >> bits) == 0) swap_with_reversed(Contiguous<F>{values + (std::size_t{blockIdx.y} << bits)}, i, bits);
 }
 
 template <Prime F>
@@ -88,14 +90,18 @@ void FieldLaunchers<F>::scale_tables(const DeviceQueue& queue, F* tables, const 
 }
 
 template <Prime F>
-void FieldLaunchers<F>::ntt_pass(const DeviceQueue& queue, F* values, const NttPass<F>& pass, unsigned threads) {
-  launch(queue, "running an NTT pass", {pass.tiles() * threads, threads, 1, pass.tile_size() * sizeof(F)},
+void FieldLaunchers<F>::ntt_pass(const DeviceQueue& queue, F* values, std::size_t batch, const NttPass<F>& pass,
+                                 unsigned threads) {
+  launch(queue, "running an NTT pass",
+         {pass.tiles() * threads, threads, static_cast<unsigned>(batch), pass.tile_size() * sizeof(F)},
          pass.upward ? ntt_pass_kernel<F, true> : ntt_pass_kernel<F, false>, values, pass);
 }
 
 template <Prime F>
-void FieldLaunchers<F>::reverse(const DeviceQueue& queue, F* values, unsigned log_size) {
-  launch(queue, "permuting an NTT's result", {std::size_t{1} << log_size}, reverse_kernel<F>, values, log_size);
+void FieldLaunchers<F>::reverse(const DeviceQueue& queue, F* values, std::size_t batch, unsigned log_size) {
+  launch(queue, "permuting an NTT's result",
+         {std::size_t{1} << log_size, default_threads, static_cast<unsigned>(batch)}, reverse_kernel<F>, values,
+         log_size);
 }
 
 }  // namespace grothkit::detail

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/cuda/detail/launchers.hpp>
+#include <grothkit/cuda/kernels/compact_group.cuh>
 #include <grothkit/cuda/kernels/launch.cuh>
 #include <grothkit/cuda/kernels/split_points.cuh>
 #include <grothkit/cuda/tuning.hpp>
@@ -11,6 +12,10 @@ namespace grothkit::detail {
 
 template <Group G>
 using ShapeFor = PointKernelShape<sizeof(typename G::Coordinate) / DeviceLayout<G>::lanes, DeviceLayout<G>::lanes>;
+
+/// The group as the kernels compute in it.
+template <Group G>
+using KernelGroup = std::conditional_t<is_light<G>, G, CompactGroup<G>>;
 
 template <Group G>
 LaunchShape point_shape(std::size_t items) {
@@ -37,6 +42,12 @@ __global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::blocks)
     accumulate_kernel(const BucketSlices<G> job) {
   const std::size_t slice = point_index<G>();
   if (slice < job.slices) job.template accumulate<DeviceLayout<G>>(static_cast<std::uint32_t>(slice));
+}
+
+template <Group G>
+__global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::affine_blocks)
+    accumulate_affine_kernel(const AffineSlices<G> slices) {
+  if (point_index<G>() < slices.job.slices) slices.template accumulate<DeviceLayout<G>>(thread_index());
 }
 
 template <Group G>
@@ -71,29 +82,57 @@ __global__ void __launch_bounds__(ShapeFor<G>::threads) fixed_base_kernel(const 
 }
 
 template <Group G>
-std::uint32_t GroupLaunchers<G>::resident_slices(const DeviceQueue& queue) {
+__global__ void __launch_bounds__(ShapeFor<G>::threads) shifted_copies_kernel(const ShiftedCopiesJob<G> job) {
+  if (point_index<G>() < job.count) job.template run<DeviceLayout<G>>(point_index<G>());
+}
+
+template <Group G>
+std::uint32_t GroupLaunchers<G>::resident_slices(const DeviceQueue& queue, bool affine) {
   const DeviceScope scope{queue.device()};
   int blocks = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, accumulate_kernel<G>, ShapeFor<G>::threads, 0),
-             "loading the MSM kernels");
+  const auto ask = [&](auto kernel) {
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, ShapeFor<G>::threads, 0),
+               "loading the MSM kernels");
+  };
+  if constexpr (!is_light<G>) {
+    if (affine) ask(accumulate_affine_kernel<KernelGroup<G>>);
+  }
+  if (!affine) ask(accumulate_kernel<KernelGroup<G>>);
   return static_cast<std::uint32_t>(blocks * queue.properties().multiProcessorCount) * ShapeFor<G>::threads /
          DeviceLayout<G>::lanes;
 }
 
 template <Group G>
 void GroupLaunchers<G>::accumulate(const DeviceQueue& queue, const BucketSlices<G>& job) {
-  launch(queue, "filling buckets", point_shape<G>(job.slices), accumulate_kernel<G>, job);
+  launch(queue, "filling buckets", point_shape<G>(job.slices), accumulate_kernel<KernelGroup<G>>,
+         recast<KernelGroup<G>>(job));
+}
+
+template <Group G>
+void GroupLaunchers<G>::accumulate([[maybe_unused]] const DeviceQueue& queue,
+                                   [[maybe_unused]] const AffineSlices<G>& job) {
+  if constexpr (!is_light<G>)
+    launch(queue, "filling buckets in batches", point_shape<G>(job.job.slices),
+           accumulate_affine_kernel<CompactGroup<G>>, recast<CompactGroup<G>>(job));
+}
+
+template <Group G>
+void GroupLaunchers<G>::shifted_copies(const DeviceQueue& queue, const ShiftedCopiesJob<G>& job) {
+  launch(queue, "shifting bases", point_shape<G>(job.count), shifted_copies_kernel<CompactGroup<G>>,
+         recast<CompactGroup<G>>(job));
 }
 
 template <Group G>
 void GroupLaunchers<G>::merge(const DeviceQueue& queue, const BucketSlices<G>& job, std::uint32_t stride) {
-  launch(queue, "merging buckets", point_shape<G>(job.slices), merge_kernel<G>, job, stride);
+  launch(queue, "merging buckets", point_shape<G>(job.slices), merge_kernel<KernelGroup<G>>,
+         recast<KernelGroup<G>>(job), stride);
 }
 
 template <Group G>
 void GroupLaunchers<G>::fold(const DeviceQueue& queue, Point<G>* buckets, std::uint32_t count, FoldLevel level) {
   const std::uint32_t additions = level.additions(count);
-  launch(queue, "folding buckets", point_shape<G>(additions), fold_kernel<G>, buckets, additions, level);
+  launch(queue, "folding buckets", point_shape<G>(additions), fold_kernel<KernelGroup<G>>,
+         reinterpret_cast<Point<KernelGroup<G>>*>(buckets), additions, level);
 }
 
 template <Group G>
@@ -104,8 +143,8 @@ void GroupLaunchers<G>::gather(const DeviceQueue& queue, const Point<G>* buckets
 
 template <Group G>
 void GroupLaunchers<G>::fixed_base(const DeviceQueue& queue, const FixedBaseJob<G>& job) {
-  launch(queue, "multiplying a fixed base", point_shape<G>(ceil_div(job.count, fixed_base_batch)), fixed_base_kernel<G>,
-         job);
+  launch(queue, "multiplying a fixed base", point_shape<G>(ceil_div(job.count, fixed_base_batch)),
+         fixed_base_kernel<CompactGroup<G>>, recast<CompactGroup<G>>(job));
 }
 
 }  // namespace grothkit::detail

@@ -6,7 +6,7 @@
 #include <grothkit/cuda/kernels/vectors.cuh>
 #include <grothkit/curve/point.hpp>
 #include <grothkit/field/quadratic_extension.hpp>
-#include <grothkit/msm/detail/fixed_base_batch.hpp>
+#include <grothkit/msm/detail/point_layout.hpp>
 #include <type_traits>
 
 namespace grothkit::detail {
@@ -106,6 +106,8 @@ struct SplitPoints {
   using Work = SplitGroup<G>;
   static constexpr unsigned lanes = 2;
 
+  static GROTHKIT_INLINE const auto& own(const typename G::Coordinate& stored) { return half(stored); }
+
   static GROTHKIT_INLINE Affine<Work> load(const Affine<G>& from) { return {{half(from.x)}, {half(from.y)}}; }
 
   static GROTHKIT_INLINE Point<Work> load(const Point<G>& from) {
@@ -138,6 +140,6 @@ struct SplitPoints {
 
 /// How the kernels hold a point of G.
 template <Group G>
-using DeviceLayout = std::conditional_t<Quadratic<typename G::Coordinate>, SplitPoints<G>, WholePoints<G>>;
+using DeviceLayout = std::conditional_t<lanes_of<G> == 2, SplitPoints<G>, WholePoints<G>>;
 
 }  // namespace grothkit::detail

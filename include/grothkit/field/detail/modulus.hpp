@@ -37,7 +37,6 @@ struct Modulus {
   static constexpr Int r_squared = shift_left_mod(r, 64 * limbs, p);
   static constexpr std::uint64_t negated_inverse = 0 - inverse_mod_word(p.limbs[0]);
   static constexpr Int half = p >> 1;
-  static constexpr Int minus_two = p - Int{{2}};
 
   /// A lower bound on R / p: so many values below p add up without overflowing the limbs.
   static constexpr std::uint64_t headroom =

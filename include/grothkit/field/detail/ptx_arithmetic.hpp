@@ -184,4 +184,21 @@ struct PtxArithmetic {
   };
 };
 
+/// The same field, but on the device its multipliers are functions, not inlined.
+template <class Spec>
+struct CalledSpec {
+  static constexpr auto modulus = Spec::modulus;
+};
+
+// Operands go by value, which keeps them in registers.
+template <class Spec>
+struct PtxArithmetic<CalledSpec<Spec>> : PtxArithmetic<Spec> {
+  using Inlined = PtxArithmetic<Spec>;
+  using Int = typename Inlined::Int;
+
+  static GROTHKIT_OUTLINE Int multiply(Int a, Int b) { return Inlined::multiply(a, b); }
+  static GROTHKIT_OUTLINE Int square(Int a) { return Inlined::square(a); }
+  static GROTHKIT_OUTLINE Int dot(Int a, Int b, Int c, Int d) { return Inlined::dot(a, b, c, d); }
+};
+
 }  // namespace grothkit::detail

@@ -33,6 +33,10 @@ struct Strided {
   bool native = true;    ///< the elements are objects of type V
   bool resident = true;  ///< the backend can address them
 
+  Strided part(std::size_t first, std::size_t count) const {
+    return {bytes + first * stride, count, stride, format, native, resident};
+  }
+
   GROTHKIT_INLINE V get(std::size_t i) const {
     if (native) return reinterpret_cast<const V*>(bytes)[i];
     const std::byte* element = bytes + i * stride;

@@ -1,22 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <grothkit/curve/point.hpp>
+#include <grothkit/msm/detail/point_layout.hpp>
 #include <grothkit/msm/detail/windows.hpp>
 
 namespace grothkit::detail {
-
-/// Says how a thread holds a point of G: here, whole. The CUDA backend has another layout, for two threads a point.
-template <Group G>
-struct WholePoints {
-  using Work = G;
-  static constexpr unsigned lanes = 1;
-
-  static GROTHKIT_INLINE Affine<G> load(const Affine<G>& from) { return from; }
-  static GROTHKIT_INLINE Point<G> load(const Point<G>& from) { return from; }
-  static GROTHKIT_INLINE void store(Affine<G>& to, const Affine<G>& value) { to = value; }
-  static GROTHKIT_INLINE void store(Point<G>& to, const Point<G>& value) { to = value; }
-};
 
 /// out[i] = scalars[i] * P, from a table that holds (k + 1) 2^start(w) P at w * buckets + k.
 template <Group G>

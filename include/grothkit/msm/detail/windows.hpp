@@ -7,36 +7,46 @@
 
 namespace grothkit::detail {
 
+/// What a backend's MSM pays for a bucket, in additions of a base, and the widest window that it would choose.
+struct MsmCosts {
+  double bucket = 0;
+  unsigned widest = 0;
+};
+
 /// How a scalar's bits are cut into windows. The first `wide` windows have `width` bits and the rest one fewer, so no
-/// short top window sends every scalar to a handful of buckets.
+/// short top window sends every scalar to a handful of buckets. With several copies of the bases, the scalar is first
+/// cut into as many equal parts; copy j is the base times 2^(j span()), and the parts share the windows' buckets.
 struct Windows {
-  unsigned count = 0, width = 0, wide = 0;
+  unsigned count = 0, width = 0, wide = 0, copies = 1;
 
   /// The fewest windows of at most `max_width` bits.
-  static constexpr Windows cover(unsigned bits, unsigned max_width) {
+  static constexpr Windows cover(unsigned scalar_bits, unsigned max_width, unsigned copies = 1) {
+    const auto bits = static_cast<unsigned>(ceil_div(scalar_bits, copies));
     const auto count = static_cast<unsigned>(ceil_div(bits, max_width));
     const auto width = static_cast<unsigned>(ceil_div(bits, count));
-    return {count, width, bits - count * (width - 1)};
+    return {count, width, bits - count * (width - 1), copies};
   }
 
-  /// The cover with the least cost, counted in additions of a base: one per scalar and window, and `bucket_cost` for
-  /// each bucket that can be used.
-  static constexpr Windows cheapest(unsigned bits, std::size_t scalars, double bucket_cost, unsigned max_width) {
-    const auto cost = [&](const Windows& windows) {
-      const double used = static_cast<double>(windows.buckets()) * (windows.count + windows.wide) / 2;
-      return static_cast<double>(scalars) * windows.count + bucket_cost * used;
-    };
-    Windows best = cover(bits, 2);
-    for (unsigned width = 3; width <= max_width; ++width) {
-      if (const Windows next = cover(bits, width); cost(next) < cost(best)) best = next;
+  static constexpr Windows cheapest(unsigned scalar_bits, std::size_t scalars, const MsmCosts& costs,
+                                    unsigned copies = 1) {
+    Windows best = cover(scalar_bits, 2, copies);
+    for (unsigned width = 3; width <= costs.widest; ++width) {
+      const Windows next = cover(scalar_bits, width, copies);
+      if (next.cost(scalars, costs) < best.cost(scalars, costs)) best = next;
     }
     return best;
+  }
+
+  /// In additions of a base: one for each digit, and the price of each bucket that can be used.
+  constexpr double cost(std::size_t scalars, const MsmCosts& costs) const {
+    return static_cast<double>(scalars) * count * copies + costs.bucket * buckets() * (count + wide) / 2;
   }
 
   GROTHKIT_INLINE constexpr unsigned start(unsigned window) const {
     return window * (width - 1) + lesser(window, wide);
   }
   GROTHKIT_INLINE constexpr unsigned bits(unsigned window) const { return window < wide ? width : width - 1; }
+  GROTHKIT_INLINE constexpr unsigned span() const { return start(count); }
 
   /// Per window. Digits are signed, so bucket k takes the digits k + 1 and -(k + 1).
   GROTHKIT_INLINE constexpr std::uint32_t buckets() const { return 1U << (width - 1); }
@@ -62,12 +72,20 @@ class SignedScalar {
     constexpr typename F::Int r = F::modulus, half = Modulus<typename F::Spec>::half;
     negative_ = magnitude_ > half;
     if (negative_) magnitude_ = r - magnitude_;
+    GROTHKIT_UNROLL
+    for (unsigned i = 0; i < F::Int::limb_count; ++i) {
+      if (magnitude_.limbs[i] != 0) reach_ = 64 * i + 65 - leading_zeros(magnitude_.limbs[i]);
+    }
   }
+
+  /// Digits that start at this bit or above are zero.
+  GROTHKIT_INLINE unsigned reach() const { return reach_; }
 
   /// Booth's recoding: the window's bits as a two's complement number, plus the bit below the window. Each digit
   /// depends on its own bits alone, so windows can be taken in any order.
-  GROTHKIT_INLINE Digit digit(const Windows& windows, unsigned window) const {
-    const unsigned start = windows.start(window), width = windows.bits(window);
+  GROTHKIT_INLINE Digit digit(const Windows& windows, unsigned window, unsigned copy = 0) const {
+    const unsigned start = copy * windows.span() + windows.start(window), width = windows.bits(window);
+    if (start >= reach_) return {};
     const std::uint64_t from_below = start == 0 ? magnitude_.limbs[0] << 1 : bits_from(start - 1);
     const auto bits = static_cast<std::uint32_t>(from_below & ((2U << width) - 1));
     const bool top = (bits >> width) != 0;
@@ -83,6 +101,7 @@ class SignedScalar {
   }
 
   typename F::Int magnitude_;
+  unsigned reach_ = 0;
   bool negative_ = false;
 };
 

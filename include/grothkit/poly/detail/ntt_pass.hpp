@@ -104,8 +104,7 @@ struct NttPass {
   template <bool Upward, class Slots>
   GROTHKIT_INLINE void butterfly(const Slots& slots, std::size_t tile, unsigned step, unsigned pair) const {
     const unsigned bit = Upward ? step : stages - 1 - step, shift = column_bits + bit;
-    const unsigned first = ((pair >> shift) << (shift + 1)) | (pair & ((1U << shift) - 1)),
-                   second = first | 1U << shift;
+    const unsigned first = pair >> shift << (shift + 1) | (pair & ((1U << shift) - 1)), second = first | 1U << shift;
     const std::size_t block = (tile >> (low - column_bits) << (stages - 1 - bit)) | (pair >> shift);
     const F u = slots.get(first);
     F v = slots.get(second);
@@ -131,12 +130,7 @@ struct NttPass {
   // root^-e = -root^(n/2 - e), and in bit-reversed order n/2 - e is the mirror image of e within its octave.
   GROTHKIT_INLINE F twiddle(std::size_t block) const {
     if (!inverse) return twiddles[block];
-#ifdef __CUDA_ARCH__
-    const int zeros = __clzll(static_cast<long long>(block));
-#else
-    const int zeros = __builtin_clzll(block);
-#endif
-    return -F{twiddles[block ^ (~std::size_t{0} >> 1 >> zeros)]};
+    return -F{twiddles[block ^ (~std::size_t{0} >> 1 >> leading_zeros(block))]};
   }
 };
 

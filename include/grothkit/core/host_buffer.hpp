@@ -1,10 +1,10 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <cstddef>
 #include <cstdlib>
+#include <grothkit/core/host_memory.hpp>
 #include <grothkit/core/sizes.hpp>
 #include <memory>
 #include <span>
@@ -22,11 +22,10 @@ class HostBuffer {
   explicit HostBuffer(std::size_t size) : size_(size) {
     if (size == 0) return;
     const std::size_t bytes = detail::checked_bytes<T>(size);
-    const bool large = bytes >= 8_MiB;  // huge pages spare these most page faults and TLB misses
-    const std::size_t alignment = large ? 2_MiB : 64;
+    const std::size_t alignment = bytes >= 8_MiB ? 2_MiB : 64;
     data_.reset(static_cast<T*>(std::aligned_alloc(alignment, detail::ceil_div(bytes, alignment) * alignment)));
     if (!data_) throw ResourceError(fmt::format("cannot allocate {} of host memory", format_bytes(bytes)));
-    if (large) ::madvise(data_.get(), bytes, MADV_HUGEPAGE);
+    detail::prefer_huge_pages(data_.get(), bytes);
   }
 
   T* data() noexcept { return data_.get(); }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/msm/detail/windows.hpp>
+
+namespace grothkit::detail {
+
+/// A sort by bucket of the non-zero digits in `window_count` windows from `first_window` on, for `members` lists of
+/// scalars. Buckets are numbered by member, then window, then digit.
+template <Prime F>
+struct DigitSort {
+  const F* scalars = nullptr;
+  std::uint32_t size = 0, members = 1;
+  Windows windows;
+  unsigned first_window = 0, window_count = 0;
+  std::uint32_t* offsets = nullptr;  ///< buckets() + 1 of them; see `SortedDigits`
+  std::uint32_t* entries = nullptr;
+
+  GROTHKIT_INLINE std::uint32_t rows() const { return members * window_count; }
+  GROTHKIT_INLINE std::uint32_t buckets() const { return rows() * windows.buckets(); }
+  std::size_t most_entries() const { return std::size_t{size} * windows.copies * rows(); }
+
+  /// False once this and all later digits of the copy are zero.
+  GROTHKIT_INLINE bool reaches(const SignedScalar<F>& scalar, unsigned row, unsigned copy) const {
+    return copy * windows.span() + windows.start(first_window + row) < scalar.reach();
+  }
+
+  GROTHKIT_INLINE std::uint32_t bucket(std::uint32_t member, unsigned row, Digit digit) const {
+    return (member * window_count + row) * windows.buckets() + digit.bucket();
+  }
+
+  GROTHKIT_INLINE std::uint32_t entry(std::uint32_t scalar, unsigned copy, Digit digit) const {
+    return (scalar * windows.copies + copy) << 1 | (digit.negative() ? 1U : 0U);
+  }
+};
+
+}  // namespace grothkit::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <grothkit/msm/detail/windows.hpp>
+#include <optional>
+
+namespace grothkit {
+
+struct MsmOptions {
+  static constexpr unsigned min_window = 2, max_window = 22, max_copies = 32;
+
+  /// The most bits in a Pippenger window; 0 lets the backend choose for each MSM.
+  unsigned window = 0;
+  /// About how many of a sum's scalars are not 0, 1 or -1. It affects only speed. If it is empty, `msm` takes a sample,
+  /// and `start_msm`, which must not wait, assumes all.
+  std::optional<std::size_t> wide_scalars{};
+  /// The scalars are those of this many sums over the same bases, one list after another.
+  std::size_t batch = 1;
+  /// How many points the bases have for each scalar. `PreparedBases` sets it.
+  unsigned copies = 1;
+};
+
+namespace detail {
+
+/// Returns the number of terms in each sum.
+inline std::size_t require_msm_sizes(std::size_t points, std::size_t scalars, const MsmOptions& options) {
+  if (options.batch == 0 || options.copies == 0 || options.copies > MsmOptions::max_copies ||
+      points % options.copies != 0)
+    throw InputError(fmt::format("an MSM cannot have a batch of {} and {} copies in {} points", options.batch,
+                                 options.copies, points));
+  const std::size_t bases = points / options.copies;
+  if (scalars % options.batch != 0 || scalars / options.batch != bases)
+    throw InputError(fmt::format("an MSM needs one scalar for each base but got {} bases and {} scalars{}", bases,
+                                 scalars, options.batch == 1 ? "" : fmt::format(" for {} sums", options.batch)));
+  return bases;
+}
+
+inline void require_batch_member(std::size_t member, std::size_t batch) {
+  if (member >= batch) throw InputError(fmt::format("a batch of {} sums has no sum {}", batch, member));
+}
+
+template <Prime F>
+Windows choose_windows(std::size_t scalars, const MsmOptions& options, const MsmCosts& costs) {
+  if (options.window == 0) return Windows::cheapest(F::bits, scalars, costs, options.copies);
+  if (options.window < MsmOptions::min_window || options.window > MsmOptions::max_window)
+    throw InputError(fmt::format("an MSM window must have {} to {} bits, not {}", MsmOptions::min_window,
+                                 MsmOptions::max_window, options.window));
+  return Windows::cover(F::bits, options.window, options.copies);
+}
+
+/// Evenly spaced scalars, to estimate `wide_scalars`. The stride is odd, so that it does not fall in step with a
+/// pattern.
+struct ScalarSample {
+  explicit ScalarSample(std::size_t all) : size(all), stride(all / 512 | 1), count(ceil_div(all, stride)) {}
+
+  /// `get(k)` is the scalar at k * stride. It errs upward, which costs less than a window that is too narrow.
+  template <class Get>
+  std::size_t wide_scalars(Get get) const {
+    std::size_t wide = 1;
+    for (std::size_t k = 0; k < count; ++k) wide += SignedScalar{get(k)}.reach() > 2 ? 1U : 0U;
+    return std::min(size, wide * stride);
+  }
+
+  std::size_t size, stride, count;
+};
+
+}  // namespace detail
+}  // namespace grothkit

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <grothkit/msm/detail/shifted_copies.hpp>
+#include <grothkit/msm/msm.hpp>
+#include <limits>
+#include <memory>
+#include <vector>
+
+namespace grothkit {
+
+struct PrepareOptions {
+  /// The most copies to store, the bases themselves included. Fewer are stored where more would gain nothing.
+  unsigned copies = 8;
+  /// The most bytes to keep.
+  std::size_t memory_budget = std::numeric_limits<std::size_t>::max();
+};
+
+/// Bases in a backend's memory, with copies multiplied by powers of two. Windows that differ by such a power share
+/// their buckets, so an MSM can afford wider windows and has fewer to finish. Copies of this handle share the points.
+template <Group G, MsmBackend<G> B>
+class PreparedBases {
+ public:
+  /// Throws `ResourceError` if not even the bases themselves fit the budget.
+  template <ArrayFor<B> Bases>
+    requires std::same_as<ElementOf<Bases>, Affine<G>>
+  PreparedBases(const B& backend, const Bases& bases, const PrepareOptions& options = {})
+      : size_(bases.size()), copies_(best_copies(backend, options)) {
+    const detail::Resident<B, Affine<G>> resident{backend, bases};
+    const ScopedTimer timer{backend, "shift bases"};
+    auto points = backend.template allocate<Affine<G>>(size_ * copies_);
+    const unsigned shift = detail::Windows::cover(G::Scalar::bits, 2, copies_).span();
+    run_shifted_copies(backend,
+                       detail::ShiftedCopiesJob<G>{resident.span().data(), points.data(), size_, copies_, shift});
+    backend.synchronize();
+    points_ = std::make_shared<const BufferOf<B, Affine<G>>>(std::move(points));
+  }
+
+  std::size_t size() const noexcept { return size_; }
+  unsigned copies() const noexcept { return copies_; }
+
+  /// The first `count` bases.
+  PreparedBases first(std::size_t count) const {
+    if (count > size_) throw InputError(fmt::format("{} prepared bases have no prefix of {}", size_, count));
+    PreparedBases shorter = *this;
+    shorter.size_ = count;
+    return shorter;
+  }
+
+  /// The two arguments that `start_msm` needs for these bases.
+  SpanOf<B, const Affine<G>> points() const { return prefix(*points_, size_ * copies_); }
+  MsmOptions options(MsmOptions others = {}) const {
+    others.copies = copies_;
+    return others;
+  }
+
+ private:
+  unsigned best_copies(const B& backend, const PrepareOptions& options) const {
+    if (options.copies == 0 || options.copies > MsmOptions::max_copies)
+      throw InputError(fmt::format("bases can have 1 to {} copies, not {}", MsmOptions::max_copies, options.copies));
+    const std::size_t bytes = detail::checked_bytes<Affine<G>>(size_);
+    if (bytes > options.memory_budget)
+      throw ResourceError(fmt::format("{} bases need {} but the budget is {}", size_, format_bytes(bytes),
+                                      format_bytes(options.memory_budget)));
+    const detail::MsmCosts costs = msm_costs(backend);
+    const auto cost = [&](unsigned copies) {
+      return detail::Windows::cheapest(G::Scalar::bits, size_, costs, copies).cost(size_, costs);
+    };
+    unsigned best = 1;
+    for (unsigned copies = 2;
+         copies <= options.copies && bytes <= options.memory_budget / copies && (size_ * copies) >> 30 == 0; ++copies) {
+      if (cost(copies) < 0.99 * cost(best)) best = copies;
+    }
+    return best;
+  }
+
+  std::size_t size_;
+  unsigned copies_;
+  std::shared_ptr<const BufferOf<B, Affine<G>>> points_;
+};
+
+template <BasicBackend B, class Bases>
+PreparedBases(const B&, const Bases&, const PrepareOptions& = {})
+    -> PreparedBases<typename ElementOf<Bases>::GroupType, B>;
+
+template <Group G, class B, ArrayFor<B> Scalars>
+Point<G> msm(const B& backend, const PreparedBases<G, B>& bases, const Scalars& scalars,
+             const MsmOptions& options = {}) {
+  return msm(backend, bases.points(), scalars, bases.options(options));
+}
+
+template <Group G, class B, ArrayFor<B> Scalars>
+std::vector<Point<G>> msm_batch(const B& backend, const PreparedBases<G, B>& bases, const Scalars& scalars,
+                                const MsmOptions& options) {
+  return msm_batch(backend, bases.points(), scalars, bases.options(options));
+}
+
+}  // namespace grothkit
