@@ -7,12 +7,13 @@ grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_tes
 grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
                       curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
 grothkit_source_group(grothkit_tests proofs cli/command_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
-                      io/bellman_test.cpp io/readers_test.cpp io/samples_test.cpp)
-grothkit_source_group(grothkit_tests circuits gadgets/gadgets_test.cpp r1cs/systems_test.cpp)
+                      io/bellman_test.cpp io/large_files_test.cpp io/readers_test.cpp io/samples_test.cpp)
+grothkit_source_group(grothkit_tests circuits gadgets/gadgets_test.cpp groth16/memory_plan_test.cpp r1cs/systems_test.cpp)
 grothkit_source_group(grothkit_tests others curve/custom_curve_test.cpp msm/layout_test.cpp msm/other_curves_test.cpp)
 if(grothkit_with_cuda)
   grothkit_source_group(grothkit_tests primitives cuda/backend_test.cpp field/device_test.cpp)
-  target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu)
+  target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu support/faults.cpp)
+  target_link_options(grothkit_tests PRIVATE LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaHostRegister,--wrap=cudaHostUnregister)
 endif()
 target_include_directories(grothkit_tests PRIVATE .)
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
@@ -25,10 +26,10 @@ function(add_project_test name label)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 1800)
 endfunction()
 
-foreach(part core field curve poly msm r1cs gadgets groth16 cuda io cli)
+foreach(part core field curve poly msm r1cs gadgets groth16 plan cuda io cli)
   add_project_test(${part} cpu grothkit_tests "[${part}]~[gpu]~[shared]")
 endforeach()
-set(gpu_parts poly msm r1cs groth16 io cli)
+set(gpu_parts poly msm r1cs groth16 plan io cli)
 if(grothkit_with_cuda)
   list(APPEND gpu_parts field cuda)
 endif()
@@ -49,6 +50,8 @@ foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_cu
   add_project_test(example.${example} cpu ${example} cpu)
   add_project_test(example.${example}.gpu gpu ${example} cuda)
 endforeach()
+add_project_test(example.porep cpu bash tests/packaging/porep.sh $<TARGET_FILE:porep> cpu)
+add_project_test(example.porep.gpu gpu bash tests/packaging/porep.sh $<TARGET_FILE:porep> cuda)
 add_project_test(must_not_compile cpu ${CMAKE_COMMAND} -DCXX=${CMAKE_CXX_COMPILER} -DBINARY=${PROJECT_BINARY_DIR}
                  -DINCLUDES=$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES> -P tests/packaging/must_not_compile.cmake)
 add_project_test(doc_code cpu ${CMAKE_COMMAND} -P tests/packaging/doc_code.cmake)

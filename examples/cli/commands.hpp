@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct TimingArguments {
 struct ProveArguments {
   std::string key, witness, proof, public_values, r1cs;
   bool no_verify = false, check_subgroups = false;
+  std::optional<std::size_t> memory_budget;
   BackendArguments backend;
   TimingArguments timing;
 };
@@ -33,13 +35,19 @@ struct SetupArguments {
   TimingArguments timing;
 };
 
+struct InfoArguments {
+  std::string path, r1cs;
+  std::optional<std::size_t> memory_budget;
+};
+
 struct BenchArguments {
   std::string curve = "bn254", group = "g1", scalars = "uniform", order = "reversed", circuit = "dense";
   std::vector<unsigned> log_sizes{16};
   unsigned runs = 5, window = 0, copies = 0;
   std::size_t extra = 0, batch = 1;
   std::size_t bytes = std::size_t{1} << 30;
-  bool json = false;
+  std::optional<std::size_t> memory_budget;
+  bool json = false, assignment = false, curve_given = false;
   BackendArguments backend;
   TimingArguments timing;
 };
@@ -49,7 +57,7 @@ void setup(const SetupArguments& arguments);
 [[nodiscard]] bool verify(const std::string& key, const std::string& public_values, const std::string& proof);
 void export_verifying_key(const std::string& key, const std::string& output);
 void check(const std::string& r1cs, const std::string& witness);
-void info(const std::string& path);
+void info(const InfoArguments& arguments);
 
 void bench_field(const BenchArguments& arguments);
 void bench_transfer(const BenchArguments& arguments);

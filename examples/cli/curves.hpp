@@ -3,13 +3,12 @@
 // Which curve and which format a file is in.
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
-#include <cctype>
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
-#include <grothkit/io/bellman.hpp>
-#include <grothkit/io/file_curve.hpp>
+#include <grothkit/io/io.hpp>
 #include <initializer_list>
 #include <string>
 
@@ -39,14 +38,20 @@ void with_proving_key(const grothkit::InputFile& file, Open open, Work work) {
   });
 }
 
+/// An .r1cs file, or a compiled circuit of any identity.
+template <grothkit::Prime F>
+grothkit::R1cs<F> read_circuit(const grothkit::InputFile& file, const grothkit::Workers& workers) {
+  if (file_kind(file) == grothkit::FileKind::compiled_circuit) return grothkit::CompiledCircuit{file}.r1cs<F>(workers);
+  return grothkit::read_r1cs<F>(file);
+}
+
 /// What comes from a bellman key is written in bellman's format, unless its path ends in .json.
 template <class C, class Value>
-void write_as_asked(grothkit::OutputFile& file, std::string path, const grothkit::KeyHeader<C>& key,
+void write_as_asked(grothkit::OutputFile& file, const std::string& path, const grothkit::KeyHeader<C>& key,
                     const Value& value) {
   if constexpr (grothkit::BellmanCurve<C>) {
-    for (char& c : path) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    if (key.convention == grothkit::Convention::bellman && !path.ends_with(".json"))
-      return file.write(to_bellman(value));
+    const bool json = path.size() >= 5 && ::strcasecmp(&path[path.size() - 5], ".json") == 0;
+    if (key.convention == grothkit::Convention::bellman && !json) return file.write(to_bellman(value));
   }
   file.write(to_json(value));
 }

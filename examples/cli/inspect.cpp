@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <grothkit/groth16/memory_plan.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/groth16/verifier.hpp>
+#include <grothkit/groth16/with_circuit.hpp>
 #include <grothkit/io/io.hpp>
 
 #include "curves.hpp"
@@ -53,6 +55,17 @@ Proof<C> read_proof(const InputFile& file) {
   return read_proof_json<C>(file);
 }
 
+template <class C, class Matrices>
+void describe_plan(const KeyHeader<C>& key, const Matrices& matrices, const InfoArguments& arguments, Facts& facts) {
+  const MemoryPlan plan = plan_memory(key, matrices, {.memory_budget = arguments.memory_budget});
+  std::string parts;
+  for (const KeyList list : {KeyList::a, KeyList::b_g2, KeyList::l, KeyList::h})
+    parts += fmt::format("{} {}, ", name_of(list), name_of(plan.of(list)));
+  facts.add("plan", fmt::format("{}matrices {}", parts, name_of(plan.matrices)));
+  facts.add("steps", fmt::format("{} wires, {} H points", plan.wire_chunk, plan.h_chunk));
+  facts.add("device memory", format_bytes(plan.backend_bytes)).add("pinned memory", format_bytes(plan.host_bytes));
+}
+
 template <class C>
 void describe_key(const KeyHeader<C>& key, Facts& facts) {
   facts.add("wires", key.wires).add("public values", key.public_count()).add("domain", key.domain_size);
@@ -62,11 +75,12 @@ void describe_key(const KeyHeader<C>& key, Facts& facts) {
 }
 
 template <class C>
-void describe(const InputFile& file, Facts& facts) {
+void describe(const InputFile& file, const InfoArguments& arguments, Facts& facts) {
   using Fr = typename C::Fr;
   facts.add("curve", C::name);
-  if (file_kind(file) == FileKind::r1cs) {
-    const auto r1cs = read_r1cs<Fr>(file);
+  if (file_kind(file) == FileKind::compiled_circuit) facts.add("identity", printable(CompiledCircuit{file}.identity()));
+  if (file_kind(file) == FileKind::r1cs || file_kind(file) == FileKind::compiled_circuit) {
+    const auto r1cs = read_circuit<Fr>(file, Workers{});
     facts.add("constraints", r1cs.constraints()).add("wires", r1cs.wires).add("public values", r1cs.public_count);
     facts.add("domain", Qap<Fr>::domain_size_for(r1cs.constraints(), r1cs.public_count));
     facts.add("terms", fmt::format("{} in A, {} in B, {} in C", r1cs.a.terms().size(), r1cs.b.terms().size(),
@@ -77,8 +91,15 @@ void describe(const InputFile& file, Facts& facts) {
     const Zkey<C> key{file};
     describe_key(key.header(), facts);
     facts.add("terms", fmt::format("{} in A and B", key.term_count()));
+    describe_plan(key.header(), key.matrices(), arguments, facts);
   } else if (file_kind(file) == FileKind::bellman_parameters) {
-    if constexpr (BellmanCurve<C>) describe_key(open_bellman_parameters<C>(file).header(), facts);
+    if constexpr (BellmanCurve<C>) {
+      const auto key = open_bellman_parameters<C>(file);
+      describe_key(key.header(), facts);
+      if (arguments.r1cs.empty()) return describe_plan(key.header(), key.matrices(), arguments, facts);
+      describe_plan(key.header(), with_circuit(key, read_circuit<Fr>(arguments.r1cs, Workers{})).circuit(), arguments,
+                    facts);
+    }
   } else if (file_kind(file) == FileKind::bellman_verifying_key ||
              (file_kind(file) == FileKind::json && json_kind(file) == JsonKind::verifying_key)) {
     const auto key = read_verifying_key<C>(file);
@@ -124,17 +145,17 @@ void export_verifying_key(const std::string& key, const std::string& output) {
 void check(const std::string& r1cs, const std::string& witness) {
   Run run{{}};
   const InputFile circuit_file{r1cs};
-  with_curve_of(circuit_file, {FileKind::r1cs}, [&]<class C>(C) {
+  with_curve_of(circuit_file, {FileKind::r1cs, FileKind::compiled_circuit}, [&]<class C>(C) {
     const Workers workers;
-    const auto circuit = run.timed("read circuit", [&] { return read_r1cs<typename C::Fr>(circuit_file); });
+    const auto circuit = run.timed("read circuit", [&] { return read_circuit<typename C::Fr>(circuit_file, workers); });
     const auto values = run.timed("read witness", [&] { return read_wtns<typename C::Fr>(witness, workers); });
     run.timed("check witness", [&] { check_witness(circuit, values, workers); });
     run.result(fmt::format("satisfied: all {} constraints hold", circuit.constraints()));
   });
 }
 
-void info(const std::string& path) {
-  const InputFile file{path};
+void info(const InfoArguments& arguments) {
+  const InputFile file{arguments.path};
   const FileKind kind = file_kind(file);
   Facts facts;
   facts.add("kind", kind == FileKind::json ? name_of(json_kind(file)) : name_of(kind))
@@ -142,7 +163,7 @@ void info(const std::string& path) {
   if (kind == FileKind::json && json_kind(file) == JsonKind::public_values) {
     facts.add("public values", read_public_json<Bls12_381::Fr>(file).size());  // the larger field: the file names none
   } else {
-    with_curve_of(file, {kind}, [&]<class C>(C) { describe<C>(file, facts); });
+    with_curve_of(file, {kind}, [&]<class C>(C) { describe<C>(file, arguments, facts); });
   }
   fmt::print("{}", facts.text());
 }

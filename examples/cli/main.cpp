@@ -33,6 +33,14 @@ void add_timing_options(CLI::App& command, TimingArguments& timing) {
   command.add_option("--trace", timing.trace, "Write a Chrome trace, for ui.perfetto.dev")->type_name("FILE");
 }
 
+void add_budget(CLI::App& command, std::optional<std::size_t>& budget, const char* description) {
+  command
+      .add_option_function<std::size_t>(
+          "--memory-budget", [&budget](std::size_t bytes) { budget = bytes; }, description)
+      ->transform(CLI::AsSizeValue(false))
+      ->type_name("SIZE");
+}
+
 void add_file(CLI::App& command, const char* name, std::string& path, const char* description) {
   command.add_option(name, path, description)->required()->type_name("FILE");
 }
@@ -50,6 +58,7 @@ void add_prove(CLI::App& app, ProveArguments& arguments) {
       ->type_name("FILE");
   command.add_flag("--no-verify", arguments.no_verify, "Skip the check; a wrong witness then gives an invalid proof");
   command.add_flag("--check-subgroups", arguments.check_subgroups, "Check the subgroup of every key point (slow)");
+  add_budget(command, arguments.memory_budget, "The most device memory to use, such as 14GiB (default: what is free)");
   add_backend_options(command, arguments.backend);
   add_timing_options(command, arguments.timing);
   command.callback([&] { prove(arguments); });
@@ -70,6 +79,7 @@ void add_setup(CLI::App& app, SetupArguments& arguments) {
 
 struct Files {
   std::string first, second, third;
+  InfoArguments info;
 };
 
 void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
@@ -91,8 +101,12 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   command->callback([&] { check(files.first, files.second); });
 
   command = app.add_subcommand("info", "Describe a circuit, witness, key or proof");
-  add_file(*command, "FILE", files.first, "Any file that the other commands read");
-  command->callback([&] { info(files.first); });
+  add_file(*command, "FILE", files.info.path, "Any file that the other commands read");
+  add_budget(*command, files.info.memory_budget, "For a proving key: plan for this much device memory, such as 14GiB");
+  command
+      ->add_option("--r1cs", files.info.r1cs, "For a bellman key: its circuit, whose matrices the plan must hold too")
+      ->type_name("FILE");
+  command->callback([&] { info(files.info); });
 }
 
 void add_bench(CLI::App& app, BenchArguments& arguments, Files& files) {
@@ -141,16 +155,20 @@ void add_bench(CLI::App& app, BenchArguments& arguments, Files& files) {
   choice(msm, "--scalars", arguments.scalars, "bits is 99% zeros and ones, small has 16 bits",
          {"uniform", "bits", "small", "equal"});
   msm.add_option("--window", arguments.window, "Window bits (default: chosen by size)")->check(CLI::Range(2, 22));
-  msm.add_option("--precompute", arguments.copies, "Prepare the bases with up to this many copies")
-      ->check(CLI::Range(1, 32));
   msm.add_option("--extra", arguments.extra, "Points beyond the power of two")->check(CLI::Range(0, 1 << 30));
   msm.add_flag("--xyzz", arguments.backend.xyzz_only, "On a GPU, do not add in affine batches");
   CLI::App& ntt = with_size(add("ntt", "A forward NTT of resident values", bench_ntt), 0);
   choice(ntt, "--order", arguments.order, "Of the output", {"reversed", "natural"});
   for (CLI::App* command : {&msm, &ntt})
     command->add_option("--batch", arguments.batch, "How many to do in one call")->check(CLI::Range(1, 1 << 20));
-  choice(with_size(add("prove", "A checked proof with a resident key", bench_prove), 2), "--circuit", arguments.circuit,
-         "Which circuit", {"dense"});
+  CLI::App& prove = with_size(add("prove", "A checked proof with a prepared key", bench_prove), 2);
+  prove.get_option("--curve")->each([&](const std::string&) { arguments.curve_given = true; });
+  choice(prove, "--circuit", arguments.circuit, "porep has Filecoin's shape, on bls12-381", {"dense", "porep"});
+  prove.add_flag("--assignment", arguments.assignment, "For porep: also prove from a ready ProvingAssignment");
+  add_budget(prove, arguments.memory_budget, "The most device memory to use (default: what is free)");
+  for (CLI::App* command : {&msm, &prove})
+    command->add_option("--precompute", arguments.copies, "Store up to this many copies of the bases")
+        ->check(CLI::Range(1, 32));
   add_sizes(add_plain("synth", "A SHA-256 chain under each constraint system, on one thread", bench_synth), 15);
 
   CLI::App& compare =

@@ -28,17 +28,18 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     public_file.emplace(arguments.public_values);
   });
   if (key.verifying_key().is_forgeable()) run.note(forgeable_warning);
-  std::vector<Fr> witness =
-      run.timed("read witness", [&] { return read_wtns<Fr>(arguments.witness, Workers{arguments.backend.threads}); });
+  const Workers workers{arguments.backend.threads};
+  Witness<Fr> witness = run.timed(
+      "read witness", [&] { return read_packed_wtns<Fr>(arguments.witness, key.header().public_count(), workers); });
   if (witness.size() != key.header().wires)
     throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
                                  arguments.witness, witness.size(), arguments.key, key.header().wires));
   R1cs<Fr> r1cs;
   if (!arguments.r1cs.empty()) {
     run.timed("check witness", [&] {
-      r1cs = read_r1cs<Fr>(arguments.r1cs);
+      r1cs = read_circuit<Fr>(arguments.r1cs, workers);
       key.header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
-      check_witness(r1cs, witness, Workers{arguments.backend.threads});
+      check_witness(r1cs, witness, workers);
       if (!needs_circuit) r1cs = {};
     });
   }
@@ -47,7 +48,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
     std::optional<Prover<C, B>> prover;
     run.timed("prepare key", [&] {
-      const KeyOptions options{.check_subgroups = arguments.check_subgroups};
+      const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
       if constexpr (needs_circuit) {
         prover.emplace(backend, with_circuit(key, r1cs), options);
       } else {
@@ -69,12 +70,12 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
 
   run.timed("write files", [&] {
     write_as_asked(*proof_file, arguments.proof, key.header(), proof);
-    public_file->write(to_json(std::span{witness}.subspan(1, key.header().public_count())));
+    public_file->write(to_json(witness.public_values()));
     proof_file->flush();
     public_file->commit();
     proof_file->commit();
   });
-  run.timed("free witness", [&] { witness = std::vector<Fr>{}; });
+  run.timed("free witness", [&] { witness = {}; });
 }
 
 }  // namespace

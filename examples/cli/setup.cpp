@@ -18,7 +18,7 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
   std::optional<OutputFile> file;
   auto r1cs = run.timed("read circuit", [&] {
     file.emplace(arguments.key);
-    return read_r1cs<typename C::Fr>(circuit);
+    return read_circuit<typename C::Fr>(circuit, Workers{arguments.backend.threads});
   });
   with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
     std::optional<KeyGenerator<C, B>> generator;
@@ -41,7 +41,8 @@ void setup(const SetupArguments& arguments) {
   require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
   const InputFile circuit = run.timed("open circuit", [&] { return InputFile{arguments.r1cs}; });
-  with_curve_of(circuit, {FileKind::r1cs}, [&]<class C>(C) { set_up_on_curve<C>(run, arguments, circuit); });
+  with_curve_of(circuit, {FileKind::r1cs, FileKind::compiled_circuit},
+                [&]<class C>(C) { set_up_on_curve<C>(run, arguments, circuit); });
   run.finish();
   run.note(
       "note: this is a single-party key. Whoever ran this setup could forge proofs for it; use a ceremony's key "

@@ -176,7 +176,8 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
       {"msm --log-size 5 --scalars small --xyzz", 1},
       {"ntt --log-size 0 11 --batch 2", 2},
       {"ntt --log-size 5 --order natural --curve bls12-381", 1},
-      {"prove --log-size 2,6", 2}};
+      {"prove --log-size 2,6 --precompute 2", 2}};
+  if (!std::is_same_v<B, Cpu>) runs.emplace_back("prove --circuit porep --assignment --memory-budget 16MiB", 2);
   if (std::is_same_v<B, Cpu>) runs.emplace_back("synth --log-size 15", 18);
   if (!std::is_same_v<B, Cpu>) runs.emplace_back("transfer --size 3MiB", 4);
   for (const auto& run : runs) {
@@ -197,9 +198,10 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
 TEST_CASE("two benchmark runs are compared by their spread", "[cli]") {
   const Shell shell;
   const auto line = [](int size, int least, int median, int most) {
-    return fmt::format(R"({{"benchmark":"ntt","log_size":{},"median_ms":{},"min_ms":{},"max_ms":{},"hardware":"card"}})"
-                       "\r\n",
-                       size, median, least, most);
+    return fmt::format(
+        R"({{"benchmark":"ntt","log_size":{},"median_ms":{},"min_ms":{},"max_ms":{},"runs":3,"hardware":"card"}})"
+        "\r\n",
+        size, median, least, most);
   };
   shell.write("old", line(1, 9, 10, 11) + line(2, 9, 10, 11) + line(3, 9, 10, 11) + line(4, 1, 1, 1));
   shell.write("new", line(3, 12, 13, 14) + line(2, 10, 12, 14) + "\n" + line(1, 4, 5, 6) + line(5, 2, 2, 2));
@@ -209,5 +211,9 @@ TEST_CASE("two benchmark runs are compared by their spread", "[cli]") {
     CHECK_CONTAINS(table, row);
   shell.write("real", shell.run("bench ntt --log-size 3 --backend cpu --json").out);
   CHECK_CONTAINS(shell.run("bench compare real real").out, "+0.0%          ntt cpu bn254 reversed log_size=3");
+  shell.write("plain", shell.run("bench msm --log-size 3 --backend cpu --json --runs 1").out);
+  shell.write("tuned", shell.run("bench msm --log-size 3 --backend cpu --json --runs 1 --window 12").out);
+  CHECK_CONTAINS(shell.run("bench compare plain tuned").out,
+                 "%          msm cpu bn254 g1 uniform log_size=3, now window=12");
   shell.refuses("bench compare old proof.json", 2, "proof.json: line 1 is not a result");
 }

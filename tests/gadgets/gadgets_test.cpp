@@ -108,6 +108,7 @@ TEST_CASE("bit gadgets equal the processor's operations, and pin their results",
     circuit(values, draws);
     REQUIRE(satisfied(cs));
     REQUIRE(loose_wires(cs) == 0);
+    REQUIRE(values.size().constraints == cs.constraints());
     REQUIRE((values.witness.unpack() == cs.witness().unpack()));
   }
 }

@@ -71,6 +71,17 @@ TEST_CASE("an assignment has the values and densities of its circuit", "[r1cs]")
   CHECK_ERROR(InputError, "aux variable 0 does not exist", cs.enforce(Variable::aux(0), 1, 1));
 }
 
+TEST_CASE("a value that was read stays good while the assignment grows", "[r1cs]") {
+  using CS = ProvingAssignment<Scalar>;
+  CS cs;
+  const Variable x = cs.allocate(7);
+  STATIC_REQUIRE(std::is_same_v<decltype(cs.value(x)), Scalar>);
+  for (int i = 0; i < 100; ++i) REQUIRE(gadgets::Number<CS>::allocate(cs, cs.aux[0]).value() == Scalar{7});
+  const gadgets::Number<CS> number{cs, x};
+  cs.enforce(number - x, 2 * x + number, number + CS::Combination{x - number});
+  CHECK((cs.a[0] == Scalar{0} && cs.b[0] == Scalar{21} && cs.c[0] == Scalar{7}));
+}
+
 TEST_CASE("the recorder puts inputs first and merges terms", "[r1cs]") {
   const R1cs<Scalar> r1cs = record<Scalar>(Mixed{});
   const auto row = [](const SparseMatrix<Scalar>& matrix, std::size_t index) {
@@ -141,7 +152,7 @@ TEST_CASE("sub-circuits made in parallel equal those made in order", "[r1cs]") {
   wires.insert(wires.end(), expected.aux.begin(), expected.aux.end());
   WitnessOnly<Scalar> values;
   in_parallel(values);
-  CHECK((values.witness.unpack() == wires));
+  CHECK((values.witness.unpack() == wires && values.size().constraints == expected.a.size()));
   const R1cs<Scalar> r1cs = record<Scalar>(in_parallel);
   for (std::size_t row = 0; row < expected.a.size(); ++row)
     REQUIRE(view(r1cs.c).row_times(row, wires.data()) == expected.c[row]);
@@ -194,6 +205,10 @@ BACKEND_TEST_CASE(bad_circuits, "a circuit that throws or has another shape leav
                 prover.prove_circuit([](auto&) { throw std::runtime_error("no sector"); }));
     CHECK_ERROR(InputError, "has 5 wires and 1 public values but the key was made for 4 and 1",
                 prover.prove_circuit(wider));
+    CHECK_ERROR(InputError, "a domain of 8 rows", prover.prove_circuit(longer));
+    CHECK_ERROR(InputError, "has 1 constraints but the key was made for 2", prover.prove_circuit([](auto& cs) {
+      cs.enforce(cs.allocate(3), cs.allocate(3), cs.allocate_input(9));
+    }));
     CHECK_ERROR(InputError, "has 5 wires", prove_assignment(wider));
     CHECK_ERROR(InputError, "a domain of 8 rows but the key was made for 4", prove_assignment(longer));
     CHECK_ERROR(InputError, "the key was made for", prove_assignment([&](auto& cs) { cube(cs, 3, true); }));

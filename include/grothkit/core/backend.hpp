@@ -7,6 +7,8 @@
 #include <exception>
 #include <grothkit/core/timer.hpp>
 #include <grothkit/core/workers.hpp>
+#include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <type_traits>
@@ -18,6 +20,13 @@ template <class B, class T>
 using BufferOf = typename B::template Buffer<T>;
 template <class B, class T>
 using SpanOf = typename B::template Span<T>;
+
+/// Host memory that backend B can stream from, and the stream: `StreamOf<B, T>{backend, capacity}.next(chunk)` gives a
+/// span of the chunk in the backend's memory, for the work that is queued before the next call.
+template <class B, class T>
+using HostArrayOf = typename B::template HostArray<T>;
+template <class B, class T>
+using StreamOf = typename B::template Stream<T>;
 
 /// What every backend has: memory, host threads and a timeline. A backend is a cheap handle whose copies share them.
 /// Work runs in the order it is given, and may still be running when a call returns.
@@ -31,6 +40,9 @@ concept BasicBackend = std::copy_constructible<B> && Timed<B> &&
                          backend.template download<int>(resident, host);
                          backend.template fill<int>(resident, produce);
                          backend.template zero<int>(resident);
+                         { backend.template allocate_host<int>(std::size_t{}) } -> std::same_as<HostArrayOf<B, int>>;
+                         { StreamOf<B, int>{backend, std::size_t{}}.next(host) } -> std::same_as<SpanOf<B, const int>>;
+                         { backend.available_memory() } -> std::same_as<std::optional<std::size_t>>;
                          backend.synchronize();
                        };
 
@@ -100,6 +112,24 @@ class WaitOnError {
  private:
   const B& backend_;
   int exceptions_ = std::uncaught_exceptions();
+};
+
+/// When it is destroyed, has a backend that keeps memory for reuse give that back.
+template <BasicBackend B>
+class MemoryReturn {
+ public:
+  explicit MemoryReturn(const B& backend) : backend_(new B(backend)) {}
+
+ private:
+  struct Release {
+    void operator()(const B* owned) const noexcept try {
+      const std::unique_ptr<const B> backend{owned};
+      if constexpr (requires { backend->release_memory(); }) backend->release_memory();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed shows it in its next call
+    }
+  };
+
+  std::unique_ptr<const B, Release> backend_;
 };
 
 /// An input as the backend sees it: the array itself if the backend can address it, otherwise an uploaded copy.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <grothkit/core/sizes.hpp>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace grothkit {
@@ -32,6 +33,15 @@ class Bitmap {
 
   /// All zero.
   explicit Bitmap(std::size_t size) : words_(detail::ceil_div(size, 64)), size_(size) {}
+
+  /// `words` has as many words as hold `size` bits, and zeros beyond those.
+  static Bitmap from_words(std::vector<std::uint64_t> words, std::size_t size) {
+    detail::require_same_size(words.size(), detail::ceil_div(size, 64), "a bitmap");
+    Bitmap bitmap;
+    bitmap.words_ = std::move(words);
+    bitmap.size_ = size;
+    return bitmap;
+  }
 
   std::size_t size() const noexcept { return size_; }
   std::span<const std::uint64_t> words() const noexcept { return words_; }

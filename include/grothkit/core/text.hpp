@@ -28,3 +28,7 @@ inline std::string excerpt(std::string_view text) {
 }
 
 }  // namespace grothkit::detail
+
+namespace grothkit {
+using detail::printable;
+}

@@ -36,6 +36,15 @@ class Cpu {
   template <class T>
   using Span = std::span<T>;
 
+  template <class T>
+  using HostArray = HostBuffer<T>;
+
+  template <class T>
+  struct Stream {
+    Stream(const Cpu& /*backend*/, std::size_t /*capacity*/) {}
+    static Span<const T> next(std::span<const T> chunk) { return chunk; }
+  };
+
   /// The handle of a batch of sums, which on this backend are ready at once.
   template <Group G>
   class PendingSum {
@@ -76,6 +85,14 @@ class Cpu {
   Buffer<T> allocate(std::size_t size) const {
     return Buffer<T>{size};
   }
+
+  template <class T>
+  HostArray<T> allocate_host(std::size_t size) const {
+    return allocate<T>(size);
+  }
+
+  /// Not known: the system may have more to give than is free.
+  static std::optional<std::size_t> available_memory() { return std::nullopt; }
 
   template <class T>
   void upload_async(std::span<const T> from, Span<T> to) const {
@@ -129,18 +146,17 @@ class Cpu {
                         });
   }
 
-  /// For `Density`, which checks the sizes.
   template <Prime F>
-  void select(Span<const DensityWord> density, Span<const F> values, Span<F> out) const {
-    workers_.for_ranges(values.size(), 16384, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) density[i / 64].select(i, values.data(), out.data());
+  void gather(const GatherJob<F>& job) const {
+    workers_.for_ranges(job.count, 16384, [&](std::size_t i, std::size_t end) {
+      while (i < end) job.run(i++);
     });
   }
 
   template <Prime F>
-  void evaluate(const MatrixView<F>& matrix, Span<const F> witness, Span<F> out) const {
-    detail::require_matrix_fits(matrix, witness.size(), out.size());
-    generate(out, [&](std::size_t row) { return matrix.row_times(row, witness.data()); });
+  void evaluate(const MatrixView<F>& matrix, const WitnessView<F>& witness, Span<F> out) const {
+    detail::require_matrix_fits(matrix, witness.size, out.size());
+    generate(out, [&](std::size_t row) { return matrix.row_times(row, witness); });
   }
 
   template <Prime F, Group... G>

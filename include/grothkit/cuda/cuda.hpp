@@ -11,6 +11,7 @@
 #include <grothkit/cuda/detail/foreign.hpp>
 #include <grothkit/cuda/detail/msm.hpp>
 #include <grothkit/cuda/detail/ntt.hpp>
+#include <grothkit/cuda/detail/upload_stream.hpp>
 #include <grothkit/cuda/device_buffer.hpp>
 #include <grothkit/cuda/pinned.hpp>
 #include <grothkit/msm/fixed_base.hpp>
@@ -21,6 +22,12 @@
 #include <tuple>
 
 namespace grothkit {
+
+/// The device memory of a backend's buffers and work, in bytes.
+struct DeviceMemory {
+  std::size_t in_use = 0, peak = 0;
+  std::size_t held = 0;  ///< taken from the driver: what is in use, and what is kept for reuse
+};
 
 /// The backend that computes on one CUDA device. Calls queue their work on one stream and return; results are read with
 /// `download` or a sum's `get`, which wait. Safe to use from many threads, and leaves the caller's current device
@@ -33,6 +40,14 @@ class Cuda {
   using Span = DeviceSpan<T>;
   template <Group G>
   using PendingSum = detail::DeviceSum<G>;
+
+  template <class T>
+  using HostArray = detail::PinnedArray<T>;
+
+  template <class T>
+  struct Stream : detail::UploadStream<T> {
+    Stream(const Cuda& backend, std::size_t capacity) : detail::UploadStream<T>(backend.context_, capacity) {}
+  };
 
   Cuda() : Cuda(CudaOptions{}) {}
 
@@ -55,6 +70,26 @@ class Cuda {
     context_->twiddles.clear();
     queue().trim();
     context_->staging.trim();
+  }
+
+  DeviceMemory memory() const {
+    return {queue().pool_bytes(cudaMemPoolAttrUsedMemCurrent), queue().pool_bytes(cudaMemPoolAttrUsedMemHigh),
+            queue().pool_bytes(cudaMemPoolAttrReservedMemCurrent)};
+  }
+
+  /// What this backend could still allocate, less a margin for the driver.
+  std::optional<std::size_t> available_memory() const {
+    const detail::DeviceScope scope{device()};
+    std::size_t free = 0, total = 0;
+    check_cuda(cudaMemGetInfo(&free, &total), "reading the device's free memory");
+    const DeviceMemory own = memory();
+    free += own.held - own.in_use;
+    return free - std::min(free / 2, 512_MiB + free / 64);
+  }
+
+  template <class T>
+  HostArray<T> allocate_host(std::size_t size) const {
+    return {context_->queue, size};
   }
 
   /// The elements start out unset.
@@ -124,16 +159,15 @@ class Cuda {
                                                  detail::reversible_bits(out.size()));
   }
 
-  /// For `Density`, which checks the sizes.
   template <Prime F>
-  void select(Span<const DensityWord> density, Span<const F> values, Span<F> out) const {
-    detail::FieldLaunchers<F>::select(queue(), density.data(), values.data(), out.data(), values.size());
+  void gather(const GatherJob<F>& job) const {
+    detail::FieldLaunchers<F>::gather(queue(), job);
   }
 
   template <Prime F>
-  void evaluate(const MatrixView<F>& matrix, Span<const F> witness, Span<F> out) const {
-    detail::require_matrix_fits(matrix, witness.size(), out.size());
-    detail::FieldLaunchers<F>::evaluate(queue(), matrix, witness.data(), out.data(), out.size());
+  void evaluate(const MatrixView<F>& matrix, const WitnessView<F>& witness, Span<F> out) const {
+    detail::require_matrix_fits(matrix, witness.size, out.size());
+    detail::FieldLaunchers<F>::evaluate(queue(), matrix, witness, out.data(), out.size());
   }
 
   template <Prime F, Group... G>

@@ -12,9 +12,9 @@ namespace grothkit {
 struct CudaTuning {
   /// What a bucket costs the MSM, in additions of a base. The window follows from it.
   double bucket_cost = 4;
-  /// Windows are taken in groups whose digits and buckets fit this much memory, or singly, and the scratch for affine
-  /// batches fits it too. An eighth of the device's memory is the limit.
-  std::size_t msm_workspace = 8_GiB;
+  /// The memory that an MSM works in, but no more than a fifth of the device's. Half is for the digits and buckets of
+  /// as many windows as fit, and most of the rest is scratch for affine batches.
+  std::size_t msm_workspace = 16_GiB;
   /// The slices of sorted digits that threads add up: at least this long, and in more waves beyond `long_slice`.
   unsigned short_slice = 8, long_slice = 128;
   /// Slices of this length or more are added in affine batches, in groups whose coordinates exceed 32 bytes.

@@ -136,7 +136,8 @@ class Bits : public detail::ExpressionBase {
 
   static constexpr std::uint64_t all = detail::low_mask(N);
 
-  /// New variables at the positions of `fresh`, which the caller must constrain, and constants elsewhere.
+  /// New variables at the positions of `fresh`, to which the caller must give one constraint each, and constants
+  /// elsewhere.
   static Bits unconstrained(CS& cs, std::uint64_t value, std::uint64_t fresh, const Name& name) {
     Bits bits = constant(value);
     bits.constant_ = ~fresh & all;
@@ -149,8 +150,11 @@ class Bits : public detail::ExpressionBase {
     }
     if (count == 0) return bits;
     [[maybe_unused]] std::size_t next = cs.allocate_bits(value, count, name).index();
-    if constexpr (CS::reads_constraints)
+    if constexpr (CS::reads_constraints) {
       detail::for_each_bit(fresh, [&](std::size_t i) { bits.variables_[i] = Variable::aux(next++); });
+    } else {
+      cs.skip_constraints(count);
+    }
     return bits;
   }
 
@@ -158,7 +162,7 @@ class Bits : public detail::ExpressionBase {
     const Bits bits = unconstrained(cs, value, detail::low_mask(count), name);
     if constexpr (CS::reads_constraints) {
       detail::for_each_bit(detail::low_mask(count), [&](std::size_t i) {
-        cs.enforce(bits.variables_[i], Variable::one() - bits.variables_[i], Bits<CS, 1>{}, name);
+        cs.enforce(Variable::one() - bits.variables_[i], bits.variables_[i], Bits<CS, 1>{}, name);
       });
     }
     return bits;

@@ -27,7 +27,8 @@ struct BitsAccess {
   }
 
   template <class CS, class Bits>
-  static Bits choose(CS& cs, const Bits& which, const Bits& if_one, const Bits& if_zero, const Name& name) {
+  static Bits choose(CS& cs, const Bits& which, const Bits& if_one, const Bits& if_zero, const Name& name,
+                     bool which_in_a = false) {
     const std::uint64_t differ = if_one.value_ ^ if_zero.value_, both_constant = if_one.constant_ & if_zero.constant_;
     const std::uint64_t fresh = ~(which.constant_ | both_constant) & Bits::all;
     Bits result = Bits::unconstrained(cs, if_zero.value_ ^ (which.value_ & differ), fresh, name);
@@ -37,9 +38,11 @@ struct BitsAccess {
       result.take(which.constant_ & ~which.value_, if_zero);
     }
     if constexpr (CS::reads_constraints) {
-      // The single bit goes in B, where each variable costs a point in G2.
-      for_each_bit(fresh,
-                   [&](std::size_t i) { cs.enforce(if_one[i] - if_zero[i], which[i], result[i] - if_zero[i], name); });
+      for_each_bit(fresh, [&](std::size_t i) {
+        const auto difference = if_one[i] - if_zero[i], change = result[i] - if_zero[i];
+        if (which_in_a) return cs.enforce(which[i], difference, change, name);
+        cs.enforce(difference, which[i], change, name);
+      });
     }
     return result;
   }
@@ -73,8 +76,9 @@ struct BitsAccess {
     if constexpr (CS::reads_constraints) {
       typename CS::Combination operands = first;
       ((operands += more), ...);
-      operands -= total;
-      cs.enforce(0, 0, operands, "sum");  // a key has no C matrix, so there these terms cost its prover nothing
+      cs.enforce(operands, Variable::one(), total, "sum");
+    } else {
+      cs.skip_constraints(1);
     }
     return total.template slice<0, N>();
   }
@@ -114,7 +118,8 @@ Bits<CS, N> bit_or(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b) {
 /// Two constraints a bit.
 template <class CS, std::size_t N>
 Bits<CS, N> majority(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b, const Bits<CS, N>& c) {
-  return choose(cs, bit_xor(cs, a, b), c, a);
+  // Each variable in B costs a point in G2. The operands are there already, and this keeps the new bits out.
+  return detail::BitsAccess::choose(cs, bit_xor(cs, a, b), c, a, "majority", true);
 }
 
 /// The sum modulo 2^N. It costs a constraint for each bit of the whole sum, carries included, and one more.

@@ -5,6 +5,13 @@
 #include <grothkit/gadgets/bits.hpp>
 #include <utility>
 
+namespace grothkit::detail {
+
+template <class E, class Number>
+concept WithoutValue = LinearExpression<E> && !std::convertible_to<E, Number>;
+
+}  // namespace grothkit::detail
+
 namespace grothkit::gadgets {
 
 /// A field element of a circuit: a linear combination, together with its value. Sums and constant multiples cost no
@@ -37,11 +44,11 @@ class Number {
     return number;
   }
 
-  static Number allocate(CS& cs, const Field& value, const Name& name = {}) {
+  static Number allocate(CS& cs, Field value, const Name& name = {}) {
     return from_parts_unchecked(cs.allocate(value, name), value);
   }
 
-  static Number allocate_input(CS& cs, const Field& value, const Name& name = {}) {
+  static Number allocate_input(CS& cs, Field value, const Name& name = {}) {
     return from_parts_unchecked(cs.allocate_input(value, name), value);
   }
 
@@ -75,6 +82,26 @@ class Number {
   friend Number operator+(Number a, const Number& b) { return std::move(a += b); }
   friend Number operator-(Number a, const Number& b) { return std::move(a -= b); }
   friend Number operator-(const Number& a) { return Number{} - a; }
+
+  // With a variable, a formula or a combination, whose value is not at hand, the result is a combination.
+  template <detail::WithoutValue<Number> E>
+  friend Combination operator+(const Number& a, const E& b) {
+    return a.combination_ + b;
+  }
+  template <detail::WithoutValue<Number> E>
+  friend Combination operator-(const Number& a, const E& b) {
+    return a.combination_ - b;
+  }
+  template <detail::WithoutValue<Number> E>
+    requires(!detail::Stored<E>)
+  friend Combination operator+(const E& a, const Number& b) {
+    return a + b.combination_;
+  }
+  template <detail::WithoutValue<Number> E>
+    requires(!detail::Stored<E>)
+  friend Combination operator-(const E& a, const Number& b) {
+    return a - b.combination_;
+  }
 
   friend Number operator*(Number a, const Field& factor) {
     a.value_ *= factor;

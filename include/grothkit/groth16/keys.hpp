@@ -81,6 +81,11 @@ struct KeyHeader {
     return list == KeyList::h ? domain_size - 1 : list == KeyList::a ? a_count : b_count;
   }
 
+  /// With infinity in front of L, and after bellman's H, so that each is as long as its scalars.
+  std::size_t padded_size_of(KeyList list) const noexcept {
+    return list == KeyList::l ? wires : list == KeyList::h ? domain_size : size_of(list);
+  }
+
   /// These throw `InputError` unless a circuit of that size can be the key's.
   void require_wires(std::size_t public_values, std::size_t all_wires) const {
     if (public_values != public_count() || all_wires != wires)
@@ -104,7 +109,12 @@ struct KeyMatrices {
   SparseMatrix<F> a{}, b{};
 
   static KeyMatrices of(const R1cs<F>& r1cs) {
-    KeyMatrices matrices{r1cs.a, r1cs.b};
+    KeyMatrices matrices;
+    const std::size_t inputs = r1cs.public_count + 1;
+    for (const auto& [to, from] : {std::pair{&matrices.a, &r1cs.a}, {&matrices.b, &r1cs.b}}) {
+      to->reserve(from->rows() + inputs, from->terms().size() + inputs);
+      to->append_rows(*from, [](std::uint32_t wire) { return wire; });
+    }
     for (std::size_t wire = 0; wire <= r1cs.public_count; ++wire) {
       matrices.a.add_term(static_cast<std::uint32_t>(wire), F::one());
       matrices.a.end_row();
@@ -115,7 +125,8 @@ struct KeyMatrices {
 };
 
 /// Where a proving key comes from: a file, memory, or `KeyGenerator`. `read` fills `out` from `offset` in a list, with
-/// points that are on the curve, so a key never has to be whole in host memory.
+/// points that are on the curve, so a key never has to be whole in host memory. A source may also have
+/// `circuit()`, an `R1cs` that is then used in place of `matrices()`, which spares a copy.
 template <class S>
 concept KeySource =
     PairingCurve<typename S::CurveType> &&

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <grothkit/groth16/detail/base_list.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/msm/msm.hpp>
@@ -18,14 +19,7 @@ namespace grothkit {
 /// Everything that the prover asks of a backend for the curve C.
 template <class B, class C>
 concept ProverBackend = PairingCurve<C> && PolynomialBackend<B, typename C::Fr> && MatrixBackend<B, typename C::Fr> &&
-                        DensityBackend<B, typename C::Fr> && MsmBackend<B, G1Group<C>> && MsmBackend<B, G2Group<C>>;
-
-struct KeyOptions {
-  /// Keeps B in G1, which only `ClassicBlinding` needs.
-  bool keep_b_g1 = false;
-  /// Checks every point's subgroup too, at the cost of a scalar multiplication each on the host.
-  bool check_subgroups = false;
-};
+                        GatherBackend<B, typename C::Fr> && MsmBackend<B, G1Group<C>> && MsmBackend<B, G2Group<C>>;
 
 /// The wires that the A and B lists of a bellman key have points for.
 template <BasicBackend B>
@@ -40,7 +34,10 @@ struct UploadedAssignment {
   std::optional<Densities<B>> densities;
 };
 
-/// A proving key in a backend's memory. It never changes, so any number of proofs may share it.
+template <PairingCurve C, ProverBackend<C> B>
+class Prover;
+
+/// A proving key, placed by a `MemoryPlan`. It never changes, so any number of proofs may share it.
 template <PairingCurve C, ProverBackend<C> B>
 class PreparedKey {
  public:
@@ -51,17 +48,17 @@ class PreparedKey {
   template <KeySource Source>
     requires std::same_as<typename Source::CurveType, C>
   PreparedKey(const B& backend, const Source& source, const KeyOptions& options = {})
-      : header_(source.header()), qap_(header_.domain_size, header_.convention), has_b_g1_(options.keep_b_g1) {
+      : header_(source.header()), qap_(header_.domain_size, header_.convention) {
     if (header_.public_count() >= header_.wires)
       throw InputError(fmt::format("the key has {} public values but {} wires", header_.public_count(), header_.wires));
     {
       const ScopedTimer timer{backend.timeline(), "load matrices"};
-      const KeyMatrices<Fr>& matrices = source.matrices();
-      a_matrix_ = {backend, matrices.a};
-      b_matrix_ = {backend, matrices.b};
-      if (has_matrices() && header_.convention == Convention::bellman)
-        densities_ =
-            checked_densities(backend, used_wires(matrices.a, header_.wires), used_wires(matrices.b, header_.wires));
+      if constexpr (requires { source.circuit(); }) {
+        input_rows_ = header_.public_count() + 1;
+        load_matrices(backend, source.circuit(), options);
+      } else {
+        load_matrices(backend, source.matrices(), options);
+      }
     }
     a_ = load<G1Group<C>>(backend, source, KeyList::a, options);
     b_g2_ = load<G2Group<C>>(backend, source, KeyList::b_g2, options);
@@ -80,8 +77,17 @@ class PreparedKey {
   const KeyHeader<C>& header() const noexcept { return header_; }
   const Qap<Fr>& qap() const noexcept { return qap_; }
 
-  bool has_matrices() const { return a_matrix_.view().rows != 0; }
-  bool has_b_g1() const noexcept { return has_b_g1_; }
+  const MemoryPlan& plan() const noexcept { return plan_; }
+  bool has_matrices() const noexcept { return plan_.matrices != Placement::absent; }
+
+  /// Throws `InputError` unless a circuit of that size can be the key's. With matrices, the key knows its exact rows.
+  void require_size(const CircuitSize& size) const {
+    header_.require_shape(size.constraints, size.inputs - 1, size.inputs + size.aux);
+    const std::size_t rows = a_matrix_.rows() + input_rows_;
+    if (has_matrices() && size.constraints + size.inputs != rows)
+      throw InputError(fmt::format("the circuit has {} constraints but the key was made for {}", size.constraints,
+                                   rows - size.inputs));
+  }
 
   /// Which wires `a` and the B lists are for. Empty in the snarkjs convention, where they have a point for every wire.
   const std::optional<Densities<B>>& densities() const {
@@ -89,27 +95,21 @@ class PreparedKey {
     return densities_;
   }
 
+  /// These throw `InputError` for a list that is streamed or precomputed.
   /// L has a point for every wire, infinity at the public ones, so the witness is its scalars.
-  Bases<G1Group<C>> a() const { return a_; }
-  Bases<G1Group<C>> l() const { return l_; }
-  Bases<G2Group<C>> b_g2() const { return b_g2_; }
+  Bases<G1Group<C>> a() const { return a_.resident(); }
+  Bases<G1Group<C>> l() const { return l_.resident(); }
+  Bases<G2Group<C>> b_g2() const { return b_g2_.resident(); }
   /// Empty unless it was kept.
-  Bases<G1Group<C>> b_g1() const { return b_g1_; }
+  Bases<G1Group<C>> b_g1() const { return b_g1_.resident(); }
 
   /// Pairs with the scalars that `qap().quotient` leaves.
-  Bases<G1Group<C>> h() const { return h_; }
+  Bases<G1Group<C>> h() const { return h_.resident(); }
 
   /// The first stage of a proof. A key has no C matrix, so C w is taken to be (A w)(B w); if the witness is wrong, the
   /// proof does not verify.
   Evaluations<Fr, B> evaluate(const B& backend, SpanOf<B, const Fr> witness) const {
-    require_matrices();
-    const ScopedTimer timer{backend, "evaluate constraints"};
-    const auto vector = [&] { return backend.template allocate<Fr>(header_.domain_size); };
-    Evaluations<Fr, B> values{vector(), vector(), vector()};
-    backend.template evaluate<Fr>(a_matrix_.view(), witness, values.a);
-    backend.template evaluate<Fr>(b_matrix_.view(), witness, values.b);
-    backend.template multiply<Fr>(values.c, values.a, values.b);
-    return values;
+    return evaluate(backend, WitnessView<Fr>{witness.data(), witness.size()}, [] {});
   }
 
   /// Checks an assignment's shape and queues the upload of its variables. Like `evaluations`, it may go on reading a
@@ -142,6 +142,37 @@ class PreparedKey {
   }
 
  private:
+  friend class Prover<C, B>;
+
+  /// Calls `release()` once the witness is no longer needed, which is before the third vector is allocated.
+  template <class Release>
+  Evaluations<Fr, B> evaluate(const B& backend, const WitnessView<Fr>& witness, Release release) const {
+    require_matrices();
+    detail::require_witness_size(witness.size, header_.wires, "the proving key");
+    const ScopedTimer timer{backend, "evaluate constraints"};
+    const auto vector = [&] { return backend.template allocate<Fr>(header_.domain_size); };
+    Evaluations<Fr, B> values{vector(), vector(), {}};
+    a_matrix_.multiply(backend, witness, values.a);
+    b_matrix_.multiply(backend, witness, values.b);
+    backend.gather(GatherJob<Fr>{witness, nullptr, 0, input_rows_, values.a.data() + a_matrix_.rows()});
+    release();
+    values.c = vector();
+    backend.template multiply<Fr>(values.c, values.a, values.b);
+    return values;
+  }
+
+  template <class Matrices>
+  void load_matrices(const B& backend, const Matrices& matrices, KeyOptions options) {
+    if (!options.memory_budget) options.memory_budget = backend.available_memory();
+    plan_ = plan_memory(header_, matrices, options);
+    a_matrix_ = {backend, matrices.a, plan_.matrix_chunk};
+    b_matrix_ = {backend, matrices.b, plan_.matrix_chunk};
+    if (!has_matrices() || header_.convention != Convention::bellman) return;
+    Bitmap in_a = used_wires(matrices.a, header_.wires, backend.workers());
+    for (std::size_t wire = 0; wire < input_rows_; ++wire) in_a.set(wire);
+    densities_ = checked_densities(backend, in_a, used_wires(matrices.b, header_.wires, backend.workers()));
+  }
+
   void require_matrices() const {
     if (!has_matrices())
       throw InputError("this key has no matrices: prove a ProvingAssignment, or prepare the key with_circuit");
@@ -150,8 +181,7 @@ class PreparedKey {
   template <class Assignment>
   void require_fitting(const Assignment& assignment) const {
     assignment.validate();
-    const CircuitSize size = assignment.size();
-    header_.require_shape(size.constraints, size.inputs - 1, size.inputs + size.aux);
+    require_size(assignment.size());
   }
 
   Densities<B> checked_densities(const B& backend, const Bitmap& in_a, const Bitmap& in_b) const {
@@ -175,13 +205,11 @@ class PreparedKey {
     return buffer;
   }
 
-  // Infinity pads L in front, and bellman's H at the end, to the length of their scalars.
   template <Group G, class Source>
-  BufferOf<B, Affine<G>> load(const B& backend, const Source& source, KeyList list, const KeyOptions& options) const {
+  detail::BaseList<G, B> load(const B& backend, const Source& source, KeyList list, const KeyOptions& options) const {
     const ScopedTimer timer{backend.timeline(), fmt::format("load {}", name_of(list))};
     const std::size_t start = list == KeyList::l ? header_.public_count() + 1 : 0, end = start + header_.size_of(list);
-    auto points = backend.template allocate<Affine<G>>(list == KeyList::h ? header_.domain_size : end);
-    backend.template fill<Affine<G>>(points, [&](std::size_t offset, std::span<Affine<G>> chunk) {
+    const auto produce = [&](std::size_t offset, std::span<Affine<G>> chunk) {
       const auto place = [&](std::size_t index) { return std::clamp(index, offset, offset + chunk.size()) - offset; };
       const std::span<Affine<G>> part = chunk.subspan(place(start), place(end) - place(start));
       std::ranges::fill(chunk.first(place(start)), Affine<G>{});
@@ -190,8 +218,8 @@ class PreparedKey {
       const std::size_t first = offset + place(start) - start;
       source.read(backend.workers(), list, first, part);
       check_subgroups(backend, options, list, first, std::span<const Affine<G>>{part});
-    });
-    return points;
+    };
+    return {backend, header_.padded_size_of(list), plan_.of(list), plan_.copies, produce};
   }
 
   template <Group G>
@@ -205,11 +233,12 @@ class PreparedKey {
 
   KeyHeader<C> header_;
   Qap<Fr> qap_;
-  bool has_b_g1_;
+  MemoryPlan plan_;
+  std::size_t input_rows_ = 0;  // the rows of the inputs, if the A matrix lacks them
   std::optional<Densities<B>> densities_;
   BackendMatrix<Fr, B> a_matrix_, b_matrix_;
-  BufferOf<B, G1Affine<C>> a_, b_g1_, l_, h_;
-  BufferOf<B, G2Affine<C>> b_g2_;
+  detail::BaseList<G1Group<C>, B> a_, b_g1_, l_, h_;
+  detail::BaseList<G2Group<C>, B> b_g2_;
 };
 
 }  // namespace grothkit

@@ -6,9 +6,12 @@
 #include <grothkit/groth16/assemble.hpp>
 #include <grothkit/groth16/prepared_key.hpp>
 #include <grothkit/groth16/verifier.hpp>
+#include <grothkit/r1cs/backend_witness.hpp>
 #include <grothkit/r1cs/proving_assignment.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <grothkit/r1cs/witness.hpp>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
@@ -43,7 +46,9 @@ class Prover {
   Prover(B backend, const Source& source, const KeyOptions& options = {})
       : backend_(std::move(backend)),
         verifier_(prepare_verifier(backend_, source.header().verifying_key)),
-        key_(backend_, source, options) {}
+        key_(backend_, source, options) {
+    if (options.memory_budget || backend_.available_memory()) queueing_ = std::make_unique<std::mutex>();
+  }
 
   const PreparedKey<C, B>& key() const noexcept { return key_; }
   const Verifier<C>& verifier() const noexcept { return verifier_; }
@@ -54,12 +59,19 @@ class Prover {
     return witness.subspan(1, key_.header().public_count());
   }
 
-  /// `witness` has a value for every wire, starting with the constant 1. The key must have its matrices.
+  /// `witness` has a value for every wire, starting with the constant 1. The key must have its matrices. A
+  /// witness that is mostly bits is packed before it goes to a device.
   Proof<C> prove(std::span<const Fr> witness, const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
     const std::span<const Fr> inputs = public_values(witness);
-    const detail::Resident<B, Fr> resident{backend_, witness};
-    return prove_resident({resident.span(), detail::estimate_wide_scalars(backend_, witness)}, inputs, options);
+    const std::optional<std::size_t> wide = detail::estimate_wide_scalars(backend_, witness);
+    if (ResidentArray<std::span<const Fr>, B> || !wide || *wide > witness.size() / 8)
+      return prove_witness({witness.data(), witness.size()}, 0, wide, inputs, options);
+    const Witness<Fr> packed = [&] {
+      const ScopedTimer stage{backend_.timeline(), "pack witness"};
+      return Witness<Fr>::pack(witness, inputs.size(), backend_.workers());
+    }();
+    return prove_witness(packed.view(), packed.wide_count(), packed.wide_count(), inputs, options);
   }
 
   /// The same, from `WitnessOnly`.
@@ -67,8 +79,7 @@ class Prover {
   Proof<C> prove(const Packed& witness, const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
     key_.header().require_wires(witness.public_values().size(), witness.size());
-    const BufferOf<B, Fr> values = upload(witness);
-    return prove_resident({values, witness.wide_count()}, witness.public_values(), options);
+    return prove_witness(witness.view(), witness.wide_count(), witness.wide_count(), witness.public_values(), options);
   }
 
   /// From the constraints' values, so the key needs no matrices.
@@ -76,10 +87,14 @@ class Prover {
   Proof<C> prove(const ProvingAssignment<Fr, Allocator, Storage>& assignment,
                  const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
-    const detail::WaitOnError<B> guard{backend_};
-    const UploadedAssignment<Fr, B> uploaded = key_.upload(backend_, assignment);
-    const Proof<C> proof = finish({uploaded.witness, detail::estimate_wide_scalars(backend_, assignment.aux)},
-                                  uploaded.densities, options, [&] { return key_.evaluations(backend_, assignment); });
+    const Proof<C> proof = finish(options, [&](Sums& sums) {
+      {
+        const UploadedAssignment<Fr, B> uploaded = key_.upload(backend_, assignment);
+        start_wire_sums(sums, {uploaded.witness.data(), uploaded.witness.size()}, uploaded.densities,
+                        detail::estimate_wide_scalars(backend_, assignment.aux));
+      }
+      return key_.evaluations(backend_, assignment);
+    });
     if (!options.verify || holds(proof, assignment.public_values())) return proof;
     const auto row = detail::first_failing(assignment.a.size(), backend_.workers(), [&](std::size_t i) {
       return assignment.a[i] * assignment.b[i] == assignment.c[i];
@@ -98,6 +113,7 @@ class Prover {
         const ScopedTimer timer{backend_.timeline(), "synthesize"};
         synthesize(cs, circuit);
       }
+      key_.require_size(cs.size());
       return {prove(values, options), {values.public_values().begin(), values.public_values().end()}};
     };
     if (WitnessOnly<Fr> cs; key_.has_matrices()) return run(cs, cs.witness);
@@ -107,11 +123,10 @@ class Prover {
   }
 
  private:
-  using Scalars = SpanOf<B, const Fr>;
-
-  struct ResidentWitness {
-    Scalars values;
-    std::optional<std::size_t> wide;  // about how many are not bits
+  struct Sums {
+    bool with_b_g1 = false;
+    detail::PendingTotal<G1Group<C>, B> a{}, b_g1{}, l{}, h{};
+    detail::PendingTotal<G2Group<C>, B> b{};
   };
 
   static Verifier<C> prepare_verifier(const B& backend, const VerifyingKey<C>& key) {
@@ -119,60 +134,80 @@ class Prover {
     return Verifier<C>{key, backend.workers()};
   }
 
-  BufferOf<B, Fr> upload(const Witness<Fr>& witness) const {
-    const ScopedTimer timer{backend_.timeline(), "unpack witness"};
-    auto values = backend_.template allocate<Fr>(witness.size());
-    backend_.template fill<Fr>(values, [&](std::size_t offset, std::span<Fr> chunk) {
-      backend_.workers().for_ranges(chunk.size(), 16384, [&](std::size_t begin, std::size_t end) {
-        witness.unpack(offset + begin, chunk.subspan(begin, end - begin));
-      });
+  Proof<C> prove_witness(const WitnessView<Fr>& host, std::size_t wide_values, std::optional<std::size_t> wide_estimate,
+                         std::span<const Fr> inputs, const ProveOptions<Fr>& options) const {
+    const Proof<C> proof = finish(options, [&](Sums& sums) {
+      auto witness = std::make_unique<detail::BackendWitness<Fr, B>>(backend_, host, wide_values);
+      start_wire_sums(sums, witness->view(), key_.densities(), wide_estimate);
+      return key_.evaluate(backend_, witness->view(), [&] { witness.reset(); });
     });
-    return values;
-  }
-
-  Proof<C> prove_resident(const ResidentWitness& witness, std::span<const Fr> inputs,
-                          const ProveOptions<Fr>& options) const {
-    const Proof<C> proof =
-        finish(witness, key_.densities(), options, [&] { return key_.evaluate(backend_, witness.values); });
     if (!options.verify || holds(proof, inputs)) return proof;
     throw UnsatisfiedError(
         "the proof does not verify: the witness does not satisfy the circuit that this key was made for");
   }
 
-  // Everything is queued before the first result is awaited, and G2 goes first, so the host finishes each sum while
-  // the device works on the next.
-  template <class Evaluate>
-  Proof<C> finish(const ResidentWitness& witness, const std::optional<Densities<B>>& densities,
-                  const ProveOptions<Fr>& options, Evaluate evaluate) const {
-    const Blinding<Fr> blinding = options.blinding ? *options.blinding : Rerandomization<Fr>::random();
-    // `density` is null where the bases have a point for every wire.
-    const auto start = [&](const char* name, const Density<B>* density, auto... bases) {
+  // G2 goes first, so the host finishes each sum while the device works on the next.
+  void start_wire_sums(Sums& sums, const WitnessView<Fr>& witness, const std::optional<Densities<B>>& densities,
+                       std::optional<std::size_t> wide) const {
+    const MemoryPlan& plan = key_.plan();
+    const MsmOptions options{.wide_scalars = wide, .workspace = plan.wire_workspace};
+    // `density` is null where the lists have a point for every wire.
+    const auto start = [&](const char* name, const Density<B>* density, const auto&... lists) {
       const ScopedTimer timer{backend_, name};
-      const MsmOptions hint{.wide_scalars = witness.wide};
-      if (density == nullptr) return start_msm(backend_, witness.values, hint, bases...);
-      return start_msm(backend_, density->template select<Fr>(backend_, witness.values), hint, bases...);
+      BufferOf<B, Fr> gathered;
+      const auto scalars = [&](std::size_t first, std::size_t count) -> SpanOf<B, const Fr> {
+        if (density == nullptr && witness.whole_count == witness.size)
+          return SpanOf<B, const Fr>{witness.whole + first, count};
+        const ScopedTimer stage{backend_, "gather scalars"};
+        gathered = {};
+        gathered = backend_.template allocate<Fr>(
+            density == nullptr ? count : density->count_before(first + count) - density->count_before(first));
+        backend_.gather(
+            GatherJob<Fr>{witness, density == nullptr ? nullptr : density->words(), first, count, gathered.data()});
+        return gathered;
+      };
+      return detail::start_in_steps(backend_, witness.size, plan.wire_chunk, options, scalars, lists...);
     };
-    auto wires = [&] {
-      if (!densities) return start("witness MSMs", nullptr, key_.b_g2(), key_.a(), key_.l());
-      auto b = start("B MSM", &densities->b, key_.b_g2());
-      auto a = start("A MSM", &densities->a, key_.a());
-      return std::tuple_cat(std::move(b), std::move(a), start("L MSM", nullptr, key_.l()));
-    }();
-    auto h = [&] {
-      Evaluations<Fr, B> values = evaluate();
-      key_.qap().quotient(backend_, values);
-      values.b = {};
-      values.c = {};
-      const ScopedTimer timer{backend_, "quotient MSM"};
-      return start_msm(backend_, values.a, {}, key_.h());
-    }();
+    if (densities) {
+      std::tie(sums.b) = start("B MSM", &densities->b, key_.b_g2_);
+      std::tie(sums.a) = start("A MSM", &densities->a, key_.a_);
+      std::tie(sums.l) = start("L MSM", nullptr, key_.l_);
+    } else {
+      std::tie(sums.b, sums.a, sums.l) = start("witness MSMs", nullptr, key_.b_g2_, key_.a_, key_.l_);
+    }
+    if (sums.with_b_g1) std::tie(sums.b_g1) = start("B in G1 MSM", densities ? &densities->b : nullptr, key_.b_g1_);
+  }
+
+  void start_quotient_sum(Sums& sums, Evaluations<Fr, B> values) const {
+    key_.qap().quotient(backend_, values);
+    values.b = {};
+    values.c = {};
+    const ScopedTimer timer{backend_, "quotient MSM"};
+    const auto scalars = [&](std::size_t first, std::size_t count) {
+      return SpanOf<B, const Fr>{values.a.data() + first, count};
+    };
+    std::tie(sums.h) = detail::start_in_steps(backend_, values.a.size(), key_.plan().h_chunk,
+                                              {.workspace = key_.plan().h_workspace}, scalars, key_.h_);
+  }
+
+  /// `begin(sums)` starts the sums over the wires and returns the rows' values. Nothing is awaited until all is queued.
+  template <class Begin>
+  Proof<C> finish(const ProveOptions<Fr>& options, Begin begin) const {
+    const Blinding<Fr> blinding = options.blinding ? *options.blinding : Rerandomization<Fr>::random();
+    const detail::WaitOnError<B> guard{backend_};
+    Sums pending{std::holds_alternative<ClassicBlinding<Fr>>(blinding) &&
+                 key_.plan().of(KeyList::b_g1) != Placement::absent};
+    {
+      std::unique_lock<std::mutex> turn;
+      if (queueing_) turn = std::unique_lock{*queueing_};
+      start_quotient_sum(pending, begin(pending));
+    }
     ProofSums<C> sums;
-    sums.b = std::get<0>(wires).get();
-    sums.a = std::get<1>(wires).get();
-    sums.l = std::get<2>(wires).get();
-    sums.h = std::get<0>(h).get();
-    if (std::holds_alternative<ClassicBlinding<Fr>>(blinding) && key_.has_b_g1())
-      sums.b_g1 = std::get<0>(start("B in G1 MSM", densities ? &densities->b : nullptr, key_.b_g1())).get();
+    sums.b = pending.b.get();
+    sums.a = pending.a.get();
+    sums.l = pending.l.get();
+    if (pending.with_b_g1) sums.b_g1 = pending.b_g1.get();
+    sums.h = pending.h.get();
     const ScopedTimer timer{backend_.timeline(), "assemble"};
     return assemble(key_.header(), sums, blinding);
   }
@@ -187,8 +222,10 @@ class Prover {
   }
 
   B backend_;
+  detail::MemoryReturn<B> memory_return_{backend_};  // before the key, so that it acts after the key is freed
   Verifier<C> verifier_;
   PreparedKey<C, B> key_;
+  std::unique_ptr<std::mutex> queueing_;  // where memory is limited, proofs take turns, since the plan is for one
 };
 
 template <class B, KeySource Source>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/core/random.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/groth16/qap.hpp>
@@ -37,11 +38,15 @@ concept SetupBackend = PairingCurve<C> && FixedBaseBackend<B, G1Group<C>> && Fix
 
 namespace detail {
 
-/// A vector that is overwritten before it is freed.
+/// An array of zeros that is overwritten before it is freed.
 template <class T>
 class Secrets {
  public:
-  explicit Secrets(std::size_t size) : values_(size) {}
+  Secrets(const Workers& workers, std::size_t size) : values_(size) {
+    workers.for_ranges(size, 65536, [&](std::size_t begin, std::size_t end) {
+      std::fill(values_.data() + begin, values_.data() + end, T{});
+    });
+  }
   Secrets(Secrets&&) noexcept = default;
   Secrets& operator=(Secrets&&) = delete;
   ~Secrets() { wipe(span()); }
@@ -52,7 +57,7 @@ class Secrets {
   const T& operator[](std::size_t i) const { return values_[i]; }
 
  private:
-  std::vector<T> values_;
+  HostBuffer<T> values_;
 };
 
 /// out[i] = scale * x / (tau - x) for x = first * step^i. With scale = (tau^n - 1) / n, that is the value at tau of the
@@ -93,9 +98,9 @@ class KeyGenerator {
         qap_(domain_size(r1cs, convention), convention),
         g1_(table<G1Group<C>>(3 * r1cs.wires + qap_.domain().size())),
         g2_(table<G2Group<C>>(r1cs.wires)),
-        a_(r1cs.wires),
-        b_(r1cs.wires),
-        k_(r1cs.wires) {
+        a_(backend.workers(), r1cs.wires),
+        b_(backend.workers(), r1cs.wires),
+        k_(backend.workers(), r1cs.wires) {
     const ScopedTimer timer{backend.timeline(), "evaluate at the trapdoor"};
     const std::size_t n = qap_.domain().size();
     const Fr tau_n = pow(trapdoor.tau, n);
@@ -125,12 +130,13 @@ class KeyGenerator {
 
   const KeyHeader<C>& header() const noexcept { return header_; }
 
+  const R1cs<Fr>& circuit() const noexcept { return r1cs_; }
   KeyMatrices<Fr> matrices() const { return KeyMatrices<Fr>::of(r1cs_); }
 
   template <Group G>
   void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
     detail::require_key_range(header_, list, offset, out);
-    detail::Secrets<Fr> h{list == KeyList::h ? out.size() : 0};
+    detail::Secrets<Fr> h{workers, list == KeyList::h ? out.size() : 0};
     std::span<const Fr> scalars = h.span();
     if (list == KeyList::h && header_.convention == Convention::bellman) {
       workers.for_ranges(out.size(), 4096, [&](std::size_t i, std::size_t end) {
@@ -169,14 +175,20 @@ class KeyGenerator {
   void evaluate_wires(const Trapdoor<Fr>& trapdoor, const Fr& lagrange_scale) {
     const Workers& workers = backend_.workers();
     const std::size_t constraints = r1cs_.constraints(), inputs = r1cs_.public_count + 1;
-    detail::Secrets<Fr> rows{constraints + inputs};
+    detail::Secrets<Fr> rows{workers, constraints + inputs};
     detail::lagrange_values(workers, trapdoor.tau, lagrange_scale, Fr::one(), qap_.domain().root(), rows.span());
-    workers.for_each(3, [&](std::size_t which) {
+    // Each task owns some blocks of wires in one matrix, and passes over the terms of the others.
+    const std::size_t shares = std::bit_floor(
+        std::clamp<std::size_t>(std::min<std::size_t>(workers.threads() / 2, constraints / 65536), 1, 16));
+    workers.for_each(3 * shares, [&](std::size_t task) {
+      const std::size_t which = task / shares;
       const SparseMatrix<Fr>& matrix = which == 0 ? r1cs_.a : which == 1 ? r1cs_.b : r1cs_.c;
       detail::Secrets<Fr>& sums = which == 0 ? a_ : which == 1 ? b_ : k_;
       for (std::size_t row = 0; row < constraints; ++row) {
-        for (const MatrixTerm& term : matrix.row(row))
+        for (const MatrixTerm& term : matrix.row(row)) {
+          if (((term.wire >> 14 ^ task) & (shares - 1)) != 0) continue;
           sums[term.wire] += term.coefficient == MatrixTerm::one ? rows[row] : rows[row] * matrix.coefficient(term);
+        }
       }
     });
     for (std::size_t wire = 0; wire < inputs; ++wire) a_[wire] += rows[constraints + wire];
@@ -188,8 +200,8 @@ class KeyGenerator {
   }
 
   void drop_unused_wires() {
-    Bitmap in_a = used_wires(r1cs_.a, r1cs_.wires);
-    const Bitmap in_b = used_wires(r1cs_.b, r1cs_.wires);
+    Bitmap in_a = used_wires(r1cs_.a, r1cs_.wires, backend_.workers());
+    const Bitmap in_b = used_wires(r1cs_.b, r1cs_.wires, backend_.workers());
     for (std::size_t wire = 0; wire <= r1cs_.public_count; ++wire) in_a.set(wire);
     for (std::size_t wire = 0; wire < r1cs_.wires; ++wire) {
       if (k_[wire].is_zero())
@@ -205,7 +217,7 @@ class KeyGenerator {
   FixedBase<G1Group<C>, B> g1_;
   FixedBase<G2Group<C>, B> g2_;
   detail::Secrets<Fr> a_, b_, k_;
-  detail::Secrets<Fr> h_constants_{2};  // tau, and the factor that all H scalars share
+  detail::Secrets<Fr> h_constants_{backend_.workers(), 2};  // tau, and the factor that all H scalars share
   KeyHeader<C> header_;
 };
 

@@ -24,6 +24,7 @@ class KeyWithCircuit {
   }
 
   const KeyHeader<CurveType>& header() const { return source_.header(); }
+  const R1cs<Fr>& circuit() const noexcept { return r1cs_; }
   KeyMatrices<Fr> matrices() const { return KeyMatrices<Fr>::of(r1cs_); }
 
   template <Group G>

@@ -9,7 +9,17 @@
 
 namespace grothkit {
 
-enum class FileKind { unknown, r1cs, wtns, zkey, json, bellman_parameters, bellman_verifying_key, bellman_proof };
+enum class FileKind {
+  unknown,
+  r1cs,
+  wtns,
+  zkey,
+  json,
+  bellman_parameters,
+  bellman_verifying_key,
+  bellman_proof,
+  compiled_circuit
+};
 
 constexpr bool is_bellman(FileKind kind) {
   return kind == FileKind::bellman_parameters || kind == FileKind::bellman_verifying_key ||
@@ -44,6 +54,7 @@ inline FileKind bellman_kind(std::string_view head, std::size_t size) {
 inline FileKind file_kind(const InputFile& file) {
   const std::string head = file.head(4096);
   if (head.starts_with("r1cs")) return FileKind::r1cs;
+  if (head.starts_with("gkcc")) return FileKind::compiled_circuit;
   if (head.starts_with("wtns")) return FileKind::wtns;
   if (head.starts_with("zkey")) return FileKind::zkey;
   if (const FileKind kind = detail::bellman_kind(head, file.size()); kind != FileKind::unknown) return kind;
@@ -59,7 +70,7 @@ inline FileKind file_kind(const InputFile& file) {
 constexpr std::string_view name_of(FileKind kind) {
   constexpr std::string_view names[] = {"a file of an unknown kind", "an .r1cs circuit", "a .wtns witness",
                                         "a .zkey proving key",       "JSON text",        "a bellman Parameters file",
-                                        "a bellman verifying key",   "a bellman proof"};
+                                        "a bellman verifying key",   "a bellman proof",  "a compiled circuit"};
   return names[static_cast<std::size_t>(kind)];
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/io/detail/container.hpp>
+#include <grothkit/r1cs/witness.hpp>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -13,26 +14,58 @@
 
 namespace grothkit {
 
+namespace detail {
+
+/// The values of an open file, as the plain integers that it holds.
+template <Prime F>
+class WtnsValues {
+ public:
+  explicit WtnsValues(const InputFile& file) : file_(file) {
+    const Container container{file, FileKind::wtns};
+    Section header = container.section(1, "header");
+    container.require_scalar_field<F>(header.read_prime());
+    count_ = header.read<std::uint32_t>();
+    const Section body = container.section(2, "values");
+    body.require_exactly(count_, sizeof(F), "values");
+    start_ = body.offset();
+  }
+
+  std::size_t size() const noexcept { return count_; }
+  static F convert(const F& plain) { return F::from_int_unchecked(plain.montgomery()); }
+
+  void operator()(std::size_t first, std::span<F> out) const {
+    file_.read(start_ + first * sizeof(F), std::as_writable_bytes(out));
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      if (!out[i].is_canonical()) file_.fail(fmt::format("value {} is not below the field's prime", first + i));
+    }
+  }
+
+ private:
+  InputFile file_;
+  std::size_t count_ = 0, start_ = 0;
+};
+
+}  // namespace detail
+
 /// Reads a circom witness, into pinned memory if the allocator is a `PinnedAllocator`.
 template <Prime F, class Allocator = std::allocator<F>>
 std::vector<F, Allocator> read_wtns(const InputFile& file, const Workers& workers = Workers{1},
                                     const Allocator& allocator = {}) {
-  const detail::Container container{file, FileKind::wtns};
-  detail::Section header = container.section(1, "header");
-  container.require_scalar_field<F>(header.read_prime());
-  const std::size_t count = header.read<std::uint32_t>();
-  const detail::Section body = container.section(2, "values");
-  body.require_exactly(count, sizeof(F), "values");
-
-  std::vector<F, Allocator> values(count, allocator);
-  workers.for_ranges(count, 8192, [&](std::size_t begin, std::size_t end) {
-    file.read(body.offset() + begin * sizeof(F), std::as_writable_bytes(std::span{values}.subspan(begin, end - begin)));
-    for (std::size_t i = begin; i < end; ++i) {
-      if (!values[i].is_canonical()) file.fail(fmt::format("value {} is not below the field's prime", i));
-      values[i] = F::from_int_unchecked(values[i].montgomery());  // the file holds plain integers
-    }
+  const detail::WtnsValues<F> source{file};
+  std::vector<F, Allocator> values(source.size(), allocator);
+  workers.for_ranges(values.size(), 8192, [&](std::size_t begin, std::size_t end) {
+    source(begin, std::span{values}.subspan(begin, end - begin));
+    for (std::size_t i = begin; i < end; ++i) values[i] = source.convert(values[i]);
   });
   return values;
+}
+
+/// Reads it packed, and never holds it whole. The file does not say how many values are public; its key does.
+template <Prime F>
+Witness<F> read_packed_wtns(const InputFile& file, std::size_t public_count, const Workers& workers = Workers{1}) {
+  const detail::WtnsValues<F> source{file};
+  return Witness<F>::pack(source.size(), public_count, workers, source, F::from_montgomery_unchecked({{1}}),
+                          source.convert);
 }
 
 /// Writes a value for every wire, such as `Witness::unpack` gives. The caller commits the file.

@@ -21,9 +21,14 @@ struct MsmOptions {
   std::size_t batch = 1;
   /// How many points the bases have for each scalar. `PreparedBases` sets it.
   unsigned copies = 1;
+  /// The most bytes of a device's memory to work in, in place of the backend's own limit. It takes at least 64 bytes a
+  /// point and 64 KiB.
+  std::optional<std::size_t> workspace{};
 };
 
 namespace detail {
+
+constexpr std::size_t least_msm_workspace(std::size_t points) { return 64 * points + 64_KiB; }
 
 /// Returns the number of terms in each sum.
 inline std::size_t require_msm_sizes(std::size_t points, std::size_t scalars, const MsmOptions& options) {

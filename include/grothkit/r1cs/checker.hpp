@@ -96,7 +96,7 @@ class Checker {
   std::size_t constraints() const noexcept { return rows_.size(); }
 
   std::optional<NamedConstraint> first_unsatisfied() const {
-    const auto row = detail::first_unsatisfied<F>(recorder_.r1cs(), recorder_.witness().unpack(), Workers{1});
+    const auto row = detail::first_unsatisfied<F>(recorder_.r1cs(), recorder_.witness().view(), Workers{1});
     if (!row) return std::nullopt;
     return NamedConstraint{*row, names_.path(rows_[*row].name)};
   }

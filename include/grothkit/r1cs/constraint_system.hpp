@@ -43,7 +43,7 @@ struct CircuitSize {
 /// - `allocate_bits(word, count)` makes up to 64 aux variables in a row from the low bits of `word`, and returns the
 ///   first. Like `allocate`, it adds no constraint.
 /// - `enforce(a, b, c)` adds the constraint a * b = c. Each side is a `LinearExpression`, or a function that returns
-///   one and is called only if `reads_constraints`.
+///   one and is called only if `reads_constraints`. Where that is false, `skip_constraints(n)` stands for n calls.
 /// - `scope(name)` returns a guard, and names what is added while it lives.
 /// - `fork()` gives an empty system for a sub-circuit, which `absorb` appends.
 template <class CS>

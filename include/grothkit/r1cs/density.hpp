@@ -4,51 +4,45 @@
 
 #include <fmt/core.h>
 
-#include <bit>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/core/bitmap.hpp>
 #include <grothkit/r1cs/linear_combination.hpp>
 #include <grothkit/r1cs/sparse_matrix.hpp>
+#include <grothkit/r1cs/witness_view.hpp>
 #include <vector>
 
 namespace grothkit {
 
 /// The wires that have a coefficient other than zero in some row, once repeats within the row are added up.
 template <Prime F>
-Bitmap used_wires(const SparseMatrix<F>& matrix, std::size_t wires) {
+Bitmap used_wires(const SparseMatrix<F>& matrix, std::size_t wires, const Workers& workers = Workers{1}) {
   if (matrix.columns() > wires)
     throw InputError(fmt::format("a constraint uses wire {} but there are {} wires", matrix.columns() - 1, wires));
-  Bitmap used{wires};
-  std::vector<Term<F>> undecided;
-  for (std::size_t row = 0; row < matrix.rows(); ++row) {
-    undecided.clear();
-    for (const MatrixTerm& term : matrix.row(row)) {
-      if (!used[term.wire]) undecided.push_back({Variable::aux(term.wire), matrix.coefficient(term)});
+  std::vector<std::uint64_t> used(detail::ceil_div(wires, 64));
+  const auto is_used = [&](std::size_t wire) {
+    return (__atomic_load_n(&used[wire / 64], __ATOMIC_RELAXED) >> (wire % 64) & 1) != 0;
+  };
+  workers.for_ranges(matrix.rows(), 65536, [&](std::size_t row, std::size_t end) {
+    for (std::vector<Term<F>> undecided; row < end; ++row, undecided.clear()) {
+      // A wire that another thread marks halfway through a row is used, so its partial sum here can do no harm.
+      for (const MatrixTerm& term : matrix.row(row)) {
+        if (!is_used(term.wire)) undecided.push_back({Variable::aux(term.wire), matrix.coefficient(term)});
+      }
+      undecided.resize(detail::normalize_terms<F>(undecided));
+      for (const Term<F>& term : undecided)
+        __atomic_fetch_or(&used[term.variable.index() / 64], std::uint64_t{1} << (term.variable.index() % 64),
+                          __ATOMIC_RELAXED);
     }
-    undecided.resize(detail::normalize_terms<F>(undecided));
-    for (const Term<F>& term : undecided) used.set(term.variable.index());
-  }
-  return used;
+  });
+  return Bitmap::from_words(std::move(used), wires);
 }
 
-/// 64 wires of a density, and how many wires before them are in it.
-struct DensityWord {
-  std::uint64_t mask = 0, before = 0;
-
-  /// Moves wire i, one of these 64, to its place among the selected, if it is one.
-  template <class F>
-  GROTHKIT_INLINE void select(std::size_t i, const F* values, F* selected) const {
-    if ((mask >> (i % 64) & 1) != 0) selected[before + detail::count_ones(mask & detail::low_mask(i % 64))] = values[i];
-  }
-};
-
-/// A backend with `select(density, values, out)`, which calls `DensityWord::select` for each value.
+/// A backend with `gather(job)`, which calls `job.run(i)` for each i below `job.count`.
 template <class B, class F>
-concept DensityBackend =
-    BasicBackend<B> && requires(const B& backend, SpanOf<B, const DensityWord> density, SpanOf<B, const F> in,
-                                SpanOf<B, F> out) { backend.template select<F>(density, in, out); };
+concept GatherBackend = BasicBackend<B> && requires(const B& backend, const GatherJob<F>& job) { backend.gather(job); };
 
 /// A set of wires in a backend's memory.
 template <BasicBackend B>
@@ -56,29 +50,36 @@ class Density {
  public:
   Density(const B& backend, const Bitmap& wires) : wires_(wires.size()) {
     words_ = backend.template allocate<DensityWord>(wires.words().size());
+    before_.reserve(words_.size() + 1);
     backend.template fill<DensityWord>(words_, [&](std::size_t offset, std::span<DensityWord> chunk) {
       for (DensityWord& word : chunk) {
-        word = {wires.words()[offset++], count_};
-        count_ += detail::count_ones(word.mask);
+        word = {wires.words()[offset++], before_.back()};
+        before_.push_back(word.before + detail::count_ones(word.mask));
       }
     });
   }
 
-  std::size_t count() const noexcept { return count_; }
+  std::size_t count() const noexcept { return before_.back(); }
+
+  /// How many of the set come before a wire, which is a multiple of 64 or the number of all wires.
+  std::size_t count_before(std::size_t wire) const { return before_.at(detail::ceil_div(wire, 64)); }
+
+  const DensityWord* words() const noexcept { return words_.data(); }
 
   /// The values of these wires, in order.
   template <Prime F>
-    requires DensityBackend<B, F>
+    requires GatherBackend<B, F>
   BufferOf<B, F> select(const B& backend, SpanOf<B, const F> witness) const {
     detail::require_same_size(wires_, witness.size(), "selecting by a density");
-    auto selected = backend.template allocate<F>(count_);
-    backend.template select<F>(words_, witness, selected);
+    auto selected = backend.template allocate<F>(count());
+    backend.gather(GatherJob<F>{{witness.data(), wires_}, words(), 0, wires_, selected.data()});
     return selected;
   }
 
  private:
   BufferOf<B, DensityWord> words_;
-  std::size_t wires_, count_ = 0;
+  std::vector<std::size_t> before_ = std::vector<std::size_t>(1);
+  std::size_t wires_;
 };
 
 }  // namespace grothkit

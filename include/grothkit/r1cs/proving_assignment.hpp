@@ -48,9 +48,8 @@ class ProvingAssignment {
   /// unless the allocator pins them.
   void reserve(const CircuitSize& hint) {
     inputs.reserve(hint.inputs);
-    aux.reserve(hint.aux);
-    for (Vector* side : {&a, &b, &c}) side->reserve(hint.constraints);
-    for (Vector* values : {&aux, &a, &b, &c}) detail::prefer_huge_pages(values->data(), values->capacity() * sizeof(F));
+    detail::reserve_large(aux, hint.aux);
+    for (Vector* side : {&a, &b, &c}) detail::reserve_large(*side, hint.constraints);
     b_input_density.reserve(hint.inputs);
     a_aux_density.reserve(hint.aux);
     b_aux_density.reserve(hint.aux);
@@ -83,11 +82,7 @@ class ProvingAssignment {
     return first;
   }
 
-  const F& value(Variable variable) const {
-    const Vector& values = variable.is_input() ? inputs : aux;
-    if (variable.index() >= values.size()) detail::refuse_variable(variable);
-    return values[variable.index()];
-  }
+  F value(Variable variable) const { return stored(variable); }
 
   template <detail::Side A, detail::Side B, detail::Side C>
   void enforce(const A& left, const B& right, const C& product, const Name& /*name*/ = {}) {
@@ -133,20 +128,19 @@ class ProvingAssignment {
   }
 
  private:
+  const F& stored(Variable variable) const {
+    const Vector& values = variable.is_input() ? inputs : aux;
+    if (variable.index() >= values.size()) detail::refuse_variable(variable);
+    return values[variable.index()];
+  }
+
   [[gnu::flatten]] static void append(Vector& values, F value) {
     if (values.size() == values.capacity()) grow(values);
     if (values.size() == values.capacity()) __builtin_unreachable();
     values.push_back(value);
   }
 
-  // As the vector would, but the advice comes before the copy touches the new pages.
-  [[gnu::noinline]] static void grow(Vector& values) {
-    Vector larger{values.get_allocator()};
-    larger.reserve(2 * values.size() + 16);
-    detail::prefer_huge_pages(larger.data(), larger.capacity() * sizeof(F));
-    larger.assign(values.begin(), values.end());
-    values.swap(larger);
-  }
+  [[gnu::noinline]] static void grow(Vector& values) { detail::reserve_large(values, 2 * values.size() + 16); }
 
   Variable extend_densities(std::size_t count) {
     const Variable first = Variable::aux(aux.size());
@@ -162,7 +156,7 @@ class ProvingAssignment {
     std::size_t undecided = 0;
     Term<F> first;
     detail::visit_side<F>(side, [&](Variable variable, const auto& coefficient) {
-      sum.add(coefficient, value(variable));
+      sum.add(coefficient, stored(variable));
       const Bitmap* density = variable.is_input() ? input_density : aux_density;
       if (!Tracked || density == nullptr || (*density)[variable.index()]) return;
       if (undecided++ == 0) {

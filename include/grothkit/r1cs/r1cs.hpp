@@ -7,6 +7,7 @@
 #include <grothkit/core/error.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/r1cs/sparse_matrix.hpp>
+#include <grothkit/r1cs/witness.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,11 +42,15 @@ struct R1cs {
 namespace detail {
 
 /// `owner` is what fixes the length: "the proving key" or "the circuit".
+inline void require_witness_size(std::size_t size, std::size_t wires, const char* owner) {
+  if (size != wires)
+    throw InputError(fmt::format("the witness has {} values but {} has {} wires; generate it from the same circuit",
+                                 size, owner, wires));
+}
+
 template <Prime F>
 void require_witness_shape(std::span<const F> witness, std::size_t wires, const char* owner) {
-  if (witness.size() != wires)
-    throw InputError(fmt::format("the witness has {} values but {} has {} wires; generate it from the same circuit",
-                                 witness.size(), owner, wires));
+  require_witness_size(witness.size(), wires, owner);
   if (witness[0] != F::one()) throw InputError("the first value of a witness must be the constant 1");
 }
 
@@ -63,9 +68,10 @@ std::optional<std::size_t> first_failing(std::size_t rows, const Workers& worker
 }
 
 template <Prime F>
-std::optional<std::size_t> first_unsatisfied(const R1cs<F>& r1cs, std::span<const F> witness, const Workers& workers) {
+std::optional<std::size_t> first_unsatisfied(const R1cs<F>& r1cs, const WitnessView<F>& witness,
+                                             const Workers& workers) {
   const MatrixView<F> a = view(r1cs.a), b = view(r1cs.b), c = view(r1cs.c);
-  return first_failing(r1cs.constraints(), workers, [&, w = witness.data()](std::size_t row) {
+  return first_failing(r1cs.constraints(), workers, [&, w = witness](std::size_t row) {
     return a.row_times(row, w) * b.row_times(row, w) == c.row_times(row, w);
   });
 }
@@ -82,7 +88,15 @@ void check_witness(const R1cs<F>& r1cs, std::type_identity_t<std::span<const F>>
                    const Workers& workers = Workers{1}) {
   r1cs.validate();
   detail::require_witness_shape(witness, r1cs.wires, "the circuit");
-  if (const auto row = detail::first_unsatisfied(r1cs, witness, workers))
+  if (const auto row = detail::first_unsatisfied<F>(r1cs, {witness.data(), witness.size()}, workers))
+    throw UnsatisfiedError(detail::unsatisfied_message(*row, r1cs.constraints()));
+}
+
+template <Prime F, std::same_as<Witness<F>> Packed>
+void check_witness(const R1cs<F>& r1cs, const Packed& witness, const Workers& workers = Workers{1}) {
+  r1cs.validate();
+  detail::require_witness_size(witness.size(), r1cs.wires, "the circuit");
+  if (const auto row = detail::first_unsatisfied(r1cs, witness.view(), workers))
     throw UnsatisfiedError(detail::unsatisfied_message(*row, r1cs.constraints()));
 }
 

@@ -52,15 +52,14 @@ class Recorder {
   const Witness<F>& witness() const noexcept { return witness_; }
 
   /// The matrices, with the inputs as the first wires. Each row is sorted by wire, with no repeats and no zeros.
-  R1cs<F> r1cs() const {
+  R1cs<F> r1cs(const Workers& workers = Workers{1}) const {
     const std::size_t inputs = witness_.inputs().size();
     R1cs<F> result{.wires = witness_.size(), .public_count = inputs - 1};
     SparseMatrix<F>* const matrices[] = {&result.a, &result.b, &result.c};
-    for (std::size_t side = 0; side < 3; ++side) {
-      matrices[side]->reserve(constraints(), sides_[side].terms().size());
+    workers.for_each(3, [&](std::size_t side) {
       copy_rows(sides_[side], *matrices[side],
                 [&](Variable variable) { return static_cast<std::uint32_t>(variable.wire(inputs)); });
-    }
+    });
     return result;
   }
 
@@ -72,13 +71,9 @@ class Recorder {
 
   template <class Column>
   static void copy_rows(const SparseMatrix<F>& from, SparseMatrix<F>& to, Column column_of) {
-    for (std::size_t row = 0; row < from.rows(); ++row) {
-      for (const MatrixTerm& term : from.row(row)) {
-        const Variable variable = term.wire % 2 == 0 ? Variable::input(term.wire / 2) : Variable::aux(term.wire / 2);
-        to.add_term(column_of(variable), from.coefficient(term));
-      }
-      to.end_row();
-    }
+    to.append_rows(from, [&](std::uint32_t old) {
+      return column_of(old % 2 == 0 ? Variable::input(old / 2) : Variable::aux(old / 2));
+    });
   }
 
   template <class E>
@@ -100,10 +95,10 @@ class Recorder {
 
 /// The matrices of a circuit, which is a function of any `ConstraintSystem`.
 template <Prime F, std::invocable<Recorder<F>&> Circuit>
-R1cs<F> record(Circuit&& circuit) {
+R1cs<F> record(Circuit&& circuit, const Workers& workers = Workers{1}) {
   Recorder<F> recorder;
   synthesize(recorder, circuit);
-  return recorder.r1cs();
+  return recorder.r1cs(workers);
 }
 
 }  // namespace grothkit

@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/error.hpp>
+#include <grothkit/core/host_memory.hpp>
 #include <grothkit/field/prime_field.hpp>
 #include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace grothkit {
@@ -23,18 +25,61 @@ struct alignas(8) MatrixTerm {
 template <Prime F>
 class SparseMatrix {
  public:
+  SparseMatrix() = default;
+
+  /// From what `offsets`, `terms` and `dictionary` give. Throws `InputError` unless those agree.
+  SparseMatrix(std::vector<std::uint64_t> offsets, std::vector<MatrixTerm> terms, std::vector<F> dictionary)
+      : offsets_(std::move(offsets)), terms_(std::move(terms)), dictionary_(std::move(dictionary)) {
+    bool sound = !offsets_.empty() && offsets_[0] == 0 && offsets_.back() == terms_.size() && dictionary_.size() >= 2 &&
+                 dictionary_[0] == F::one() && dictionary_[1] == -F::one() && std::ranges::is_sorted(offsets_) &&
+                 std::ranges::all_of(dictionary_, &F::is_canonical);
+    for (const MatrixTerm& term : terms_) {
+      sound &= term.coefficient < dictionary_.size();
+      columns_ = std::max(columns_, std::size_t{term.wire} + 1);
+    }
+    if (!sound) throw InputError("the offsets, terms and coefficients of a matrix do not agree");
+    for (std::size_t i = 0; i < rows(); ++i) longest_row_ = std::max(longest_row_, row(i).size());
+  }
+
   /// Adds a term to the row being written.
   void add_term(std::uint32_t wire, const F& coefficient) {
     terms_.push_back({wire, intern(coefficient)});
     columns_ = std::max(columns_, std::size_t{wire} + 1);
   }
 
-  void end_row() { offsets_.push_back(terms_.size()); }
+  void end_row() {
+    longest_row_ = std::max<std::size_t>(longest_row_, terms_.size() - offsets_.back());
+    offsets_.push_back(terms_.size());
+  }
+
+  /// Appends another matrix's rows, with each wire w renamed to `wire_of(w)`. No row may be half written.
+  template <class WireOf>
+  void append_rows(const SparseMatrix& other, WireOf wire_of) {
+    std::vector<std::uint32_t> coefficients;
+    coefficients.reserve(other.dictionary_.size());
+    for (const F& value : other.dictionary_) coefficients.push_back(intern(value));
+    const auto make_room = [](auto& values, std::size_t more) {
+      if (values.size() + more > values.capacity())
+        detail::reserve_large(values, std::max(values.size() + more, 2 * values.size()));
+    };
+    make_room(offsets_, other.rows());
+    make_room(terms_, other.terms_.size());
+    for (const std::uint64_t end : other.offsets().subspan(1)) offsets_.push_back(terms_.size() + end);
+    for (const MatrixTerm& term : other.terms_) {
+      const std::uint32_t wire = wire_of(term.wire);
+      terms_.push_back({wire, coefficients[term.coefficient]});
+      columns_ = std::max(columns_, std::size_t{wire} + 1);
+    }
+    longest_row_ = std::max(longest_row_, other.longest_row_);
+  }
 
   void reserve(std::size_t rows, std::size_t terms) {
-    offsets_.reserve(rows + 1);
-    terms_.reserve(terms);
+    detail::reserve_large(offsets_, rows + 1);
+    detail::reserve_large(terms_, terms);
   }
+
+  /// In terms.
+  std::size_t longest_row() const noexcept { return longest_row_; }
 
   std::size_t rows() const noexcept { return offsets_.empty() ? 0 : offsets_.size() - 1; }
 
@@ -58,7 +103,7 @@ class SparseMatrix {
   std::uint32_t intern(const F& value) {
     if (value == dictionary_[MatrixTerm::one]) return MatrixTerm::one;
     if (value == dictionary_[MatrixTerm::minus_one]) return MatrixTerm::minus_one;
-    if (recent_.size() < std::min(8 * dictionary_.size(), largest_cache)) {
+    while (recent_.size() < std::min(8 * dictionary_.size(), largest_cache)) {
       recent_.assign(std::max<std::size_t>(256, 4 * recent_.size()), 0);
       for (std::size_t i = 0; i < dictionary_.size(); ++i) slot(dictionary_[i]) = static_cast<std::uint32_t>(i);
     }
@@ -79,7 +124,7 @@ class SparseMatrix {
   std::vector<MatrixTerm> terms_;
   std::vector<F> dictionary_{F::one(), -F::one()};
   std::vector<std::uint32_t> recent_;
-  std::size_t columns_ = 0;
+  std::size_t columns_ = 0, longest_row_ = 0;
 };
 
 /// A matrix as plain pointers, into the memory of the host or of a device.
@@ -89,21 +134,27 @@ struct MatrixView {
   const MatrixTerm* terms = nullptr;
   const F* dictionary = nullptr;
   std::size_t rows = 0, columns = 0;
+  std::uint64_t first_term = 0;  ///< the offset that `terms` begins with
 
-  /// The sum of coefficient * witness[wire] over every stride-th term in [first, last).
-  GROTHKIT_INLINE F sum(std::uint64_t first, std::uint64_t last, unsigned stride, const F* witness) const {
+  /// The sum of coefficient * witness[wire] over every stride-th term in [first, last). Bits cost no multiplication.
+  template <class Values>
+  GROTHKIT_INLINE F sum(std::uint64_t first, std::uint64_t last, unsigned stride, const Values& witness) const {
     F total;
     for (std::uint64_t i = first; i < last; i += stride) {
-      const MatrixTerm term = terms[i];
+      const MatrixTerm term = terms[i - first_term];
       F value = witness[term.wire];
-      if (term.coefficient > MatrixTerm::minus_one) value *= F{dictionary[term.coefficient]};
+      if (term.coefficient > MatrixTerm::minus_one && !value.is_zero()) {
+        const F coefficient = dictionary[term.coefficient];
+        value = value == F::one() ? coefficient : value * coefficient;
+      }
       total = term.coefficient == MatrixTerm::minus_one ? total - value : total + value;
     }
     return total;
   }
 
   /// Zero beyond the last row.
-  GROTHKIT_INLINE F row_times(std::size_t row, const F* witness) const {
+  template <class Values>
+  GROTHKIT_INLINE F row_times(std::size_t row, const Values& witness) const {
     return row < rows ? sum(offsets[row], offsets[row + 1], 1, witness) : F{};
   }
 };

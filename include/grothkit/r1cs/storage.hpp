@@ -61,7 +61,7 @@ class InlineBuffer {
   std::vector<T> far_;  // holds all the terms, or none
   std::size_t near_size_ = 0;
   union {
-    T near_[N];
+    T near_[N];  // NOLINT(readability-identifier-naming): as private as its union
   };
 };
 

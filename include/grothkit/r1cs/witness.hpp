@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/bitmap.hpp>
 #include <grothkit/r1cs/constraint_system.hpp>
+#include <grothkit/r1cs/witness_view.hpp>
 #include <span>
 #include <vector>
 
@@ -15,9 +17,71 @@ namespace grothkit {
 template <Prime F>
 class Witness {
  public:
+  /// Packs a value for every wire.
+  static Witness pack(std::span<const F> values, std::size_t public_count, const Workers& workers = Workers{1}) {
+    const auto read = [&](std::size_t first, std::span<F> out) {
+      std::copy_n(values.data() + first, out.size(), out.data());
+    };
+    return pack(values.size(), public_count, workers, read, F::one(), [](const F& value) { return value; });
+  }
+
+  /// The same from a source that is read in parts, twice where it is not all bits. `read(first, out)` gives values in
+  /// any form with `one` for 1 and zero bytes for 0, and `convert` takes that form to the usual one.
+  template <class Read, class Convert>
+  static Witness pack(std::size_t size, std::size_t public_count, const Workers& workers, Read read, const F& one,
+                      Convert convert) {
+    if (public_count >= size)
+      throw InputError(
+          fmt::format("a witness of {} values cannot hold the constant and {} public values", size, public_count));
+    Witness packed;
+    packed.inputs_.resize(public_count + 1);
+    read(0, std::span{packed.inputs_});
+    for (F& value : packed.inputs_) value = convert(value);
+    if (packed.inputs_[0] != F::one()) throw InputError("the first value of a witness must be the constant 1");
+
+    const std::size_t count = size - public_count - 1;
+    std::vector<std::uint64_t> ones(detail::ceil_div(count, 64));
+    std::vector<DensityWord>& wide = packed.wide_;
+    wide.resize(ones.size() + 1);
+    const auto for_each_value = [&](bool all, auto use) {
+      workers.for_ranges(count, 2048, [&](std::size_t begin, std::size_t end) {
+        if (!all && wide[begin / 64].before == wide[detail::ceil_div(end, 64)].before) return;
+        std::vector<F> part(end - begin);
+        read(public_count + 1 + begin, std::span{part});
+        for (std::size_t i = begin; i < end; ++i) use(i, part[i - begin]);
+      });
+    };
+    for_each_value(true, [&](std::size_t i, const F& value) {
+      const std::uint64_t is_one = value == one, is_bit = is_one | static_cast<std::uint64_t>(value.is_zero());
+      ones[i / 64] |= is_one << (i % 64);
+      wide[i / 64].mask |= (is_bit ^ 1) << (i % 64);
+    });
+    for (std::size_t word = 1; word < wide.size(); ++word)
+      wide[word].before = wide[word - 1].before + detail::count_ones(wide[word - 1].mask);
+    packed.wide_values_.resize(wide.back().before);
+    for_each_value(false, [&](std::size_t i, const F& value) {
+      if (wide[i / 64].has(i)) packed.wide_values_[wide[i / 64].rank(i)] = convert(value);
+    });
+    while (!wide.empty() && wide.back().mask == 0) wide.pop_back();
+    packed.ones_ = Bitmap::from_words(std::move(ones), count);
+    return packed;
+  }
+
+  /// It holds until the witness changes.
+  WitnessView<F> view() const noexcept {
+    return {inputs_.data(), inputs_.size(),     size(), ones_.words().data(), wide_.data(),
+            wide_.size(),   wide_values_.data()};
+  }
+
   /// The number of wires: the inputs, starting with the constant, then the aux values.
   std::size_t size() const noexcept { return inputs_.size() + aux_count(); }
   std::size_t aux_count() const noexcept { return ones_.size(); }
+  /// The memory that it holds.
+  std::size_t bytes() const noexcept {
+    return (inputs_.capacity() + wide_values_.capacity()) * sizeof(F) + ones_.words().size_bytes() +
+           wide_.capacity() * sizeof(DensityWord);
+  }
+
   /// How many aux values are not 0 or 1.
   std::size_t wide_count() const noexcept { return wide_values_.size(); }
   std::span<const F> inputs() const noexcept { return inputs_; }
@@ -28,17 +92,15 @@ class Witness {
   F value(Variable variable) const {
     const std::size_t i = variable.index();
     if (i >= (variable.is_input() ? inputs_.size() : aux_count())) detail::refuse_variable(variable);
-    return variable.is_input() ? inputs_[i] : aux(i);
+    return view()[variable.wire(inputs_.size())];
   }
 
   /// Writes the wires from `first` on.
   void unpack(std::size_t first, std::span<F> out) const {
     if (first > size() || out.size() > size() - first)
       throw InputError(fmt::format("{} values from {} lie outside a witness of {}", out.size(), first, size()));
-    for (F& value : out) {
-      value = first < inputs_.size() ? inputs_[first] : aux(first - inputs_.size());
-      ++first;
-    }
+    const WitnessView<F> all = view();
+    for (F& value : out) value = all[first++];
   }
 
   /// A value for every wire.
@@ -77,10 +139,11 @@ class Witness {
     const VariableMap map{inputs_.size(), offset};
     inputs_.insert(inputs_.end(), other.inputs_.begin() + 1, other.inputs_.end());
     ones_.append(other.ones_);
+    std::size_t next = 0;
     for (std::size_t word = 0; word < other.wide_.size(); ++word) {
       for (std::uint64_t left = other.wide_[word].mask; left != 0; left &= left - 1) {
         mark_wide(offset + 64 * word + static_cast<std::size_t>(std::countr_zero(left)));
-        wide_values_.push_back(other.wide_value(word, (left - 1) & ~left));
+        wide_values_.push_back(other.wide_values_[next++]);
       }
     }
     return map;
@@ -98,30 +161,14 @@ class Witness {
   }
 
  private:
-  /// Which of 64 aux values are not bits, and where the first of those is stored.
-  struct WideWord {
-    std::uint64_t mask;
-    std::size_t first;
-  };
-
   void mark_wide(std::size_t index) {
     if (wide_.size() <= index / 64) wide_.resize(index / 64 + 1, {0, wide_values_.size()});
     wide_.back().mask |= std::uint64_t{1} << (index % 64);
   }
 
-  const F& wide_value(std::size_t word, std::uint64_t below) const {
-    return wide_values_[wide_[word].first + static_cast<std::size_t>(std::popcount(wide_[word].mask & below))];
-  }
-
-  const F& aux(std::size_t i) const {
-    if (i / 64 < wide_.size() && ((wide_[i / 64].mask >> (i % 64)) & 1) != 0)
-      return wide_value(i / 64, detail::low_mask(i % 64));
-    return detail::small_elements<F>[ones_[i] ? 1 : 0];
-  }
-
   std::vector<F> inputs_ = std::vector<F>(1, F::one());
   Bitmap ones_;
-  std::vector<WideWord> wide_;  // ends at the last wide value, so bits alone never touch it
+  std::vector<DensityWord> wide_;  // ends at the last wide value, so bits alone never touch it
   std::vector<F> wide_values_;
 };
 
@@ -145,15 +192,32 @@ class WitnessOnly {
   F value(Variable variable) const { return witness.value(variable); }
 
   template <detail::Side A, detail::Side B, detail::Side C>
-  static void enforce(const A& /*a*/, const B& /*b*/, const C& /*c*/, const Name& /*name*/ = {}) {}
+  void enforce(const A& /*a*/, const B& /*b*/, const C& /*c*/, const Name& /*name*/ = {}) {
+    ++constraints_;
+  }
+
+  /// For code that leaves out its calls of `enforce` unless `reads_constraints`.
+  void skip_constraints(std::size_t count) noexcept { constraints_ += count; }
+  CircuitSize size() const noexcept { return {constraints_, witness.inputs().size(), witness.aux_count()}; }
 
   /// As in `ProvingAssignment`.
   void reserve(const CircuitSize& hint) { witness.reserve(hint.aux); }
-  void clear() { witness.clear(); }
+  void clear() {
+    witness.clear();
+    constraints_ = 0;
+  }
 
   static detail::NoScope scope(const Name& /*name*/) { return {}; }
   static WitnessOnly fork() { return {}; }
-  VariableMap absorb(const WitnessOnly& other) { return witness.append(other.witness); }
+
+  VariableMap absorb(const WitnessOnly& other) {
+    const VariableMap map = witness.append(other.witness);
+    constraints_ += other.constraints_;
+    return map;
+  }
+
+ private:
+  std::size_t constraints_ = 0;
 };
 
 }  // namespace grothkit

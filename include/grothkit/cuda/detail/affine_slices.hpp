@@ -49,10 +49,11 @@ struct AffineSlices {
     unsigned rounds = 1;
     while (size >> (rounds + 1) >= least_batch && digits.size() >> rounds >= digits.buckets) ++rounds;
 
-    for (Thread<Layout> own{*this, thread}; position < end;) {
+    Thread<Layout> own{*this, thread};
+    for (std::uint32_t first = position; first < end; first += size) {
       own.sums_used = 0;
       for (unsigned round = 0; round < rounds; ++round) {
-        const std::uint32_t count = round == 0 ? lesser(size, end - position) : own.item_count;
+        const std::uint32_t count = round == 0 ? lesser(size, end - first) : own.item_count;
         std::uint32_t run_end = digits.offsets[bucket + 1];
         own.pair_up(count, [&](std::uint32_t i) {
           if (round != 0) return own.items[i * tile];
@@ -173,7 +174,7 @@ struct AffineSlices {
     /// A thread's y lies one coordinate after its x in its own sums, and one whole coordinate after it in a base.
     GROTHKIT_INLINE const F* x_of(std::uint32_t reference) const {
       if ((reference & in_scratch) != 0) return &sums[(reference & ~in_scratch) * tile].x;
-      return reinterpret_cast<const F*>(&Layout::own(bases[reference >> 1].x));
+      return reinterpret_cast<const F*>(Layout::own(&bases[reference >> 1].x));
     }
 
     GROTHKIT_INLINE Affine<Work> load(std::uint32_t reference) const {

@@ -34,6 +34,8 @@ class CudaContext {
         workers(options.threads),
         queue(std::make_shared<const DeviceQueue>(options.device, options.stream)),
         timeline_(options.timeline) {
+    const DeviceScope scope{options.device};
+    copy_stream = make_stream();
     if (timeline_ == nullptr) return;
     enable_nvtx(*timeline_);
     clock_ = std::make_unique<EventClock>(*timeline_, queue);
@@ -55,6 +57,7 @@ class CudaContext {
   CudaTuning tuning;
   Workers workers;
   std::shared_ptr<const DeviceQueue> queue;
+  OwnedStream copy_stream;
   PinnedPool staging{std::numeric_limits<std::size_t>::max()};  // bounded by its users: a few chunks for each call
   mutable TwiddleCache twiddles;
 

@@ -70,6 +70,12 @@ class DeviceQueue {
     check_cuda(cudaStreamSynchronize(stream_), "waiting for the device");
   }
 
+  std::size_t pool_bytes(cudaMemPoolAttr which) const {
+    std::uint64_t bytes = 0;
+    check_cuda(cudaMemPoolGetAttribute(pool_.get(), which, &bytes), "reading the memory pool's size");
+    return bytes;
+  }
+
   /// Gives the pool's idle memory back to the driver.
   void trim() const {
     synchronize();

@@ -11,8 +11,8 @@
 #include <grothkit/msm/detail/fixed_base_batch.hpp>
 #include <grothkit/msm/detail/shifted_copies.hpp>
 #include <grothkit/poly/detail/ntt_pass.hpp>
-#include <grothkit/r1cs/density.hpp>
 #include <grothkit/r1cs/sparse_matrix.hpp>
+#include <grothkit/r1cs/witness_view.hpp>
 
 namespace grothkit::detail {
 
@@ -31,10 +31,10 @@ struct FieldLaunchers {
   static void multiply(const DeviceQueue& queue, F* out, const F* a, const F* b, const F* c, std::size_t size);
   static void subtract_reversed(const DeviceQueue& queue, F* out, const F* a, const F* b, const F& factor,
                                 unsigned log_size);
-  static void select(const DeviceQueue& queue, const DensityWord* density, const F* values, F* out, std::size_t size);
+  static void gather(const DeviceQueue& queue, const GatherJob<F>& job);
   static void import_array(const DeviceQueue& queue, const Strided<F>& from, F* to);
   static void export_array(const DeviceQueue& queue, const F* from, const Strided<F>& to);
-  static void evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const F* witness, F* out,
+  static void evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const WitnessView<F>& witness, F* out,
                        std::size_t size);
   static void sort_digits(const std::shared_ptr<const DeviceQueue>& queue, const DigitSort<F>& sort);
 };

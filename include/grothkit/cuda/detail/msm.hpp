@@ -15,26 +15,34 @@
 
 namespace grothkit::detail {
 
-inline std::size_t msm_workspace(const CudaContext& context) {
-  return std::min(context.tuning.msm_workspace, context.queue->properties().totalGlobalMem / 8);
-}
+/// What is known of a group of windows before its digits are sorted.
+struct SortForecast {
+  std::size_t digits = 0;     ///< about how many are not zero
+  std::size_t workspace = 0;  ///< the MSM's: an eighth is for the slices' heads and three eighths for their scratch
+};
 
-/// Queues the additions that take sorted digits to their buckets. `expected` is about how many digits there are.
+/// Queues the additions that take sorted digits to their buckets.
 template <Group G>
-void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar>& sort, std::size_t expected,
+void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar>& sort, const SortForecast& forecast,
                   const Affine<G>* bases, Point<G>* buckets) {
   using Launch = GroupLaunchers<G>;
   const ScopedTimer timer{context, G::index == 1 ? "fill G1 buckets" : "fill G2 buckets"};
   const DeviceQueue& queue = *context.queue;
   const CudaTuning& tuning = context.tuning;
   const std::size_t points = std::size_t{sort.size} * sort.windows.copies;
-  const bool affine =
-      !is_light<G> && points >> 30 == 0 && expected / Launch::resident_slices(queue, true) >= tuning.affine_slice;
-  const std::size_t wave = Launch::resident_slices(queue, affine);
-  const std::size_t waves =
-      affine ? 1 : std::clamp<std::size_t>(expected / wave / std::max(tuning.long_slice, 1U), 1, 8);
   const unsigned shortest = std::clamp(tuning.short_slice, 1U, 1024U);
-  const auto slices = static_cast<std::uint32_t>(std::min(waves * wave, ceil_div(sort.most_entries(), shortest)));
+  const std::size_t most_slices =
+      std::min(ceil_div(sort.most_entries(), shortest), forecast.workspace / 8 / (sizeof(Point<G>) + 4));
+  const std::size_t affine_wave = is_light<G> ? 1 : Launch::resident_slices(queue, true),
+                    affine_slices = std::min(affine_wave, most_slices);
+  const std::size_t pairs_fitting =
+      3 * (forecast.workspace / 8) / AffineSlices<G>::scratch_bytes(affine_slices * lanes_of<G>, lanes_of<G>, 2);
+  const bool affine = !is_light<G> && points >> 30 == 0 &&
+                      std::min(forecast.digits / affine_wave, pairs_fitting) >= tuning.affine_slice &&
+                      pairs_fitting != 0;
+  const std::size_t wave = Launch::resident_slices(queue, false);
+  const std::size_t waves = std::clamp<std::size_t>(forecast.digits / wave / std::max(tuning.long_slice, 1U), 1, 8);
+  const auto slices = static_cast<std::uint32_t>(affine ? affine_slices : std::min(waves * wave, most_slices));
   DeviceBuffer<Point<G>> heads = context.allocate<Point<G>>(slices);
   DeviceBuffer<std::uint32_t> head_buckets = context.allocate<std::uint32_t>(slices);
   const BucketSlices<G> job{{sort.offsets, sort.entries, sort.buckets()},
@@ -47,10 +55,9 @@ void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar
   queue.zero(buckets, sort.buckets() * sizeof(Point<G>));
   if (affine) {
     const std::size_t longest = std::max<std::size_t>(ceil_div(sort.most_entries(), slices), shortest);
-    const std::size_t fitting =
-        msm_workspace(context) / AffineSlices<G>::scratch_bytes(slices * lanes_of<G>, lanes_of<G>, 2);
     const auto piece = static_cast<std::uint32_t>(
-        2 * std::max<std::size_t>(std::min({std::size_t{tuning.affine_piece} / 2, ceil_div(longest, 2), fitting}), 1));
+        2 * std::max<std::size_t>(std::min({std::size_t{tuning.affine_piece} / 2, ceil_div(longest, 2), pairs_fitting}),
+                                  1));
     auto scratch =
         context.allocate<std::byte>(AffineSlices<G>::scratch_bytes(slices * lanes_of<G>, lanes_of<G>, piece));
     Launch::accumulate(queue, AffineSlices<G>{job, scratch.data(), piece, std::max(tuning.affine_batch, 1U)});
@@ -88,12 +95,12 @@ class DeviceSum {
 
   /// Queues the work for what `sort` covers: some windows of one member, or all windows of several.
   friend void add_windows(DeviceSum& sum, const DigitSort<typename G::Scalar>& sort, std::size_t first_member,
-                          std::size_t expected, const Affine<G>* bases) {
+                          const SortForecast& forecast, const Affine<G>* bases) {
     using Launch = GroupLaunchers<G>;
     const CudaContext& context = *sum.context_;
     const DeviceQueue& queue = *context.queue;
     DeviceBuffer<Point<G>> buckets = context.allocate<Point<G>>(sort.buckets());
-    fill_buckets(context, sort, expected, bases, buckets.data());
+    fill_buckets(context, sort, forecast, bases, buckets.data());
 
     const ScopedTimer timer{context, G::index == 1 ? "fold G1 buckets" : "fold G2 buckets"};
     const unsigned width = sort.windows.width;
@@ -125,13 +132,20 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
     throw InputError(fmt::format("an MSM on a device takes under 2^31 points, not {}", points));
   const CudaTuning& tuning = context->tuning;
   const std::size_t wide = std::min(size, options.wide_scalars.value_or(size));
-  const Windows windows = choose_windows<F>(wide, options, {tuning.bucket_cost, MsmOptions::max_window});
+  const std::size_t usual = std::min(tuning.msm_workspace, context->queue->properties().totalGlobalMem / 5);
+  const std::size_t workspace = std::max(options.workspace.value_or(usual), least_msm_workspace(points));
+  // A digit is listed, binned and sorted in 20 bytes. The rest covers the rounding of tiles, and counters.
+  const auto row_bytes = [&](unsigned width) {
+    return 21 * points + ((std::size_t{1} << (width - 1)) + width) * (8 + std::max({sizeof(Point<G>)...})) + 4_KiB;
+  };
+  unsigned widest = MsmOptions::max_window;
+  while (row_bytes(widest) > workspace / 2 && widest > MsmOptions::min_window) --widest;
+  const Windows windows = choose_windows<F>(wide, options, {tuning.bucket_cost, widest});
   std::tuple<DeviceSum<G>...> sums{DeviceSum<G>{context, size == 0 ? Windows{} : windows, options.batch}...};
   if (size == 0) return sums;
 
-  const std::size_t row_bytes = 20 * points + windows.buckets() * (4 + std::max({sizeof(Point<G>)...}));
   const std::size_t rows = std::max<std::size_t>(
-      std::min({msm_workspace(*context) / row_bytes, most_entries / points, most_buckets / windows.buckets()}), 1);
+      std::min({workspace / 2 / row_bytes(windows.width), most_entries / points, most_buckets / windows.buckets()}), 1);
   const auto group = static_cast<unsigned>(ceil_div(windows.count, ceil_div(windows.count, rows)));
   const std::size_t members = std::clamp<std::size_t>(rows / windows.count, 1, options.batch);
   DeviceBuffer<std::uint32_t> entries = context->allocate<std::uint32_t>(points * group * members);
@@ -153,7 +167,9 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
       }
       const std::size_t expected =
           wide * windows.copies * sort.rows() + (window == 0 ? (size - wide) / 2 * sort.members : 0);
-      std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sort, member, expected, bases.data()), ...); }, sums);
+      std::apply(
+          [&](DeviceSum<G>&... sum) { (add_windows(sum, sort, member, {expected, workspace}, bases.data()), ...); },
+          sums);
     }
   }
   return sums;

@@ -106,7 +106,7 @@ struct SplitPoints {
   using Work = SplitGroup<G>;
   static constexpr unsigned lanes = 2;
 
-  static GROTHKIT_INLINE const auto& own(const typename G::Coordinate& stored) { return half(stored); }
+  static GROTHKIT_INLINE const auto* own(const typename G::Coordinate* stored) { return &half(*stored); }
 
   static GROTHKIT_INLINE Affine<Work> load(const Affine<G>& from) { return {{half(from.x)}, {half(from.y)}}; }
 

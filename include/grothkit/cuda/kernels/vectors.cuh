@@ -32,9 +32,8 @@ __global__ void subtract_reversed_kernel(F* out, const F* a, const F* b, const F
 }
 
 template <Prime F>
-__global__ void select_kernel(const DensityWord* density, const F* values, F* out, std::size_t size) {
-  const std::size_t i = thread_index();
-  if (i < size) density[i / 64].select(i, values, out);
+__global__ void gather_wires_kernel(const GatherJob<F> job) {
+  if (thread_index() < job.count) job.run(thread_index());
 }
 
 template <class V>
@@ -51,7 +50,7 @@ __global__ void export_kernel(const F* from, const Strided<F> to) {
 
 // A thread takes a short row alone. Rows can have thousands of terms, so the warp shares each long one.
 template <Prime F>
-__global__ void evaluate_kernel(const MatrixView<F> matrix, const F* witness, F* out, std::size_t size) {
+__global__ void evaluate_kernel(const MatrixView<F> matrix, const WitnessView<F> witness, F* out, std::size_t size) {
   const std::size_t row = thread_index();
   const unsigned lane = threadIdx.x % warp_size;
   const std::uint64_t first = row < matrix.rows ? matrix.offsets[row] : 0;
@@ -82,9 +81,8 @@ void FieldLaunchers<F>::subtract_reversed(const DeviceQueue& queue, F* out, cons
 }
 
 template <Prime F>
-void FieldLaunchers<F>::select(const DeviceQueue& queue, const DensityWord* density, const F* values, F* out,
-                               std::size_t size) {
-  launch(queue, "selecting wires", {size}, select_kernel<F>, density, values, out, size);
+void FieldLaunchers<F>::gather(const DeviceQueue& queue, const GatherJob<F>& job) {
+  launch(queue, "gathering wires", {job.count}, gather_wires_kernel<F>, job);
 }
 
 template <Prime F>
@@ -103,8 +101,8 @@ void GroupLaunchers<G>::import_array(const DeviceQueue& queue, const Strided<Aff
 }
 
 template <Prime F>
-void FieldLaunchers<F>::evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const F* witness, F* out,
-                                 std::size_t size) {
+void FieldLaunchers<F>::evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const WitnessView<F>& witness,
+                                 F* out, std::size_t size) {
   launch(queue, "evaluating constraints", {size}, evaluate_kernel<F>, matrix, witness, out, size);
 }
 

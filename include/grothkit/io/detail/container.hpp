@@ -1,6 +1,7 @@
 #pragma once
 
-// The container of .r1cs, .wtns and .zkey files: a magic word, a version, and numbered sections in any order.
+// The container of .r1cs, .wtns, .zkey and compiled circuit files: a magic word, a version, and numbered sections in
+// any order.
 
 #include <fmt/core.h>
 
@@ -107,7 +108,7 @@ class Container {
   Container(InputFile file, FileKind kind) : file_(std::move(file)) {
     require_kind(file_, kind, name_of(kind));
     const auto version = read_at<std::uint32_t>(4), count = read_at<std::uint32_t>(8);
-    const std::uint32_t newest = kind == FileKind::r1cs ? 1 : 2;
+    const std::uint32_t newest = kind == FileKind::wtns || kind == FileKind::zkey ? 2 : 1;
     if (version == 0 || version > newest)
       file_.fail(fmt::format("it has format version {}, and the newest known is {}", version, newest));
     if (count > most_sections)

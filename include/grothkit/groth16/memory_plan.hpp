@@ -1,0 +1,148 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <grothkit/groth16/keys.hpp>
+#include <grothkit/msm/options.hpp>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+namespace grothkit {
+
+struct KeyOptions {
+  /// Keeps B in G1, which only `ClassicBlinding` needs.
+  bool keep_b_g1 = false;
+  /// Checks every point's subgroup too, on the host.
+  bool check_subgroups = false;
+  /// The most of the backend's memory for the key and a proof. By default, nearly all that is free.
+  std::optional<std::size_t> memory_budget{};
+  /// Stores up to so many shifted copies of the bases, if the whole key then fits; see `PreparedBases`.
+  unsigned copies = 1;
+};
+
+enum class Placement {
+  absent,
+  streamed,    ///< kept in host memory, pinned for a GPU, and uploaded under the work of every proof
+  resident,    ///< in the backend's memory
+  precomputed  ///< there, with shifted copies
+};
+
+constexpr std::string_view name_of(Placement placement) {
+  constexpr std::string_view names[] = {"absent", "streamed", "resident", "precomputed"};
+  return names[static_cast<std::size_t>(placement)];
+}
+
+/// Where a key's parts go, and in what steps a proof takes them. Every plan gives the same proofs.
+struct MemoryPlan {
+  Placement lists[5]{}, matrices = Placement::absent;
+  unsigned copies = 1;                                        ///< the most for a precomputed list
+  std::size_t wire_chunk = 0, h_chunk = 0, matrix_chunk = 0;  ///< wires, points and terms in a step
+  std::size_t wire_workspace = 0, h_workspace = 0;            ///< bytes for an MSM
+  std::size_t backend_bytes = 0;                              ///< the peak during a proof of a dense witness
+  std::size_t host_bytes = 0;                                 ///< of the parts that are streamed
+
+  Placement of(KeyList list) const { return lists[static_cast<std::size_t>(list)]; }
+};
+
+namespace detail {
+
+/// The arithmetic of a plan. It follows `Prover`, whose stages are the sums over the wires, the matrices, the
+/// transforms, and the sum over H.
+template <PairingCurve C>
+class MemoryPlanner {
+  using Fr = typename C::Fr;
+
+ public:
+  template <class Matrices>
+  MemoryPlanner(const KeyHeader<C>& key, const Matrices& matrices) : key_(key) {
+    for (const SparseMatrix<Fr>* matrix : {&matrices.a, &matrices.b}) {
+      matrix_bytes_ += matrix->offsets().size_bytes() + matrix->terms().size_bytes();
+      always_ += matrix->dictionary().size_bytes();
+      longest_row_ = std::max(longest_row_, matrix->longest_row());
+    }
+    // The twiddles and the coset tables; and two densities in the key and two from an assignment, at 2 bits a wire.
+    always_ += sizeof(Fr) * (key.domain_size / 2 + (std::size_t{4} << (std::bit_width(key.domain_size) / 2))) +
+               key.wires + 16_KiB;
+  }
+
+  /// Sets the longest steps that fit the budget, or else the shortest, and the sizes that follow.
+  MemoryPlan completed(MemoryPlan plan, std::size_t budget) const {
+    std::size_t fixed = always_, wire_slots = 0, largest = 0;
+    for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h}) {
+      const std::size_t point = list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>),
+                        bytes = point * key_.padded_size_of(list);
+      if (plan.of(list) >= Placement::resident) fixed += bytes * plan.copies;
+      if (plan.of(list) == Placement::precomputed) largest = std::max(largest, bytes);
+      if (plan.of(list) != Placement::streamed) continue;
+      plan.host_bytes += bytes;
+      if (list != KeyList::h) wire_slots += 2 * point;
+    }
+    (plan.matrices == Placement::streamed ? plan.host_bytes : fixed) += matrix_bytes_;
+    // A packed witness that is all wide takes three bits a wire more than a plain one.
+    const std::size_t witness = key_.wires * sizeof(Fr) + key_.wires / 2, vector = key_.domain_size * sizeof(Fr);
+    const auto room = [&](std::size_t held) { return budget - std::min(budget, fixed + held); };
+    const auto sums = [&](std::size_t held, std::size_t size, std::size_t each, std::size_t& chunk,
+                          std::size_t& workspace) {
+      const auto least = [&] { return least_msm_workspace(chunk * plan.copies); };
+      for (chunk = size; chunk > 64 && chunk * each + least() > room(held);) chunk = std::bit_floor(chunk - 1);
+      workspace = std::max(least(), std::min({room(held + chunk * each), 16 * least(), 16_GiB}));
+      return held + chunk * each + workspace;
+    };
+    const std::size_t wires = sums(witness, key_.wires, sizeof(Fr) + wire_slots, plan.wire_chunk, plan.wire_workspace);
+    const std::size_t h_slots = plan.of(KeyList::h) == Placement::streamed ? 2 * sizeof(G1Affine<C>) : 0;
+    const std::size_t h = sums(vector, key_.domain_size, h_slots, plan.h_chunk, plan.h_workspace);
+    if (plan.matrices == Placement::streamed)
+      plan.matrix_chunk =
+          std::max({std::min(room(witness + 2 * vector) / 32, std::size_t{1} << 22), longest_row_, std::size_t{64}});
+    plan.backend_bytes =
+        fixed + std::max({wires, witness + 2 * vector + 32 * plan.matrix_chunk, 3 * vector, h, largest});
+    return plan;
+  }
+
+  /// Short steps make MSMs slower than streaming one more part would.
+  bool is_comfortable(const MemoryPlan& plan) const {
+    return 8 * plan.wire_chunk >= std::min(key_.wires, std::size_t{1} << 25) && 8 * plan.h_chunk >= key_.domain_size;
+  }
+
+ private:
+  const KeyHeader<C>& key_;
+  std::size_t always_ = 0, matrix_bytes_ = 0, longest_row_ = 0;
+};
+
+}  // namespace detail
+
+/// The fastest plan within `options.memory_budget`. Throws `ResourceError` if there is none.
+template <PairingCurve C, class Matrices = KeyMatrices<typename C::Fr>>
+  requires std::same_as<Matrices, KeyMatrices<typename C::Fr>> || std::same_as<Matrices, R1cs<typename C::Fr>>
+MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const KeyOptions& options) {
+  if (options.copies == 0 || options.copies > MsmOptions::max_copies)
+    throw InputError(fmt::format("a key can have 1 to {} copies, not {}", MsmOptions::max_copies, options.copies));
+  const std::size_t budget = options.memory_budget.value_or(std::numeric_limits<std::size_t>::max());
+  const detail::MemoryPlanner<C> planner{key, matrices};
+  const bool absent = !std::same_as<Matrices, R1cs<typename C::Fr>> && matrices.a.rows() == 0;
+  MemoryPlan draft{.matrices = absent ? Placement::absent : Placement::resident}, plan;
+  const auto fits = [&] { return (plan = planner.completed(draft, budget)).backend_bytes <= budget; };
+  const auto place = [&](KeyList list) -> Placement& { return draft.lists[static_cast<std::size_t>(list)]; };
+  for (unsigned copies = options.copies; copies >= 1; --copies) {
+    draft.copies = copies;
+    std::ranges::fill(draft.lists, copies == 1 ? Placement::resident : Placement::precomputed);
+    if (!options.keep_b_g1) place(KeyList::b_g1) = Placement::absent;
+    if (fits() && plan.wire_chunk == key.wires && plan.h_chunk == key.domain_size) return plan;
+  }
+  // H goes first: its sum takes so long that its upload is hidden.
+  for (Placement* part : {&place(KeyList::b_g1), &place(KeyList::h), &place(KeyList::l), &place(KeyList::a),
+                          &place(KeyList::b_g2), &draft.matrices}) {
+    if (fits() && planner.is_comfortable(plan)) return plan;
+    if (*part != Placement::absent) *part = Placement::streamed;
+  }
+  if (fits()) return plan;
+  throw ResourceError(fmt::format(
+      "a proof with this key needs at least {} ({} bytes), even with all of it streamed, but the memory budget is {}",
+      format_bytes(plan.backend_bytes), plan.backend_bytes, format_bytes(budget)));
+}
+
+}  // namespace grothkit

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <grothkit/core/workers.hpp>
+#include <span>
+#include <vector>
+
+namespace grothkit::detail {
+
+/// CRC-64/XZ, eight bytes at a time.
+inline std::uint64_t crc64(std::span<const std::byte> bytes) {
+  // Entry 256 k + b is the remainder of the byte b followed by k zero bytes.
+  static const auto table = [] {
+    std::array<std::uint64_t, 8 * 256> entries{};
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      entries[i] = i < 256 ? i : entries[i - 256];
+      for (int bit = 0; bit < 8; ++bit) entries[i] = entries[i] >> 1 ^ (entries[i] & 1) * 0xc96c5795d7870f42;
+    }
+    return entries;
+  }();
+  std::uint64_t crc = ~std::uint64_t{0};
+  for (; bytes.size() >= 8; bytes = bytes.subspan(8)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), 8);
+    word ^= crc;
+    crc = 0;
+    GROTHKIT_UNROLL
+    for (std::size_t k = 0; k < 8; ++k) crc ^= table[256 * (7 - k) + (word >> (8 * k) & 0xff)];
+  }
+  for (const std::byte byte : bytes) crc = crc >> 8 ^ table[(crc ^ std::to_integer<std::uint64_t>(byte)) & 0xff];
+  return ~crc;
+}
+
+/// The CRC of the CRCs of each mebibyte, so that threads can share the work.
+inline std::uint64_t checksum(std::span<const std::byte> bytes, const Workers& workers) {
+  std::vector<std::uint64_t> parts(ceil_div(bytes.size(), 1_MiB));
+  workers.for_ranges(bytes.size(), 1_MiB, [&](std::size_t begin, std::size_t end) {
+    parts[begin / 1_MiB] = crc64(bytes.subspan(begin, end - begin));
+  });
+  return crc64(std::as_bytes(std::span{parts}));
+}
+
+}  // namespace grothkit::detail

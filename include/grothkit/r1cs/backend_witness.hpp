@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/core/backend.hpp>
+#include <grothkit/r1cs/witness_view.hpp>
+#include <span>
+
+namespace grothkit::detail {
+
+/// A witness where a backend can read it, whole or packed as it came. What the backend can address is borrowed, and
+/// an upload from pinned memory may go on until the backend has been waited for.
+template <Prime F, BasicBackend B>
+class BackendWitness {
+ public:
+  BackendWitness(const B& backend, const WitnessView<F>& host, std::size_t wide_count) : view_(host) {
+    const ScopedTimer timer{backend, "upload witness"};
+    place(backend, view_.whole, host.whole_count, whole_);
+    place(backend, view_.ones, ceil_div(host.size - host.whole_count, 64), ones_);
+    place(backend, view_.wide, host.wide_words, wide_);
+    place(backend, view_.wide_values, wide_count, wide_values_);
+  }
+
+  const WitnessView<F>& view() const noexcept { return view_; }
+
+ private:
+  template <class T>
+  static void place([[maybe_unused]] const B& backend, [[maybe_unused]] const T*& data,
+                    [[maybe_unused]] std::size_t size, [[maybe_unused]] BufferOf<B, T>& copy) {
+    if constexpr (!ResidentArray<std::span<const T>, B>) {
+      copy = backend.template allocate<T>(size);
+      backend.template upload_async<T>({data, size}, copy);
+      data = copy.data();
+    }
+  }
+
+  BufferOf<B, F> whole_, wide_values_;
+  BufferOf<B, std::uint64_t> ones_;
+  BufferOf<B, DensityWord> wide_;
+  WitnessView<F> view_;
+};
+
+}  // namespace grothkit::detail
