@@ -55,8 +55,8 @@ int main(int argc, char** argv) {
 
     // Commit to the polynomial whose value at the i-th of 64 roots of unity is i^2.
     const Domain<Fr> domain{64};
-    std::vector<Coefficient> polynomial;
-    for (std::uint64_t i = 0; i < domain.size(); ++i) polynomial.push_back({{i * i, 0, 0, 0}});
+    std::vector<Coefficient> polynomial(domain.size());
+    for (std::uint64_t i = 0; i < domain.size(); ++i) polynomial[i].limbs[0] = i * i;
     inverse_ntt(backend, domain, polynomial);
     const G1<Curve> commitment = msm(backend, prefix(setup.powers, polynomial.size()), polynomial);
 

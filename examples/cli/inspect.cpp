@@ -157,6 +157,10 @@ void check(const std::string& r1cs, const std::string& witness) {
 void info(const InfoArguments& arguments) {
   const InputFile file{arguments.path};
   const FileKind kind = file_kind(file);
+  if (arguments.memory_budget && kind != FileKind::zkey && kind != FileKind::bellman_parameters)
+    file.fail(fmt::format("--memory-budget is for a proving key, but this is {}", describe_content(file)));
+  if (!arguments.r1cs.empty() && kind != FileKind::bellman_parameters)
+    file.fail(fmt::format("--r1cs is for a bellman Parameters file, but this is {}", describe_content(file)));
   Facts facts;
   facts.add("kind", kind == FileKind::json ? name_of(json_kind(file)) : name_of(kind))
       .add("size", format_bytes(file.size()));

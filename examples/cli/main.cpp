@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -33,11 +34,24 @@ void add_timing_options(CLI::App& command, TimingArguments& timing) {
   command.add_option("--trace", timing.trace, "Write a Chrome trace, for ui.perfetto.dev")->type_name("FILE");
 }
 
+/// "15GiB", "1.5 MiB" or a number of bytes.
+std::size_t parse_size(const std::string& text) {
+  double amount = 0;
+  const char* const end = text.data() + text.size();
+  const char* const rest = std::from_chars(text.data(), end, amount, std::chars_format::fixed).ptr;
+  const std::string_view unit = std::string_view{rest, end}.substr(rest != end && *rest == ' ' ? 1 : 0);
+  for (const char* known : {"", "KiB", "MiB", "GiB", "TiB"}) {
+    if ((unit == known || (unit == "B" && *known == 0)) && amount >= 1 && amount < 1e18)
+      return static_cast<std::size_t>(amount);
+    amount *= 1024;
+  }
+  throw CLI::ValidationError("--memory-budget", "expected a size such as 15GiB, 1.5MiB or 4096");
+}
+
 void add_budget(CLI::App& command, std::optional<std::size_t>& budget, const char* description) {
   command
-      .add_option_function<std::size_t>(
-          "--memory-budget", [&budget](std::size_t bytes) { budget = bytes; }, description)
-      ->transform(CLI::AsSizeValue(false))
+      .add_option_function<std::string>(
+          "--memory-budget", [&budget](const std::string& text) { budget = parse_size(text); }, description)
       ->type_name("SIZE");
 }
 

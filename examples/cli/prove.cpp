@@ -3,6 +3,7 @@
 #include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "backends.hpp"
@@ -29,17 +30,25 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   });
   if (key.verifying_key().is_forgeable()) run.note(forgeable_warning);
   const Workers workers{arguments.backend.threads};
-  Witness<Fr> witness = run.timed(
-      "read witness", [&] { return read_packed_wtns<Fr>(arguments.witness, key.header().public_count(), workers); });
-  if (witness.size() != key.header().wires)
+  std::variant<std::vector<Fr>, Witness<Fr>> witness;
+  run.timed("read witness", [&] {
+    const InputFile file{arguments.witness};
+    if (is_mostly_bits_wtns<Fr>(file)) {
+      witness = read_packed_wtns<Fr>(file, key.header().public_count(), workers);
+    } else {
+      witness = read_wtns<Fr>(file, workers);
+    }
+  });
+  if (const std::size_t size = std::visit([](const auto& values) { return values.size(); }, witness);
+      size != key.header().wires)
     throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
-                                 arguments.witness, witness.size(), arguments.key, key.header().wires));
+                                 arguments.witness, size, arguments.key, key.header().wires));
   R1cs<Fr> r1cs;
   if (!arguments.r1cs.empty()) {
     run.timed("check witness", [&] {
       r1cs = read_circuit<Fr>(arguments.r1cs, workers);
       key.header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
-      check_witness(r1cs, witness, workers);
+      std::visit([&](const auto& values) { check_witness(r1cs, values, workers); }, witness);
       if (!needs_circuit) r1cs = {};
     });
   }
@@ -57,7 +66,8 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     });
     if (needs_circuit) run.timed("free circuit", [&] { r1cs = {}; });
     try {
-      proof = prover->prove(witness, {.verify = !arguments.no_verify});
+      proof = std::visit([&](const auto& values) { return prover->prove(values, {.verify = !arguments.no_verify}); },
+                         witness);
     } catch (const UnsatisfiedError& error) {
       throw UnsatisfiedError(
           arguments.r1cs.empty()
@@ -70,12 +80,15 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
 
   run.timed("write files", [&] {
     write_as_asked(*proof_file, arguments.proof, key.header(), proof);
-    public_file->write(to_json(witness.public_values()));
+    const auto* packed = std::get_if<Witness<Fr>>(&witness);
+    public_file->write(
+        to_json(packed != nullptr ? packed->public_values()
+                                  : std::span<const Fr>{std::get<0>(witness)}.subspan(1, key.header().public_count())));
     proof_file->flush();
     public_file->commit();
     proof_file->commit();
   });
-  run.timed("free witness", [&] { witness = {}; });
+  run.timed("free witness", [&] { witness = std::vector<Fr>{}; });
 }
 
 }  // namespace

@@ -19,9 +19,12 @@ template <BasicBackend B>
 bool run(const B& backend, unsigned log_size, const std::filesystem::path& folder) {
   const Workers& workers = backend.workers();
   const Porep circuit{log_size, SecureRandom{}(), workers};
-  if (!std::filesystem::exists(folder / "porep.params")) {
+  const auto circuit_path = folder / fmt::format("porep-{}.gkcc", log_size),
+             key_path = folder / fmt::format("porep-{}.params", log_size);
+  if (!exists(circuit_path) || !exists(key_path)) {
+    create_directories(folder);
     const R1cs<Fr> r1cs = record<Fr>(circuit, workers);
-    OutputFile compiled{folder / "porep.gkcc"}, key{folder / "porep.params"};
+    OutputFile compiled{circuit_path}, key{key_path};
     write_compiled_circuit(compiled, r1cs, circuit.identity(), workers);
     write_bellman_parameters(key, KeyGenerator<Curve, B>{backend, r1cs, Convention::bellman}, workers);
     compiled.commit();
@@ -31,9 +34,9 @@ bool run(const B& backend, unsigned log_size, const std::filesystem::path& folde
   const auto start = std::chrono::steady_clock::now();
   const R1cs<Fr> r1cs = [&] {
     const ScopedTimer timer{backend.timeline(), "read circuit"};
-    return read_compiled_circuit<Fr>(folder / "porep.gkcc", circuit.identity(), workers);
+    return read_compiled_circuit<Fr>(circuit_path, circuit.identity(), workers);
   }();
-  const Prover prover{backend, with_circuit(open_bellman_parameters<Curve>(folder / "porep.params"), r1cs)};
+  const Prover prover{backend, with_circuit(open_bellman_parameters<Curve>(key_path), r1cs)};
   const auto [proof, inputs] = prover.prove_circuit(circuit);
   fmt::print("{} constraints: {:.2f} s from the files to the first proof\n", r1cs.constraints(),
              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
@@ -47,8 +50,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): attachi
   return run_example(
       argc, argv,
       [&](const auto& backend) {
-        return run(backend, argc > 2 ? static_cast<unsigned>(std::stoul(argv[2])) : Porep::least_log_size,
-                   argc > 3 ? argv[3] : ".");
+        const auto log_size = BigInt<1>::parse(argc > 2 ? argv[2] : "16");
+        if (!log_size || log_size->limbs[0] > 30) throw InputError("LOG_SIZE must be a number from 16 to 30");
+        return run(backend, static_cast<unsigned>(log_size->limbs[0]), argc > 3 ? argv[3] : ".");
       },
       &timeline);
 }

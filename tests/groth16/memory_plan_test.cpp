@@ -142,14 +142,18 @@ TEST_CASE("the porep circuit is satisfied and has Filecoin's shape", "[plan]") {
 #if GROTHKIT_TEST_CUDA
 TEST_CASE("any one allocation may fail, and nothing leaks", "[plan][gpu]") {
   test::on_gpu([](const Cuda& backend) {
-    const BitsAndHashes circuit{3};
+    // Two steps of the smallest size, since every step has dozens of allocations.
+    const auto circuit = []<class CS>(CS& cs) {
+      const auto x = gadgets::Word<CS>::allocate(cs, 0x12345678);
+      make_public(cs, add(cs, x, x.rotated_left(3)));
+    };
     const R1cs<Bn254::Fr> r1cs = record<Bn254::Fr>(circuit);
     const ProvingKey<Bn254> key = setup<Bn254>(backend, r1cs, Convention::bellman);
     std::size_t least = 64_KiB;
     while (!test::error_of<ResourceError>([&] {
               return plan_memory(key.header(), key.matrices(), {.memory_budget = least});
             }).empty())
-      least += 8_KiB;
+      least += 256;
     for (const std::size_t budget : {1_GiB, least}) {
       const auto at_rest = [&] {
         backend.release_memory();
@@ -169,6 +173,8 @@ TEST_CASE("any one allocation may fail, and nothing leaks", "[plan][gpu]") {
           (void)at_rest();
         }
       };
+      CHECK((plan_memory(key.header(), key.matrices(), {.memory_budget = budget}).host_bytes != 0) ==
+            (budget == least));
       const auto prepare = [&] { return Prover{backend, key, {.memory_budget = budget}}; };
       CHECK(fail_each(prepare, [] {}) > 10);
       const Prover prover = prepare();

@@ -60,6 +60,24 @@ TEST_CASE("a witness file is packed as it is read", "[io]") {
   CHECK((packed.unpack() == read_wtns<Bn254::Fr>(file) && packed.wide_count() < packed.aux_count()));
 }
 
+BACKEND_TEST_CASE(packed_command, "the command proves a witness of bits", "[cli]") {
+  const test::ScratchFolder folder;
+  Recorder<Bn254::Fr> cs;
+  for (std::uint64_t i = 0; i < 9; ++i) make_public(cs, gadgets::Word<decltype(cs)>::allocate(cs, 1000 + i));
+  OutputFile circuit{folder / "r1cs"}, witness{folder / "wtns"};
+  write_r1cs(circuit, cs.r1cs());
+  write_wtns(witness, cs.witness().unpack());
+  circuit.commit();
+  witness.commit();
+  CHECK((is_mostly_bits_wtns<Bn254::Fr>(folder / "wtns") &&
+         !is_mostly_bits_wtns<Bn254::Fr>(test::own_data("bn254/domain_edge/witness.wtns"))));
+  const test::Shell shell;
+  const std::string r1cs = (folder / "r1cs").string(), flag = test::backend_flag(backend);
+  CHECK(shell.run("setup " + r1cs + " key" + flag).status == 0);
+  CHECK(shell.run("prove key " + (folder / "wtns").string() + " p in --r1cs " + r1cs + flag).status == 0);
+  CHECK_CONTAINS(shell.read("in"), "\"1008\"");
+}
+
 TEST_CASE("offsets beyond 4 GiB and 2^32 terms are right", "[io]") {
   using C = Bls12_381;
   // A file with a hole for its 6 GiB of H, and one point at the end of that.
@@ -100,5 +118,8 @@ BACKEND_TEST_CASE(budget_command, "the command plans and proves within a budget"
       "prove circuit.zkey witness.wtns p.json in.json --r1cs circuit.gkcc" + test::backend_flag(backend);
   shell.refuses("info circuit.zkey --memory-budget 9KiB", 3, "but the memory budget is 9.0 KiB");
   shell.refuses(prove + " --memory-budget 9KiB", 3, "needs at least");
-  CHECK(shell.run(prove + " --memory-budget 1MiB").status == 0);
+  shell.refuses(prove + " --memory-budget -1", 2, "expected a size");
+  shell.refuses("info circuit.gkcc --memory-budget 1GiB", 2, "is for a proving key");
+  shell.refuses("info circuit.zkey --r1cs circuit.r1cs", 2, "is for a bellman");
+  CHECK(shell.run(prove + " --memory-budget 0.5MiB").status == 0);
 }

@@ -89,7 +89,7 @@ class MemoryPlanner {
                           std::size_t& workspace) {
       const auto least = [&] { return least_msm_workspace(chunk * plan.copies); };
       for (chunk = size; chunk > 64 && chunk * each + least() > room(held);) chunk = std::bit_floor(chunk - 1);
-      workspace = std::max(least(), std::min({room(held + chunk * each), 16 * least(), 16_GiB}));
+      workspace = std::max(least(), std::min({room(held + chunk * each), 64 * least() + 256_MiB, 16_GiB}));
       return held + chunk * each + workspace;
     };
     const std::size_t wires = sums(witness, key_.wires, sizeof(Fr) + wire_slots, plan.wire_chunk, plan.wire_workspace);
@@ -133,7 +133,7 @@ MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const 
     if (!options.keep_b_g1) place(KeyList::b_g1) = Placement::absent;
     if (fits() && plan.wire_chunk == key.wires && plan.h_chunk == key.domain_size) return plan;
   }
-  // H goes first: its sum takes so long that its upload is hidden.
+  // H goes first: its sum takes so long that the upload of all chunks but the first is hidden.
   for (Placement* part : {&place(KeyList::b_g1), &place(KeyList::h), &place(KeyList::l), &place(KeyList::a),
                           &place(KeyList::b_g2), &draft.matrices}) {
     if (fits() && planner.is_comfortable(plan)) return plan;

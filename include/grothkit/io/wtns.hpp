@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/io/detail/container.hpp>
+#include <grothkit/msm/options.hpp>
 #include <grothkit/r1cs/witness.hpp>
 #include <memory>
 #include <ranges>
@@ -58,6 +59,19 @@ std::vector<F, Allocator> read_wtns(const InputFile& file, const Workers& worker
     for (std::size_t i = begin; i < end; ++i) values[i] = source.convert(values[i]);
   });
   return values;
+}
+
+/// Whether a sample of the file's values is nearly all 0 or 1. Packing gains nothing on other witnesses.
+template <Prime F>
+bool is_mostly_bits_wtns(const InputFile& file) {
+  const detail::WtnsValues<F> source{file};
+  const detail::ScalarSample sample{source.size()};
+  const auto value = [&](std::size_t k) {
+    F plain;
+    source(k * sample.stride, std::span{&plain, 1});
+    return source.convert(plain);
+  };
+  return sample.wide_scalars(value) <= source.size() / 8;
 }
 
 /// Reads it packed, and never holds it whole. The file does not say how many values are public; its key does.

@@ -35,8 +35,8 @@ void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar
       std::min(ceil_div(sort.most_entries(), shortest), forecast.workspace / 8 / (sizeof(Point<G>) + 4));
   const std::size_t affine_wave = is_light<G> ? 1 : Launch::resident_slices(queue, true),
                     affine_slices = std::min(affine_wave, most_slices);
-  const std::size_t pairs_fitting =
-      3 * (forecast.workspace / 8) / AffineSlices<G>::scratch_bytes(affine_slices * lanes_of<G>, lanes_of<G>, 2);
+  const std::size_t pair_bytes = AffineSlices<G>::scratch_bytes(affine_slices * lanes_of<G>, lanes_of<G>, 2);
+  const std::size_t pairs_fitting = pair_bytes == 0 ? 0 : 3 * (forecast.workspace / 8) / pair_bytes;
   const bool affine = !is_light<G> && points >> 30 == 0 &&
                       std::min(forecast.digits / affine_wave, pairs_fitting) >= tuning.affine_slice &&
                       pairs_fitting != 0;

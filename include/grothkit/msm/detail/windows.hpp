@@ -49,7 +49,7 @@ struct Windows {
   GROTHKIT_INLINE constexpr unsigned span() const { return start(count); }
 
   /// Per window. Digits are signed, so bucket k takes the digits k + 1 and -(k + 1).
-  GROTHKIT_INLINE constexpr std::uint32_t buckets() const { return 1U << (width - 1); }
+  GROTHKIT_INLINE constexpr std::uint32_t buckets() const { return 1U << width >> 1; }
 };
 
 /// A signed digit: its magnitude times two, plus one if it is negative.
