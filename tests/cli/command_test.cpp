@@ -205,10 +205,10 @@ TEST_CASE("two benchmark runs are compared by their spread", "[cli]") {
   };
   shell.write("old", line(1, 9, 10, 11) + line(2, 9, 10, 11) + line(3, 9, 10, 11) + line(4, 1, 1, 1));
   shell.write("new", line(3, 12, 13, 14) + line(2, 10, 12, 14) + "\n" + line(1, 4, 5, 6) + line(5, 2, 2, 2));
-  const std::string table = shell.run("bench compare old new").out;
+  const Outcome compared = shell.run("bench compare old new");
   for (const char* row : {"-50.0%  faster  ntt log_size=1", "+20.0%          ntt log_size=2",
                           "+30.0%  slower  ntt log_size=3", "log_size=4", "log_size=5"})
-    CHECK_CONTAINS(table, row);
+    CHECK_CONTAINS(compared.out, row);
   shell.write("real", shell.run("bench ntt --log-size 3 --backend cpu --json").out);
   CHECK_CONTAINS(shell.run("bench compare real real").out, "+0.0%          ntt cpu bn254 reversed log_size=3");
   shell.write("plain", shell.run("bench msm --log-size 3 --backend cpu --json --runs 1").out);

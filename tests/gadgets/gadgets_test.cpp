@@ -143,8 +143,8 @@ TEST_CASE("unpacking checks the range", "[gadgets]") {
 TEST_CASE("only the canonical bits of a number pass", "[gadgets]") {
   const auto passes = [](const BigInt<4>& value) {
     System cs;
-    std::vector<Bit<System>> bits;
-    for (std::size_t i = 0; i < Element::bits; ++i) bits.push_back(Bit<System>::allocate(cs, value.bit(i)));
+    std::vector<Bit<System>> bits(Element::bits);
+    for (std::size_t i = 0; i < Element::bits; ++i) bits[i] = Bit<System>::allocate(cs, value.bit(i));
     detail::enforce_at_most(cs, bits, Element::modulus - BigInt<4>{{1}});
     return satisfied(cs);
   };

@@ -131,8 +131,8 @@ TEST_CASE("sub-circuits made in parallel equal those made in order", "[r1cs]") {
     return gadgets::Bits<CS, 61>::allocate(cs, 0x9e3779b97f4a7c15 * i);
   };
   const auto in_order = [&](auto& cs) {
-    std::vector<decltype(part(cs, 0))> bits;
-    for (std::size_t i = 0; i < 5; ++i) bits.push_back(part(cs, i));
+    std::vector<decltype(part(cs, 0))> bits(5);
+    for (std::size_t i = 0; i < 5; ++i) bits[i] = part(cs, i);
     bit_xor(cs, bits[1], bits[4]);
   };
   const auto in_parallel = [&](auto& cs) {

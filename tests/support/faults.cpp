@@ -8,7 +8,7 @@ namespace {
 
 std::atomic<std::size_t> countdown{0}, pinned{0};
 
-bool fails_now() { return countdown != 0 && --countdown == 0; }
+bool fails_now() { return countdown != 0 && countdown.fetch_sub(1) == 1; }
 
 }  // namespace
 
