@@ -12,10 +12,11 @@ namespace {
 /// Mostly bits, with wires that A and B leave out, rows of many terms, and an input after the aux values.
 struct BitsAndHashes {
   std::size_t words = 0;
+  std::uint32_t seed = 0x12345678;
 
   template <ConstraintSystem CS>
   void operator()(CS& cs) const {
-    auto x = gadgets::Word<CS>::allocate(cs, 0x12345678), y = gadgets::Word<CS>::allocate(cs, 0x9abcdef1);
+    auto x = gadgets::Word<CS>::allocate(cs, seed), y = gadgets::Word<CS>::allocate(cs, 0x9abcdef1);
     for (std::size_t i = 0; i < words; ++i) x = std::exchange(y, add(cs, y, bit_xor(cs, x, y.rotated_left(5))));
     make_public(cs, poseidon(cs, std::array{gadgets::Number<CS>{y}}));
   }
@@ -79,6 +80,46 @@ BACKEND_TEST_CASE(every_plan, "every memory plan gives the same proof, within it
                 Prover{fresh, key, options});
     CHECK_ERROR(ResourceError, "needs at least", Prover{fresh, key, options});
     CHECK(peak_of(fresh) == 0);
+  }
+}
+
+BACKEND_TEST_CASE(proof_batches, "proofs in batches, and the sums of shards, give the same proofs", "[plan]") {
+  using C = Bn254;
+  const R1cs<C::Fr> r1cs = record<C::Fr>(BitsAndHashes{26});
+  std::vector<WitnessOnly<C::Fr>> systems(5);
+  for (std::uint32_t i = 0; i < systems.size(); ++i) BitsAndHashes{26, i}(systems[i]);
+  const std::vector<C::Fr> plain = systems[1].witness.unpack();
+  const ProveOptions<C::Fr> fixed{.blinding = ClassicBlinding<C::Fr>{3, 4}};
+  for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
+    const ProvingKey<C> key = setup<C>(backend, r1cs, convention);
+    const B fresh;
+    const Prover alone{Cpu{}, key, {.keep_b_g1 = true}};
+    const Prover prover{fresh, key, {.keep_b_g1 = true, .batch = 3}};
+    REQUIRE(prover.key().plan().batch == 3);
+    std::vector<UploadedWitness<C, B>> uploaded;
+    for (std::size_t i = 0; i < systems.size(); ++i)
+      uploaded.push_back(i == 1 ? prover.upload(plain) : prover.upload(systems[i].witness));
+    const auto started = prover.start(std::move(uploaded), true);
+    for (std::size_t i = 0; i < systems.size(); ++i)
+      CHECK(prover.finish(started, i, fixed) == alone.prove(systems[i].witness, fixed));
+    CHECK(peak_of(fresh) <= prover.key().plan().backend_bytes);
+    CHECK_ERROR(InputError, "has no sum 5", prover.finish(started, 5));
+
+    ProofSums<C> sums;
+    for (Shard shard{0, 3}; shard.index < shard.count; ++shard.index) {
+      std::pair<std::size_t, std::size_t> progress;
+      const Prover part{backend,
+                        key,
+                        {.keep_b_g1 = true, .copies = shard.index == 1 ? 2U : 1U, .shard = shard},
+                        {.on_progress = [&](std::size_t done, std::size_t all) { progress = {done, all}; }}};
+      CHECK((progress.first == progress.second && progress.first > r1cs.wires / 3 &&
+             progress.first < 2 * r1cs.wires + 1000));
+      std::vector<UploadedWitness<C, B>> one;
+      one.push_back(part.upload(systems[0].witness));
+      sums += part.start(std::move(one), true).sums();
+      CHECK_ERROR(InputError, "gives only sums", part.prove(plain));
+    }
+    CHECK(assemble(key.header(), sums, ClassicBlinding<C::Fr>{3, 4}) == alone.prove(systems[0].witness, fixed));
   }
 }
 

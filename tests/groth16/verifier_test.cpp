@@ -33,35 +33,39 @@ TEST_CASE("the verifier refuses malformed claims and keys", "[groth16]") {
     const Verifier<C>& verifier = squares.prover.verifier();
     const Proof<C> good = squares.claims[1].proof;
     const std::vector<Fr>& inputs = squares.inputs[1];
-    REQUIRE(verifier.verify(good, inputs));
-    CHECK_FALSE(verifier.verify(good, squares.inputs[0]));
-    CHECK_FALSE(verifier.verify(good, std::vector<Fr>{1, 1}));
-    CHECK_FALSE(verifier.verify({good.a, good.b, -good.c}, inputs));
-    CHECK_FALSE(verifier.verify({}, inputs));
+    for (const Workers& workers : {Workers{1}, Workers{4}}) {
+      const auto verify = [&](const Proof<C>& proof, const std::vector<Fr>& values) {
+        return verifier.verify(proof, values, workers);
+      };
+      REQUIRE(verify(good, inputs));
+      CHECK_FALSE(verify(good, squares.inputs[0]));
+      CHECK_FALSE(verify(good, std::vector<Fr>{1, 1}));
+      CHECK_FALSE(verify({good.a, good.b, -good.c}, inputs));
+      CHECK_FALSE(verify({}, inputs));
 
-    CHECK_ERROR(InputError, "1 public values but the key expects 2", verifier.verify(good, std::vector<Fr>{1}));
-    CHECK_ERROR(InputError, "3 public values", verifier.verify(good, std::vector<Fr>{1, 0, 0}));
-    CHECK_ERROR(InputError, "public value 1 of the proof is not below",
-                verifier.verify(good, std::vector<Fr>{1, Fr::from_montgomery_unchecked(Fr::modulus)}));
-    const Fq plus_p = Fq::from_montgomery_unchecked(good.a.x.montgomery() + Fq::modulus);
-    CHECK_ERROR(InputError, "point A of the proof has a coordinate",
-                verifier.verify({{plus_p, good.a.y}, good.b, good.c}, inputs));
-    CHECK_ERROR(InputError, "point C of the proof is not on the curve",
-                verifier.verify({good.a, good.b, {1, 1}}, inputs));
-    const auto stray = test::point_outside_subgroup<G2Group<C>>();
-    CHECK_ERROR(InputError, "point B of the proof is outside", verifier.verify({good.a, stray, good.c}, inputs));
-    if constexpr (Bls12Curve<C>) {
-      // A component of the cofactor's order is invisible to the pairing, so only the subgroup check can refuse this.
-      const G1<C> torsion = G1<C>{test::point_outside_subgroup<G1Group<C>>()} * Fr::modulus;
-      CHECK_ERROR(InputError, "point C of the proof is outside",
-                  verifier.verify({good.a, good.b, (torsion + good.c).to_affine()}, inputs));
+      CHECK_ERROR(InputError, "1 public values but the key expects 2", verify(good, std::vector<Fr>{1}));
+      CHECK_ERROR(InputError, "3 public values", verify(good, std::vector<Fr>{1, 0, 0}));
+      CHECK_ERROR(InputError, "public value 1 of the proof is not below",
+                  verify(good, std::vector<Fr>{1, Fr::from_montgomery_unchecked(Fr::modulus)}));
+      const Fq plus_p = Fq::from_montgomery_unchecked(good.a.x.montgomery() + Fq::modulus);
+      CHECK_ERROR(InputError, "point A of the proof has a coordinate",
+                  verify({{plus_p, good.a.y}, good.b, good.c}, inputs));
+      CHECK_ERROR(InputError, "point C of the proof is not on the curve", verify({good.a, good.b, {1, 1}}, inputs));
+      const auto stray = test::point_outside_subgroup<G2Group<C>>();
+      CHECK_ERROR(InputError, "point B of the proof is outside", verify({good.a, stray, good.c}, inputs));
+      if constexpr (Bls12Curve<C>) {
+        // A component of the cofactor's order is invisible to the pairing, so only the subgroup check can refuse this.
+        const G1<C> torsion = G1<C>{test::point_outside_subgroup<G1Group<C>>()} * Fr::modulus;
+        CHECK_ERROR(InputError, "point C of the proof is outside",
+                    verify({good.a, good.b, (torsion + good.c).to_affine()}, inputs));
+      }
     }
 
     VerifyingKey<C> key = verifier.key();
     CHECK_FALSE(key.is_forgeable());
     key.delta = -key.gamma;
     CHECK(key.is_forgeable());
-    key.delta = stray;
+    key.delta = test::point_outside_subgroup<G2Group<C>>();
     CHECK_ERROR(InputError, "delta is outside", Verifier<C>{key});
     key.delta = {};
     CHECK_ERROR(InputError, "delta is the point at infinity", Verifier<C>{key});

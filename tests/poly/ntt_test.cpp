@@ -1,4 +1,7 @@
+#include <grothkit/cuda/detail/ntt_tile.hpp>
+
 #include "support/backends.hpp"
+#include "support/fields.hpp"
 
 using namespace grothkit;
 
@@ -55,6 +58,23 @@ auto transform_on(const B& backend, const Domain<F>& domain) {
   };
 }
 
+/// A pass as the device's kernel runs it.
+template <bool Upward, class F>
+void run_device_pass(const detail::NttPass<F>& pass, F* values) {
+  using Tile = detail::NttTile<F, Upward>;
+  std::vector<typename Tile::Words> memory(pass.tile_size());
+  const detail::Contiguous<typename Tile::Words> slots{memory.data()};
+  for (Tile tile{pass, 0}; tile.tile < pass.tiles(); ++tile.tile) {
+    for (unsigned slot = 0; slot < memory.size(); ++slot) memory[slot] = tile.load(detail::Contiguous<F>{values}, slot);
+    for (unsigned step = 0; step + 1 < pass.stages; step += 2) {
+      for (unsigned group = 0; group < memory.size() / 4; ++group) tile.template butterflies<2>(slots, step, group);
+    }
+    for (unsigned group = 0; pass.stages % 2 != 0 && group < memory.size() / 2; ++group)
+      tile.template butterflies<1>(slots, pass.stages - 1, group);
+    for (unsigned slot = 0; slot < memory.size(); ++slot) tile.store(detail::Contiguous<F>{values}, slot, memory[slot]);
+  }
+}
+
 }  // namespace
 
 BACKEND_TEST_CASE(equals_dft, "the NTT equals a direct DFT", "[poly]") {
@@ -103,6 +123,26 @@ TEST_CASE("every split into passes gives the same transform", "[poly]") {
                           tile_bits);
     });
   }
+}
+
+// The fields have 2, 1, 3, 48 and no spare bits.
+TEMPLATE_TEST_CASE("the device's butterflies, whose values are only bounded, equal a direct DFT", "[poly]",
+                   Bn254::ScalarSpec, Bls12_381::ScalarSpec, test::Bls377Scalar, test::Tiny, test::Goldilocks) {
+  using F = PrimeField<TestType>;
+  auto random = test::generator();
+  const auto domain = Domain<F>::from_generator(256, detail::least_non_square<F>());
+  const auto twiddles = detail::host_twiddles(Workers{1}, domain);
+  const auto transform = [&](std::vector<F>& work, NttDirection direction, NttOrder order) {
+    for (const auto& pass :
+         plan_ntt(twiddles.data(), detail::coefficient_scale(domain, direction), direction, order, 5, 1))
+      (pass.upward ? run_device_pass<true, F> : run_device_pass<false, F>)(pass, work.data());
+    if (order == NttOrder::natural) work = bit_reversed(work);
+  };
+  std::vector<F> edges = test::edge_elements<F>(random);
+  edges.resize(domain.size(), -1);
+  const std::vector<F> largest(domain.size(), F::from_montgomery_unchecked(F::modulus - typename F::Int{{1}}));
+  for (const std::vector<F>& coefficients : {edges, largest, test::random_elements<F>(domain.size(), random)})
+    check_every_form(coefficients, direct_dft(coefficients, domain), transform);
 }
 
 BACKEND_TEST_CASE(resident_values, "an NTT works in place on the backend's memory", "[poly]") {

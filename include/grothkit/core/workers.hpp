@@ -164,4 +164,16 @@ class Workers {
   std::function<void(std::function<void()>)> post_;
 };
 
+namespace detail {
+
+template <std::invocable... Tasks>
+void in_parallel(const Workers& workers, Tasks... tasks) {
+  workers.for_each(sizeof...(Tasks), [&](std::size_t chosen) {
+    std::size_t index = 0;
+    ((index++ == chosen ? (void)tasks() : void()), ...);
+  });
+}
+
+}  // namespace detail
+
 }  // namespace grothkit

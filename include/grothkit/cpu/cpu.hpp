@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/core/host_buffer.hpp>
+#include <grothkit/cpu/detail/matrix.hpp>
 #include <grothkit/cpu/detail/msm.hpp>
 #include <grothkit/cpu/detail/ntt.hpp>
 #include <grothkit/msm/detail/shifted_copies.hpp>
@@ -156,7 +157,8 @@ class Cpu {
   template <Prime F>
   void evaluate(const MatrixView<F>& matrix, const WitnessView<F>& witness, Span<F> out) const {
     detail::require_matrix_fits(matrix, witness.size, out.size());
-    generate(out, [&](std::size_t row) { return matrix.row_times(row, witness); });
+    zero(out.subspan(matrix.rows));
+    if (matrix.rows != 0) detail::host_product(workers_, matrix, witness, out.data());
   }
 
   template <Prime F, Group... G>

@@ -105,6 +105,12 @@ class Cuda {
     queue().copy(to.data(), from.data(), from.size_bytes(), cudaMemcpyHostToDevice);
   }
 
+  /// A copy in a new buffer, made beside the work that is queued and not after it. It is done on return.
+  template <class T>
+  Buffer<T> upload_aside(std::span<const T> from) const {
+    return {context_->queue, from};
+  }
+
   template <class T>
   void download(Span<const T> from, std::span<T> to) const {
     detail::require_same_size(from.size(), to.size(), "a copy");
@@ -112,17 +118,22 @@ class Cuda {
     synchronize();
   }
 
-  /// Has `produce(offset, chunk)` write all of `to`, in pinned chunks: one is copied while the next is produced.
+  /// Has `produce(offset, chunk)` write all of `to`, in pinned chunks: one is copied while the next is produced. The
+  /// copies wait once for the work that is queued, and not for what other threads queue later.
   template <class T, std::invocable<std::size_t, std::span<T>> Produce>
   void fill(Span<T> to, Produce&& produce) const {
     const std::size_t chunk = std::min(to.size(), detail::ceil_div(32_MiB, sizeof(T)));
     detail::Staging<T> stages[] = {{context_->staging, chunk}, {context_->staging, to.size() > chunk ? chunk : 0}};
+    const detail::DeviceScope scope{device()};
+    const detail::OwnedStream copies = detail::make_stream();
+    check_cuda(cudaStreamWaitEvent(copies.get(), queue().record().get()), "ordering an upload");
     for (std::size_t offset = 0; offset < to.size(); offset += chunk) {
       detail::Staging<T>& stage = stages[offset / chunk % 2];
       const std::size_t count = std::min(chunk, to.size() - offset);
       produce(offset, stage.wait().first(count));
-      stage.send(queue(), to.data() + offset, count);
+      stage.send(copies.get(), to.data() + offset, count);
     }
+    for (const detail::Staging<T>& stage : stages) stage.wait();
   }
 
   template <class T>
@@ -167,7 +178,10 @@ class Cuda {
   template <Prime F>
   void evaluate(const MatrixView<F>& matrix, const WitnessView<F>& witness, Span<F> out) const {
     detail::require_matrix_fits(matrix, witness.size, out.size());
-    detail::FieldLaunchers<F>::evaluate(queue(), matrix, witness, out.data(), out.size());
+    zero(out.subspan(matrix.rows, out.size() - matrix.rows));
+    if (matrix.rows == 0) return;
+    Buffer<F> heads = allocate<F>(detail::matrix_slice_count(matrix.rows, matrix.columns));
+    detail::FieldLaunchers<F>::evaluate(queue(), {matrix, heads.size()}, witness, out.data(), heads.data());
   }
 
   template <Prime F, Group... G>
@@ -176,7 +190,14 @@ class Cuda {
     requires(std::same_as<typename G::Scalar, F> && ...)
   {
     (detail::require_msm_sizes(bases.size(), scalars.size(), options), ...);
-    return detail::device_msm(context_, scalars, options, bases...);
+    return detail::device_msm(context_, scalars, nullptr, options, bases...);
+  }
+
+  // Only for this very type: the sums of a derived policy must go through its own `start_msm`.
+  template <std::same_as<Cuda> Self, Prime F, Group... G>
+  friend auto start_split_msm(const Self& backend, const GatherJob<F>& wires, std::size_t skipped,
+                              std::size_t most_wide, const MsmOptions& options, Span<const Affine<G>>... bases) {
+    return detail::device_split_msm(backend.context_, wires, skipped, most_wide, options, bases...);
   }
 
   template <Group G>

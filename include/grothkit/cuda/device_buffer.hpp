@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <grothkit/cuda/detail/device_queue.hpp>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -58,6 +59,11 @@ class DeviceBuffer {
   DeviceBuffer(const std::shared_ptr<const detail::DeviceQueue>& queue, std::size_t size)
       : data_(nullptr, Release{queue}), size_(size) {
     if (size != 0) data_.reset(static_cast<T*>(queue->allocate(detail::checked_bytes<T>(size))));
+  }
+
+  DeviceBuffer(const std::shared_ptr<const detail::DeviceQueue>& queue, std::span<const T> values)
+      : data_(nullptr, Release{queue}), size_(values.size()) {
+    if (size_ != 0) data_.reset(static_cast<T*>(queue->upload_aside(values.data(), values.size_bytes())));
   }
 
   T* data() noexcept { return data_.get(); }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Every value here was chosen by measuring BN254 and BLS12-381 on an H200. Grids follow from the device's own number of
-// multiprocessors and occupancy.
+// Every value here was chosen by measuring BN254 and BLS12-381 on an H200 or H100. Grids follow from the device's own
+// number of multiprocessors and occupancy.
 
 #include <cstddef>
 #include <grothkit/core/sizes.hpp>
@@ -26,6 +26,8 @@ struct CudaTuning {
 };
 
 namespace detail {
+
+inline constexpr unsigned ntt_most_threads = 256;
 
 /// In a light group, such as BN254's G1, a formula fits the instruction cache with its multipliers inlined, and affine
 /// batches lose more in memory traffic than they save in multiplications.

@@ -36,31 +36,44 @@ struct ProofSums {
   G1<C> a{}, l{}, h{};
   G2<C> b{};
   std::optional<G1<C>> b_g1{};
+
+  /// Adds the sums of another shard.
+  ProofSums& operator+=(const ProofSums& other) {
+    a += other.a;
+    l += other.l;
+    h += other.h;
+    b += other.b;
+    if (other.b_g1) b_g1 = b_g1.value_or(G1<C>{}) + *other.b_g1;
+    return *this;
+  }
 };
 
-/// The last stage of a proof, on the host.
+/// The last stage of a proof, on the host. It has work for up to four threads.
 template <PairingCurve C>
 Proof<C> assemble(const KeyHeader<C>& key, const ProofSums<C>& sums,
-                  const Blinding<typename C::Fr>& blinding = Rerandomization<typename C::Fr>::random()) {
+                  const Blinding<typename C::Fr>& blinding = Rerandomization<typename C::Fr>::random(),
+                  const Workers& workers = Workers{1}) {
   using Fr = typename C::Fr;
   const G2<C> delta{key.verifying_key.delta};
-  G1<C> a = sums.a + key.verifying_key.alpha, c = sums.l + sums.h;
-  G2<C> b = sums.b + key.verifying_key.beta;
+  G1<C> a = sums.a + key.verifying_key.alpha, c = sums.l + sums.h, more_c;
+  G2<C> b = sums.b + key.verifying_key.beta, more_b;
   if (const auto* classic = std::get_if<ClassicBlinding<Fr>>(&blinding)) {
     if (!sums.b_g1) throw InputError("blinding with rho and sigma needs B in G1; prepare the key with keep_b_g1");
-    a += G1<C>{key.delta_g1} * classic->rho;
-    b += delta * classic->sigma;
-    c += a * classic->sigma + (*sums.b_g1 + key.beta_g1) * classic->rho;  // the two rho sigma delta terms cancel
+    // The two rho sigma delta terms of C cancel.
+    detail::in_parallel(
+        workers, [&] { more_b = delta * classic->sigma; },
+        [&] { c += (a += G1<C>{key.delta_g1} * classic->rho) * classic->sigma; },
+        [&] { more_c = (*sums.b_g1 + key.beta_g1) * classic->rho; });
   } else {
     const auto& fresh = std::get<Rerandomization<Fr>>(blinding);
     if (fresh.t.is_zero()) throw InputError("the blinding factor t must not be zero");
     if (a.is_infinity() || delta.is_infinity())
       throw InputError("this key gives a proof that cannot be blinded: A or delta is the point at infinity");
-    c += a * fresh.u;
-    a = a * fresh.t.inverse();
-    b = (b + delta * fresh.u) * fresh.t;
+    detail::in_parallel(
+        workers, [&] { b = b * fresh.t; }, [&] { more_b = delta * (fresh.t * fresh.u); },
+        [&, plain = a] { more_c = plain * fresh.u; }, [&] { a = a * fresh.t.inverse(); });
   }
-  return {a.to_affine(), b.to_affine(), c.to_affine()};
+  return {a.to_affine(), (b + more_b).to_affine(), (c + more_c).to_affine()};
 }
 
 }  // namespace grothkit

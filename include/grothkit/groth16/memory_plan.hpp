@@ -7,11 +7,20 @@
 #include <cstddef>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/msm/options.hpp>
+#include <grothkit/r1cs/detail/matrix_slices.hpp>
 #include <limits>
 #include <optional>
 #include <string_view>
 
 namespace grothkit {
+
+/// Part `index` of `count` equal parts of each list of a key.
+struct Shard {
+  std::size_t index = 0, count = 1;
+
+  std::size_t begin(std::size_t size) const noexcept { return size * index / count; }
+  std::size_t end(std::size_t size) const noexcept { return size * (index + 1) / count; }
+};
 
 struct KeyOptions {
   /// Keeps B in G1, which only `ClassicBlinding` needs.
@@ -22,6 +31,12 @@ struct KeyOptions {
   std::optional<std::size_t> memory_budget{};
   /// Stores up to so many shifted copies of the bases, if the whole key then fits; see `PreparedBases`.
   unsigned copies = 1;
+  /// Leaves room to start up to so many proofs as one batch, if the whole key is then resident.
+  std::size_t batch = 1;
+  /// Loads only this part of the bases. Such a key gives sums, not proofs; `Sharded` adds them up.
+  Shard shard{};
+  /// Leaves so much of the budget to other keys, as far as smaller workspaces for the MSMs can.
+  std::size_t spare_bytes = 0;
 };
 
 enum class Placement {
@@ -44,6 +59,8 @@ struct MemoryPlan {
   std::size_t wire_workspace = 0, h_workspace = 0;            ///< bytes for an MSM
   std::size_t backend_bytes = 0;                              ///< the peak during a proof of a dense witness
   std::size_t host_bytes = 0;                                 ///< of the parts that are streamed
+  std::size_t key_bytes = 0;                                  ///< the part of `backend_bytes` that stays between proofs
+  std::size_t batch = 1;                                      ///< the most proofs that run together
 
   Placement of(KeyList list) const { return lists[static_cast<std::size_t>(list)]; }
 };
@@ -58,7 +75,7 @@ class MemoryPlanner {
 
  public:
   template <class Matrices>
-  MemoryPlanner(const KeyHeader<C>& key, const Matrices& matrices) : key_(key) {
+  MemoryPlanner(const KeyHeader<C>& key, const Matrices& matrices, std::size_t shards) : key_(key), shards_(shards) {
     for (const SparseMatrix<Fr>* matrix : {&matrices.a, &matrices.b}) {
       matrix_bytes_ += matrix->offsets().size_bytes() + matrix->terms().size_bytes();
       always_ += matrix->dictionary().size_bytes();
@@ -70,11 +87,11 @@ class MemoryPlanner {
   }
 
   /// Sets the longest steps that fit the budget, or else the shortest, and the sizes that follow.
-  MemoryPlan completed(MemoryPlan plan, std::size_t budget) const {
+  MemoryPlan completed(MemoryPlan plan, std::size_t budget, std::size_t spare) const {
     std::size_t fixed = always_, wire_slots = 0, largest = 0;
     for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h}) {
       const std::size_t point = list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>),
-                        bytes = point * key_.padded_size_of(list);
+                        bytes = point * ceil_div(key_.padded_size_of(list), shards_);
       if (plan.of(list) >= Placement::resident) fixed += bytes * plan.copies;
       if (plan.of(list) == Placement::precomputed) largest = std::max(largest, bytes);
       if (plan.of(list) != Placement::streamed) continue;
@@ -83,33 +100,45 @@ class MemoryPlanner {
     }
     (plan.matrices == Placement::streamed ? plan.host_bytes : fixed) += matrix_bytes_;
     // A packed witness that is all wide takes three bits a wire more than a plain one.
-    const std::size_t witness = key_.wires * sizeof(Fr) + key_.wires / 2, vector = key_.domain_size * sizeof(Fr);
+    const std::size_t scalar = plan.batch * sizeof(Fr), vector = key_.domain_size * scalar,
+                      witness = key_.wires * scalar + plan.batch * key_.wires / 2;
     const auto room = [&](std::size_t held) { return budget - std::min(budget, fixed + held); };
     const auto sums = [&](std::size_t held, std::size_t size, std::size_t each, std::size_t& chunk,
                           std::size_t& workspace) {
       const auto least = [&] { return least_msm_workspace(chunk * plan.copies); };
-      for (chunk = size; chunk > 64 && chunk * each + least() > room(held);) chunk = std::bit_floor(chunk - 1);
-      workspace = std::max(least(), std::min({room(held + chunk * each), 64 * least() + 256_MiB, 16_GiB}));
+      for (chunk = whole_step(size); chunk > 64 && chunk * each + least() > room(held);)
+        chunk = std::bit_floor(chunk - 1);
+      const std::size_t left = room(held + chunk * each), modest = std::max(left - std::min(left, spare), 2 * least());
+      workspace = std::max(least(), std::min({left, modest, 64 * plan.batch * least() + 256_MiB, 16_GiB}));
       return held + chunk * each + workspace;
     };
-    const std::size_t wires = sums(witness, key_.wires, sizeof(Fr) + wire_slots, plan.wire_chunk, plan.wire_workspace);
+    const std::size_t wires = sums(witness, key_.wires, scalar + wire_slots, plan.wire_chunk, plan.wire_workspace);
     const std::size_t h_slots = plan.of(KeyList::h) == Placement::streamed ? 2 * sizeof(G1Affine<C>) : 0;
     const std::size_t h = sums(vector, key_.domain_size, h_slots, plan.h_chunk, plan.h_workspace);
+    const std::size_t rows = witness + 2 * vector + sizeof(Fr) * matrix_slice_count(key_.domain_size, key_.wires);
     if (plan.matrices == Placement::streamed)
-      plan.matrix_chunk =
-          std::max({std::min(room(witness + 2 * vector) / 32, std::size_t{1} << 22), longest_row_, std::size_t{64}});
-    plan.backend_bytes =
-        fixed + std::max({wires, witness + 2 * vector + 32 * plan.matrix_chunk, 3 * vector, h, largest});
+      plan.matrix_chunk = std::max({std::min(room(rows) / 32, std::size_t{1} << 22), longest_row_, std::size_t{64}});
+    plan.key_bytes = fixed;
+    plan.backend_bytes = fixed + std::max({wires, rows + 32 * plan.matrix_chunk, 3 * vector, h, largest});
     return plan;
   }
 
   /// Short steps make MSMs slower than streaming one more part would.
   bool is_comfortable(const MemoryPlan& plan) const {
-    return 8 * plan.wire_chunk >= std::min(key_.wires, std::size_t{1} << 25) && 8 * plan.h_chunk >= key_.domain_size;
+    return 8 * plan.wire_chunk >= std::min(whole_step(key_.wires), std::size_t{1} << 25) &&
+           8 * plan.h_chunk >= whole_step(key_.domain_size);
+  }
+
+  bool has_whole_steps(const MemoryPlan& plan) const {
+    return plan.wire_chunk == whole_step(key_.wires) && plan.h_chunk == whole_step(key_.domain_size);
   }
 
  private:
+  /// A shard's positions, with room to begin and end at multiples of 64.
+  std::size_t whole_step(std::size_t size) const { return std::min(size, (size / shards_ / 64 + 3) * 64); }
+
   const KeyHeader<C>& key_;
+  std::size_t shards_;
   std::size_t always_ = 0, matrix_bytes_ = 0, longest_row_ = 0;
 };
 
@@ -121,18 +150,28 @@ template <PairingCurve C, class Matrices = KeyMatrices<typename C::Fr>>
 MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const KeyOptions& options) {
   if (options.copies == 0 || options.copies > MsmOptions::max_copies)
     throw InputError(fmt::format("a key can have 1 to {} copies, not {}", MsmOptions::max_copies, options.copies));
+  if (options.batch == 0 || options.batch > 65536)
+    throw InputError(fmt::format("a batch can have 1 to 65536 proofs, not {}", options.batch));
+  if (options.shard.index >= options.shard.count || options.shard.count > 65536)
+    throw InputError(fmt::format("a key has no shard {} of {}; they are numbered from 0, and at most 65536",
+                                 options.shard.index, options.shard.count));
   const std::size_t budget = options.memory_budget.value_or(std::numeric_limits<std::size_t>::max());
-  const detail::MemoryPlanner<C> planner{key, matrices};
+  const detail::MemoryPlanner<C> planner{key, matrices, options.shard.count};
   const bool absent = !std::same_as<Matrices, R1cs<typename C::Fr>> && matrices.a.rows() == 0;
   MemoryPlan draft{.matrices = absent ? Placement::absent : Placement::resident}, plan;
-  const auto fits = [&] { return (plan = planner.completed(draft, budget)).backend_bytes <= budget; };
+  const auto fits = [&] {
+    return (plan = planner.completed(draft, budget, options.spare_bytes)).backend_bytes <= budget;
+  };
   const auto place = [&](KeyList list) -> Placement& { return draft.lists[static_cast<std::size_t>(list)]; };
   for (unsigned copies = options.copies; copies >= 1; --copies) {
     draft.copies = copies;
     std::ranges::fill(draft.lists, copies == 1 ? Placement::resident : Placement::precomputed);
     if (!options.keep_b_g1) place(KeyList::b_g1) = Placement::absent;
-    if (fits() && plan.wire_chunk == key.wires && plan.h_chunk == key.domain_size) return plan;
+    for (draft.batch = options.shard.count == 1 ? options.batch : 1; draft.batch >= 1; draft.batch /= 2) {
+      if (fits() && planner.has_whole_steps(plan)) return plan;
+    }
   }
+  draft.batch = 1;
   // H goes first: its sum takes so long that the upload of all chunks but the first is hidden.
   for (Placement* part : {&place(KeyList::b_g1), &place(KeyList::h), &place(KeyList::l), &place(KeyList::a),
                           &place(KeyList::b_g2), &draft.matrices}) {

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <grothkit/groth16/detail/base_list.hpp>
+#include <functional>
+#include <grothkit/groth16/detail/list_loader.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/msm/msm.hpp>
@@ -34,6 +35,14 @@ struct UploadedAssignment {
   std::optional<Densities<B>> densities;
 };
 
+/// Calls on the thread that prepares a key. Either may throw, to give up.
+struct LoadHooks {
+  /// Before anything is allocated on the backend, so it may also wait until there is room.
+  std::function<void(const MemoryPlan& plan)> on_plan{};
+  /// After each chunk of points.
+  std::function<void(std::size_t points_read, std::size_t all_points)> on_progress{};
+};
+
 template <PairingCurve C, ProverBackend<C> B>
 class Prover;
 
@@ -47,36 +56,35 @@ class PreparedKey {
 
   template <KeySource Source>
     requires std::same_as<typename Source::CurveType, C>
-  PreparedKey(const B& backend, const Source& source, const KeyOptions& options = {})
-      : header_(source.header()), qap_(header_.domain_size, header_.convention) {
+  PreparedKey(const B& backend, const Source& source, const KeyOptions& options = {}, const LoadHooks& hooks = {})
+      : header_(source.header()), shard_(options.shard), qap_(header_.domain_size, header_.convention) {
     if (header_.public_count() >= header_.wires)
       throw InputError(fmt::format("the key has {} public values but {} wires", header_.public_count(), header_.wires));
     {
       const ScopedTimer timer{backend.timeline(), "load matrices"};
       if constexpr (requires { source.circuit(); }) {
         input_rows_ = header_.public_count() + 1;
-        load_matrices(backend, source.circuit(), options);
+        load_matrices(backend, source.circuit(), options, hooks);
       } else {
-        load_matrices(backend, source.matrices(), options);
+        load_matrices(backend, source.matrices(), options, hooks);
       }
     }
-    a_ = load<G1Group<C>>(backend, source, KeyList::a, options);
-    b_g2_ = load<G2Group<C>>(backend, source, KeyList::b_g2, options);
-    l_ = load<G1Group<C>>(backend, source, KeyList::l, options);
-    h_ = load<G1Group<C>>(backend, source, KeyList::h, options);
+    detail::ListLoader<Source, B> reader{backend, source, options, plan_, hooks.on_progress};
+    a_ = reader.template load<G1Group<C>>(KeyList::a);
+    b_g2_ = reader.template load<G2Group<C>>(KeyList::b_g2);
+    l_ = reader.template load<G1Group<C>>(KeyList::l);
+    h_ = reader.template load<G1Group<C>>(KeyList::h);
     if (options.keep_b_g1) {
-      b_g1_ = load<G1Group<C>>(backend, source, KeyList::b_g1, options);
+      b_g1_ = reader.template load<G1Group<C>>(KeyList::b_g1);
     } else {
-      const ScopedTimer timer{backend.timeline(), "check B in G1"};  // unused, but damage there is damage all the same
-      detail::for_key_chunks(source, backend.workers(), KeyList::b_g1, [&](std::size_t offset, auto points) {
-        check_subgroups(backend, options, KeyList::b_g1, offset, points);
-      });
+      reader.check_b_g1();  // unused, but damage there is damage all the same
     }
   }
 
   const KeyHeader<C>& header() const noexcept { return header_; }
   const Qap<Fr>& qap() const noexcept { return qap_; }
 
+  const Shard& shard() const noexcept { return shard_; }
   const MemoryPlan& plan() const noexcept { return plan_; }
   bool has_matrices() const noexcept { return plan_.matrices != Placement::absent; }
 
@@ -95,7 +103,7 @@ class PreparedKey {
     return densities_;
   }
 
-  /// These throw `InputError` for a list that is streamed or precomputed.
+  /// These throw `InputError` for a list that is streamed or precomputed. A shard has only its part.
   /// L has a point for every wire, infinity at the public ones, so the witness is its scalars.
   Bases<G1Group<C>> a() const { return a_.resident(); }
   Bases<G1Group<C>> l() const { return l_.resident(); }
@@ -109,7 +117,8 @@ class PreparedKey {
   /// The first stage of a proof. A key has no C matrix, so C w is taken to be (A w)(B w); if the witness is wrong, the
   /// proof does not verify.
   Evaluations<Fr, B> evaluate(const B& backend, SpanOf<B, const Fr> witness) const {
-    return evaluate(backend, WitnessView<Fr>{witness.data(), witness.size()}, [] {});
+    const WitnessView<Fr> view{witness.data(), witness.size()};
+    return evaluate(backend, {&view, 1}, [] {});
   }
 
   /// Checks an assignment's shape and queues the upload of its variables. Like `evaluations`, it may go on reading a
@@ -144,17 +153,22 @@ class PreparedKey {
  private:
   friend class Prover<C, B>;
 
-  /// Calls `release()` once the witness is no longer needed, which is before the third vector is allocated.
+  /// For a batch, each vector has one proof's values after another's. Calls `release()` once the witnesses are no
+  /// longer needed, which is before the third vector is allocated.
   template <class Release>
-  Evaluations<Fr, B> evaluate(const B& backend, const WitnessView<Fr>& witness, Release release) const {
+  Evaluations<Fr, B> evaluate(const B& backend, std::span<const WitnessView<Fr>> witnesses, Release release) const {
     require_matrices();
-    detail::require_witness_size(witness.size, header_.wires, "the proving key");
     const ScopedTimer timer{backend, "evaluate constraints"};
-    const auto vector = [&] { return backend.template allocate<Fr>(header_.domain_size); };
+    const std::size_t size = header_.domain_size;
+    const auto vector = [&, all = witnesses.size() * size] { return backend.template allocate<Fr>(all); };
     Evaluations<Fr, B> values{vector(), vector(), {}};
-    a_matrix_.multiply(backend, witness, values.a);
-    b_matrix_.multiply(backend, witness, values.b);
-    backend.gather(GatherJob<Fr>{witness, nullptr, 0, input_rows_, values.a.data() + a_matrix_.rows()});
+    const SpanOf<B, Fr> a = values.a, b = values.b;
+    for (std::size_t i = 0; i < witnesses.size(); ++i) {
+      detail::require_witness_size(witnesses[i].size, header_.wires, "the proving key");
+      a_matrix_.multiply(backend, witnesses[i], a.subspan(i * size, size));
+      b_matrix_.multiply(backend, witnesses[i], b.subspan(i * size, size));
+      backend.gather(GatherJob<Fr>{witnesses[i], nullptr, 0, input_rows_, a.data() + i * size + a_matrix_.rows()});
+    }
     release();
     values.c = vector();
     backend.template multiply<Fr>(values.c, values.a, values.b);
@@ -162,9 +176,10 @@ class PreparedKey {
   }
 
   template <class Matrices>
-  void load_matrices(const B& backend, const Matrices& matrices, KeyOptions options) {
+  void load_matrices(const B& backend, const Matrices& matrices, KeyOptions options, const LoadHooks& hooks) {
     if (!options.memory_budget) options.memory_budget = backend.available_memory();
     plan_ = plan_memory(header_, matrices, options);
+    if (hooks.on_plan) hooks.on_plan(plan_);
     a_matrix_ = {backend, matrices.a, plan_.matrix_chunk};
     b_matrix_ = {backend, matrices.b, plan_.matrix_chunk};
     if (!has_matrices() || header_.convention != Convention::bellman) return;
@@ -205,33 +220,8 @@ class PreparedKey {
     return buffer;
   }
 
-  template <Group G, class Source>
-  detail::BaseList<G, B> load(const B& backend, const Source& source, KeyList list, const KeyOptions& options) const {
-    const ScopedTimer timer{backend.timeline(), fmt::format("load {}", name_of(list))};
-    const std::size_t start = list == KeyList::l ? header_.public_count() + 1 : 0, end = start + header_.size_of(list);
-    const auto produce = [&](std::size_t offset, std::span<Affine<G>> chunk) {
-      const auto place = [&](std::size_t index) { return std::clamp(index, offset, offset + chunk.size()) - offset; };
-      const std::span<Affine<G>> part = chunk.subspan(place(start), place(end) - place(start));
-      std::ranges::fill(chunk.first(place(start)), Affine<G>{});
-      std::ranges::fill(chunk.subspan(place(end)), Affine<G>{});
-      if (part.empty()) return;
-      const std::size_t first = offset + place(start) - start;
-      source.read(backend.workers(), list, first, part);
-      check_subgroups(backend, options, list, first, std::span<const Affine<G>>{part});
-    };
-    return {backend, header_.padded_size_of(list), plan_.of(list), plan_.copies, produce};
-  }
-
-  template <Group G>
-  static void check_subgroups(const B& backend, const KeyOptions& options, KeyList list, std::size_t offset,
-                              std::span<const Affine<G>> points) {
-    if (!options.check_subgroups) return;
-    backend.workers().for_ranges(points.size(), 16, [&](std::size_t begin, std::size_t end) {
-      detail::check_key_points(points.subspan(begin, end - begin), PointCheck::subgroup, list, offset + begin);
-    });
-  }
-
   KeyHeader<C> header_;
+  Shard shard_;
   Qap<Fr> qap_;
   MemoryPlan plan_;
   std::size_t input_rows_ = 0;  // the rows of the inputs, if the A matrix lacks them

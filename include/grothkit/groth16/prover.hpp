@@ -5,8 +5,8 @@
 #include <concepts>
 #include <grothkit/groth16/assemble.hpp>
 #include <grothkit/groth16/prepared_key.hpp>
+#include <grothkit/groth16/proof_stages.hpp>
 #include <grothkit/groth16/verifier.hpp>
-#include <grothkit/r1cs/backend_witness.hpp>
 #include <grothkit/r1cs/proving_assignment.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <grothkit/r1cs/witness.hpp>
@@ -26,6 +26,8 @@ struct ProveOptions {
   std::optional<Blinding<F>> blinding{};
   /// Without the check, a wrong witness, a damaged key or a device fault gives a proof that does not verify.
   bool verify = true;
+
+  bool is_classic() const noexcept { return blinding && std::holds_alternative<ClassicBlinding<F>>(*blinding); }
 };
 
 /// All that a verifier is sent.
@@ -35,18 +37,52 @@ struct ProvedStatement {
   std::vector<typename C::Fr> public_values{};
 };
 
+namespace detail {
+
+/// Runs a circuit under the system that `prover`'s key needs, within `guarded(work)`, and proves it.
+template <PairingCurve C, class P, class Circuit, class Guarded>
+ProvedStatement<C> prove_circuit(const P& prover, Timeline* timeline, Circuit& circuit,
+                                 const ProveOptions<typename C::Fr>& options, Guarded guarded) {
+  const KeyHeader<C>& header = prover.key().header();
+  const auto run = [&](auto& cs, const auto& values) -> ProvedStatement<C> {
+    guarded([&] {
+      const ScopedTimer timer{timeline, "synthesize"};
+      cs.reserve({header.domain_size, header.public_count() + 1, header.wires});
+      synthesize(cs, circuit);
+      prover.key().require_size(cs.size());
+    });
+    return {prover.prove(values, options), {values.public_values().begin(), values.public_values().end()}};
+  };
+  if (WitnessOnly<typename C::Fr> cs; prover.key().has_matrices()) return run(cs, cs.witness);
+  ProvingAssignment<typename C::Fr> cs;
+  return run(cs, cs);
+}
+
+/// Throws the reason why the proof of an assignment does not verify.
+template <class Assignment>
+[[noreturn]] void explain_failure(const Assignment& assignment, const Workers& workers) {
+  const auto row = first_failing(assignment.a.size(), workers,
+                                 [&](std::size_t i) { return assignment.a[i] * assignment.b[i] == assignment.c[i]; });
+  if (row) throw UnsatisfiedError(unsatisfied_message(*row, assignment.a.size()));
+  throw InputError("the assignment satisfies its constraints, but they are not those that the key was made for");
+}
+
+}  // namespace detail
+
 /// Prepares a key once, then proves with it, from many threads at once if need be. A proof throws `UnsatisfiedError`
 /// for wrong values and `InputError` for a circuit that is not the key's, and leaves the prover as it was.
 template <PairingCurve C, ProverBackend<C> B>
 class Prover {
  public:
   using Fr = typename C::Fr;
+  using Uploaded = UploadedWitness<C, B>;
+  using Started = StartedProofs<C, B>;
 
   template <KeySource Source>
-  Prover(B backend, const Source& source, const KeyOptions& options = {})
+  Prover(B backend, const Source& source, const KeyOptions& options = {}, const LoadHooks& hooks = {})
       : backend_(std::move(backend)),
         verifier_(prepare_verifier(backend_, source.header().verifying_key)),
-        key_(backend_, source, options) {
+        key_(backend_, source, options, hooks) {
     if (options.memory_budget || backend_.available_memory()) queueing_ = std::make_unique<std::mutex>();
   }
 
@@ -63,23 +99,17 @@ class Prover {
   /// witness that is mostly bits is packed before it goes to a device.
   Proof<C> prove(std::span<const Fr> witness, const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
-    const std::span<const Fr> inputs = public_values(witness);
-    const std::optional<std::size_t> wide = detail::estimate_wide_scalars(backend_, witness);
-    if (ResidentArray<std::span<const Fr>, B> || !wide || *wide > witness.size() / 8)
-      return prove_witness({witness.data(), witness.size()}, 0, wide, inputs, options);
-    const Witness<Fr> packed = [&] {
-      const ScopedTimer stage{backend_.timeline(), "pack witness"};
-      return Witness<Fr>::pack(witness, inputs.size(), backend_.workers());
-    }();
-    return prove_witness(packed.view(), packed.wide_count(), packed.wide_count(), inputs, options);
+    std::optional<Witness<Fr>> packed;
+    const detail::WaitOnError<B> guard{backend_};
+    return prove_one([&] { return place(witness, packed, false); }, options);
   }
 
   /// The same, from `WitnessOnly`.
   template <std::same_as<Witness<Fr>> Packed>
   Proof<C> prove(const Packed& witness, const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
-    key_.header().require_wires(witness.public_values().size(), witness.size());
-    return prove_witness(witness.view(), witness.wide_count(), witness.wide_count(), witness.public_values(), options);
+    const detail::WaitOnError<B> guard{backend_};
+    return prove_one([&] { return place(witness, false); }, options);
   }
 
   /// From the constraints' values, so the key needs no matrices.
@@ -87,20 +117,11 @@ class Prover {
   Proof<C> prove(const ProvingAssignment<Fr, Allocator, Storage>& assignment,
                  const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
-    const Proof<C> proof = finish(options, [&](Sums& sums) {
-      {
-        const UploadedAssignment<Fr, B> uploaded = key_.upload(backend_, assignment);
-        start_wire_sums(sums, {uploaded.witness.data(), uploaded.witness.size()}, uploaded.densities,
-                        detail::estimate_wide_scalars(backend_, assignment.aux));
-      }
-      return key_.evaluations(backend_, assignment);
-    });
-    if (!options.verify || holds(proof, assignment.public_values())) return proof;
-    const auto row = detail::first_failing(assignment.a.size(), backend_.workers(), [&](std::size_t i) {
-      return assignment.a[i] * assignment.b[i] == assignment.c[i];
-    });
-    if (row) throw UnsatisfiedError(detail::unsatisfied_message(*row, assignment.a.size()));
-    throw InputError("the assignment satisfies its constraints, but they are not those that the key was made for");
+    try {
+      return finish(start(assignment, options.is_classic()), 0, options);
+    } catch (const UnsatisfiedError&) {
+      detail::explain_failure(assignment, backend_.workers());
+    }
   }
 
   /// Runs a circuit, a function of any `ConstraintSystem`, and proves it. If the key has its matrices, only the
@@ -108,117 +129,165 @@ class Prover {
   template <class Circuit>
     requires std::invocable<Circuit&, WitnessOnly<Fr>&> && std::invocable<Circuit&, ProvingAssignment<Fr>&>
   ProvedStatement<C> prove_circuit(Circuit&& circuit, const ProveOptions<Fr>& options = {}) const {
-    const auto run = [&](auto& cs, const auto& values) -> ProvedStatement<C> {
-      {
-        const ScopedTimer timer{backend_.timeline(), "synthesize"};
-        synthesize(cs, circuit);
-      }
-      key_.require_size(cs.size());
-      return {prove(values, options), {values.public_values().begin(), values.public_values().end()}};
-    };
-    if (WitnessOnly<Fr> cs; key_.has_matrices()) return run(cs, cs.witness);
-    ProvingAssignment<Fr> cs;
-    cs.reserve({key_.header().domain_size, key_.header().public_count() + 1, key_.header().wires});
-    return run(cs, cs);
+    return detail::prove_circuit<C>(*this, backend_.timeline(), circuit, options, [](auto work) { work(); });
+  }
+
+  /// `prove` in three stages, so that those of different proofs can overlap. `upload` does not wait for a proof in
+  /// progress, and the memory plan does not count the result until it is started.
+  Uploaded upload(std::span<const Fr> witness) const {
+    std::optional<Witness<Fr>> packed;
+    return place(witness, packed, true);
+  }
+
+  template <std::same_as<Witness<Fr>> Packed>
+  Uploaded upload(const Packed& witness) const {
+    return place(witness, true);
+  }
+
+  /// Queues all of the backend's work, in batches of `key().plan().batch`. `classic` adds what `ClassicBlinding` needs.
+  Started start(std::vector<Uploaded> witnesses, bool classic = false) const {
+    const std::unique_lock turn = take_turn();
+    return queue(std::move(witnesses), classic);
+  }
+
+  /// A pinned assignment must stay unchanged until the backend has been waited for.
+  template <class Allocator, class Storage>
+  Started start(const ProvingAssignment<Fr, Allocator, Storage>& assignment, bool classic = false) const {
+    const detail::WaitOnError<B> guard{backend_};
+    const std::unique_lock turn = take_turn();
+    Started started = nothing_started(classic);
+    {
+      const UploadedAssignment<Fr, B> uploaded = key_.upload(backend_, assignment);
+      const WitnessView<Fr> view{uploaded.witness.data(), uploaded.witness.size()};
+      start_wire_sums(started, {&view, 1}, uploaded.densities, detail::estimate_wide_scalars(backend_, assignment.aux));
+    }
+    start_quotient_sum(started, key_.evaluations(backend_, assignment));
+    started.inputs_.emplace_back(assignment.public_values().begin(), assignment.public_values().end());
+    return started;
+  }
+
+  /// Waits for one of the proofs, then blinds and checks it on the host.
+  Proof<C> finish(const Started& started, std::size_t member = 0, const ProveOptions<Fr>& options = {}) const {
+    if (key_.shard().count != 1) throw InputError("one shard of a key gives only sums; prove on a Sharded backend");
+    // A batch has work for all threads as it is. The sums of a large proof come far apart, and waiting takes a core.
+    const Workers alone{1};
+    const Workers& workers = started.size() == 1 ? backend_.workers() : alone;
+    const bool small = key_.header().domain_size <= 1 << 18;
+    return conclude(started.sums(member, small ? workers : alone), started.public_values(member), options, workers);
   }
 
  private:
-  struct Sums {
-    bool with_b_g1 = false;
-    detail::PendingTotal<G1Group<C>, B> a{}, b_g1{}, l{}, h{};
-    detail::PendingTotal<G2Group<C>, B> b{};
-  };
+  template <PairingCurve Curve, ProverBackend<Curve> Backend>
+  friend class Prover;
 
   static Verifier<C> prepare_verifier(const B& backend, const VerifyingKey<C>& key) {
     const ScopedTimer timer{backend.timeline(), "prepare verifier"};
     return Verifier<C>{key, backend.workers()};
   }
 
-  Proof<C> prove_witness(const WitnessView<Fr>& host, std::size_t wide_values, std::optional<std::size_t> wide_estimate,
-                         std::span<const Fr> inputs, const ProveOptions<Fr>& options) const {
-    const Proof<C> proof = finish(options, [&](Sums& sums) {
-      auto witness = std::make_unique<detail::BackendWitness<Fr, B>>(backend_, host, wide_values);
-      start_wire_sums(sums, witness->view(), key_.densities(), wide_estimate);
-      return key_.evaluate(backend_, witness->view(), [&] { witness.reset(); });
-    });
-    if (!options.verify || holds(proof, inputs)) return proof;
-    throw UnsatisfiedError(
-        "the proof does not verify: the witness does not satisfy the circuit that this key was made for");
+  std::unique_lock<std::mutex> take_turn() const {
+    return queueing_ ? std::unique_lock{*queueing_} : std::unique_lock<std::mutex>{};
+  }
+
+  Uploaded place(std::span<const Fr> witness, std::optional<Witness<Fr>>& packed, bool aside) const {
+    const std::span<const Fr> inputs = public_values(witness);
+    const std::optional<std::size_t> wide = detail::estimate_wide_scalars(backend_, witness);
+    if (ResidentArray<std::span<const Fr>, B> || !wide || !detail::is_mostly_bits(*wide, witness.size()))
+      return {backend_, {witness.data(), witness.size()}, wide, inputs, aside};
+    {
+      const ScopedTimer timer{backend_.timeline(), "pack witness"};
+      packed = Witness<Fr>::pack(witness, inputs.size(), backend_.workers());
+    }
+    return place(*packed, aside);
+  }
+
+  Uploaded place(const Witness<Fr>& witness, bool aside) const {
+    key_.header().require_wires(witness.public_values().size(), witness.size());
+    return {backend_, witness.view(), witness.wide_count(), witness.public_values(), aside};
+  }
+
+  /// The upload waits for its turn too, since the plan has room for one witness.
+  template <class Place>
+  Proof<C> prove_one(Place upload_witness, const ProveOptions<Fr>& options) const {
+    const Started started = [&] {
+      const std::unique_lock turn = take_turn();
+      std::vector<Uploaded> one;
+      one.push_back(upload_witness());
+      return queue(std::move(one), options.is_classic());
+    }();
+    return finish(started, 0, options);
+  }
+
+  Started nothing_started(bool classic) const {
+    return {key_.plan().batch, classic && key_.plan().of(KeyList::b_g1) != Placement::absent};
+  }
+
+  Started queue(std::vector<Uploaded> witnesses, bool classic) const {
+    Started started = nothing_started(classic);
+    for (std::size_t first = 0; first < witnesses.size(); first += started.batch_size_) {
+      const std::span batch =
+          std::span{witnesses}.subspan(first, std::min(started.batch_size_, witnesses.size() - first));
+      std::vector<WitnessView<Fr>> views;
+      for (Uploaded& witness : batch) {
+        key_.header().require_wires(witness.inputs_.size(), witness.values_.view().size);
+        views.push_back(witness.values_.view());
+        started.inputs_.push_back(std::move(witness.inputs_));
+      }
+      start_wire_sums(started, views, key_.densities(), batch[0].wide_);
+      start_quotient_sum(started, key_.evaluate(backend_, views, [&] {
+        for (Uploaded& witness : batch) witness.values_ = {};
+      }));
+    }
+    return started;
   }
 
   // G2 goes first, so the host finishes each sum while the device works on the next.
-  void start_wire_sums(Sums& sums, const WitnessView<Fr>& witness, const std::optional<Densities<B>>& densities,
-                       std::optional<std::size_t> wide) const {
-    const MemoryPlan& plan = key_.plan();
-    const MsmOptions options{.wide_scalars = wide, .workspace = plan.wire_workspace};
-    // `density` is null where the lists have a point for every wire.
-    const auto start = [&](const char* name, const Density<B>* density, const auto&... lists) {
+  void start_wire_sums(Started& started, std::span<const WitnessView<Fr>> witnesses,
+                       const std::optional<Densities<B>>& densities, std::optional<std::size_t> wide) const {
+    const auto sum = [&](const char* name, const Density<B>* density, const auto&... lists) {
       const ScopedTimer timer{backend_, name};
-      BufferOf<B, Fr> gathered;
-      const auto scalars = [&](std::size_t first, std::size_t count) -> SpanOf<B, const Fr> {
-        if (density == nullptr && witness.whole_count == witness.size)
-          return SpanOf<B, const Fr>{witness.whole + first, count};
-        const ScopedTimer stage{backend_, "gather scalars"};
-        gathered = {};
-        gathered = backend_.template allocate<Fr>(
-            density == nullptr ? count : density->count_before(first + count) - density->count_before(first));
-        backend_.gather(
-            GatherJob<Fr>{witness, density == nullptr ? nullptr : density->words(), first, count, gathered.data()});
-        return gathered;
-      };
-      return detail::start_in_steps(backend_, witness.size, plan.wire_chunk, options, scalars, lists...);
+      return detail::start_in_steps<Fr>(backend_, {witnesses, density, wide}, key_.plan().wire_chunk,
+                                        key_.plan().wire_workspace, lists...);
     };
+    auto& sums = started.batches_.emplace_back();
     if (densities) {
-      std::tie(sums.b) = start("B MSM", &densities->b, key_.b_g2_);
-      std::tie(sums.a) = start("A MSM", &densities->a, key_.a_);
-      std::tie(sums.l) = start("L MSM", nullptr, key_.l_);
+      std::tie(sums.b) = sum("B MSM", &densities->b, key_.b_g2_);
+      std::tie(sums.a) = sum("A MSM", &densities->a, key_.a_);
+      std::tie(sums.l) = sum("L MSM", nullptr, key_.l_);
     } else {
-      std::tie(sums.b, sums.a, sums.l) = start("witness MSMs", nullptr, key_.b_g2_, key_.a_, key_.l_);
+      std::tie(sums.b, sums.a, sums.l) = sum("witness MSMs", nullptr, key_.b_g2_, key_.a_, key_.l_);
     }
-    if (sums.with_b_g1) std::tie(sums.b_g1) = start("B in G1 MSM", densities ? &densities->b : nullptr, key_.b_g1_);
+    if (started.with_b_g1_) std::tie(sums.b_g1) = sum("B in G1 MSM", densities ? &densities->b : nullptr, key_.b_g1_);
   }
 
-  void start_quotient_sum(Sums& sums, Evaluations<Fr, B> values) const {
+  void start_quotient_sum(Started& started, Evaluations<Fr, B> values) const {
     key_.qap().quotient(backend_, values);
     values.b = {};
     values.c = {};
     const ScopedTimer timer{backend_, "quotient MSM"};
-    const auto scalars = [&](std::size_t first, std::size_t count) {
-      return SpanOf<B, const Fr>{values.a.data() + first, count};
-    };
-    std::tie(sums.h) = detail::start_in_steps(backend_, values.a.size(), key_.plan().h_chunk,
-                                              {.workspace = key_.plan().h_workspace}, scalars, key_.h_);
+    std::vector<WitnessView<Fr>> members;
+    for (std::size_t first = 0; first < values.a.size(); first += key_.header().domain_size)
+      members.push_back({values.a.data() + first, key_.header().domain_size});
+    std::tie(started.batches_.back().h) =
+        detail::start_in_steps<Fr>(backend_, {members}, key_.plan().h_chunk, key_.plan().h_workspace, key_.h_);
   }
 
-  /// `begin(sums)` starts the sums over the wires and returns the rows' values. Nothing is awaited until all is queued.
-  template <class Begin>
-  Proof<C> finish(const ProveOptions<Fr>& options, Begin begin) const {
-    const Blinding<Fr> blinding = options.blinding ? *options.blinding : Rerandomization<Fr>::random();
-    const detail::WaitOnError<B> guard{backend_};
-    Sums pending{std::holds_alternative<ClassicBlinding<Fr>>(blinding) &&
-                 key_.plan().of(KeyList::b_g1) != Placement::absent};
-    {
-      std::unique_lock<std::mutex> turn;
-      if (queueing_) turn = std::unique_lock{*queueing_};
-      start_quotient_sum(pending, begin(pending));
-    }
-    ProofSums<C> sums;
-    sums.b = pending.b.get();
-    sums.a = pending.a.get();
-    sums.l = pending.l.get();
-    if (pending.with_b_g1) sums.b_g1 = pending.b_g1.get();
-    sums.h = pending.h.get();
-    const ScopedTimer timer{backend_.timeline(), "assemble"};
-    return assemble(key_.header(), sums, blinding);
-  }
-
-  bool holds(const Proof<C>& proof, std::span<const Fr> inputs) const {
+  Proof<C> conclude(const ProofSums<C>& sums, std::span<const Fr> inputs, const ProveOptions<Fr>& options,
+                    const Workers& workers) const {
+    const Proof<C> proof = [&] {
+      const ScopedTimer timer{backend_.timeline(), "assemble"};
+      return assemble(key_.header(), sums, options.blinding ? *options.blinding : Rerandomization<Fr>::random(),
+                      workers);
+    }();
+    if (!options.verify) return proof;
     const ScopedTimer timer{backend_.timeline(), "verify"};
     try {
-      return verifier_.verify(proof, inputs);
+      if (verifier_.verify(proof, inputs, workers)) return proof;
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}; the proving key is damaged", error.what()));
     }
+    throw UnsatisfiedError(
+        "the proof does not verify: the witness does not satisfy the circuit that this key was made for");
   }
 
   B backend_;
@@ -229,6 +298,6 @@ class Prover {
 };
 
 template <class B, KeySource Source>
-Prover(B, const Source&, const KeyOptions& = {}) -> Prover<typename Source::CurveType, B>;
+Prover(B, const Source&, const KeyOptions& = {}, const LoadHooks& = {}) -> Prover<typename Source::CurveType, B>;
 
 }  // namespace grothkit

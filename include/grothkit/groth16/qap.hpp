@@ -51,29 +51,40 @@ class Qap {
   const F& shift() const noexcept { return shift_; }
 
   /// Leaves the scalars for the H points in `values.a`, and overwrites `b` and `c`. It takes six transforms, each to or
-  /// from bit-reversed order.
+  /// from bit-reversed order. The vectors may hold the values of several proofs, one after another.
   template <PolynomialBackend<F> B>
   void quotient(const B& backend, Evaluations<F, B>& values) const {
     const ScopedTimer timer{backend, "quotient"};
     constexpr NttOrder down = NttOrder::natural_to_reversed, up = NttOrder::reversed_to_natural;
+    const auto interpolate = [&](const Domain<F>& on, BufferOf<B, F>& buffer) {
+      detail::require_same_size(buffer.size(), values.a.size(), "the quotient");
+      ntt_batch(backend, on, buffer, NttDirection::inverse, down);
+    };
+    const auto evaluate = [&](const Domain<F>& on, BufferOf<B, F>& buffer) {
+      ntt_batch(backend, on, buffer, NttDirection::forward, up);
+    };
+    if (values.a.size() == 0) detail::require_domain_size(domain_, 0);
     if (convention_ == Convention::snarkjs) {
       // Read as values on domain / shift, they interpolate to p(shift x), whose values on the domain are those wanted.
       for (BufferOf<B, F>* buffer : {&values.a, &values.b, &values.c}) {
-        inverse_ntt(backend, coset_, *buffer, down);
-        ntt(backend, domain_, *buffer, up);
+        interpolate(coset_, *buffer);
+        evaluate(domain_, *buffer);
       }
       backend.template multiply_subtract<F>(values.a, values.b, values.c);
       return;
     }
     // On the coset x^n is shift^n, so ab interpolates there to c + (shift^n - 1) h, and c needs no second transform.
     for (BufferOf<B, F>* buffer : {&values.a, &values.b}) {
-      inverse_ntt(backend, domain_, *buffer, down);
-      ntt(backend, coset_, *buffer, up);
+      interpolate(domain_, *buffer);
+      evaluate(coset_, *buffer);
     }
     backend.template multiply<F>(values.b, values.a, values.b);
-    inverse_ntt(backend, coset_, values.b, down);
-    inverse_ntt(backend, domain_, values.c, down);
-    backend.template subtract_reversed<F>(values.a, values.b, values.c, over_vanishing_);
+    interpolate(coset_, values.b);
+    interpolate(domain_, values.c);
+    for (std::size_t first = 0; first < values.a.size(); first += domain_.size()) {
+      const auto part = [&](BufferOf<B, F>& buffer) { return SpanOf<B, F>{buffer}.subspan(first, domain_.size()); };
+      backend.template subtract_reversed<F>(part(values.a), part(values.b), part(values.c), over_vanishing_);
+    }
   }
 
  private:

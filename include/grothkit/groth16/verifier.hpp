@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <grothkit/core/random.hpp>
 #include <grothkit/core/workers.hpp>
@@ -40,12 +41,31 @@ class Verifier {
 
   const VerifyingKey<C>& key() const noexcept { return key_; }
 
-  [[nodiscard]] bool verify(const Proof<C>& proof, std::span<const Fr> inputs) const {
-    validate_claim({proof, inputs}, "the proof");
-    const PreparedG2<C> b{proof.b};
-    const PairingTerm<C> terms[] = {
-        {proof.a, &b}, {(input_sum(inputs) + key_.ic[0]).to_affine(), &minus_gamma_}, {proof.c, &minus_delta_}};
-    return final_exponentiation(miller_loop<C>(terms)) == alpha_beta_;
+  /// With several threads, the three Miller loops and the subgroup checks run side by side.
+  [[nodiscard]] bool verify(const Proof<C>& proof, std::span<const Fr> inputs,
+                            const Workers& workers = Workers{1}) const {
+    validate_inputs(inputs, "the proof");
+    const auto inputs_term = [&] {
+      return PairingTerm<C>{(input_sum(inputs, workers) + key_.ic[0]).to_affine(), &minus_gamma_};
+    };
+    if (workers.threads() == 1) {
+      validate_points(proof, "the proof");
+      const PreparedG2<C> b{proof.b};
+      const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(), {proof.c, &minus_delta_}};
+      return final_exponentiation(miller_loop<C>(terms)) == alpha_beta_;
+    }
+    // A loop over a malformed point only gives a value that the check's exception discards.
+    const auto loop = [](const PairingTerm<C>& term) { return miller_loop<C>({&term, 1}); };
+    Fq12<C> parts[3];
+    detail::in_parallel(
+        workers,
+        [&] {
+          const PreparedG2<C> b{proof.b};
+          parts[0] = loop({proof.a, &b});
+        },
+        [&] { parts[1] = loop(inputs_term()); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
+        [&] { validate_points(proof, "the proof"); });
+    return final_exponentiation(parts[0] * parts[1] * parts[2]) == alpha_beta_;
   }
 
   /// Whether all claims hold, by one equation with secret 128-bit weights: a false claim passes with probability
@@ -60,7 +80,7 @@ class Verifier {
       total.c += part.c;
       for (std::size_t i = 0; i < total.inputs.size(); ++i) total.inputs[i] += part.inputs[i];
     });
-    const G1<C> inputs = input_sum(std::span{total.inputs}.subspan(1)) + G1<C>{key_.ic[0]} * total.inputs[0];
+    const G1<C> inputs = input_sum(std::span{total.inputs}.subspan(1), workers) + G1<C>{key_.ic[0]} * total.inputs[0];
     const PairingTerm<C> terms[] = {{inputs.to_affine(), &minus_gamma_}, {total.c.to_affine(), &minus_delta_}};
     return final_exponentiation(total.miller * miller_loop<C>(terms)) == pow(alpha_beta_, total.inputs[0].to_int());
   }
@@ -81,7 +101,9 @@ class Verifier {
     std::vector<PairingTerm<C>> terms(claims.size());
     for (std::size_t i = 0; i < claims.size(); ++i) {
       const Claim<C>& claim = claims[i];
-      validate_claim(claim, fmt::format("proof {} of the batch", first + i));
+      const std::string name = fmt::format("proof {} of the batch", first + i);
+      validate_inputs(claim.inputs, name);
+      validate_points(claim.proof, name);
       const Fr weight{BigInt<2>{{random(), random()}}};
       prepared[i] = PreparedG2<C>{claim.proof.b};
       terms[i] = {(G1<C>{claim.proof.a} * weight).to_affine(), &prepared[i]};
@@ -93,32 +115,42 @@ class Verifier {
     return batch;
   }
 
-  void validate_claim(const Claim<C>& claim, const std::string& name) const {
-    if (claim.inputs.size() != key_.public_count())
-      throw InputError(fmt::format("{} comes with {} public values but the key expects {}", name, claim.inputs.size(),
+  void validate_inputs(std::span<const Fr> inputs, const std::string& name) const {
+    if (inputs.size() != key_.public_count())
+      throw InputError(fmt::format("{} comes with {} public values but the key expects {}", name, inputs.size(),
                                    key_.public_count()));
-    for (std::size_t i = 0; i < claim.inputs.size(); ++i) {
-      if (!claim.inputs[i].is_canonical())
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!inputs[i].is_canonical())
         throw InputError(fmt::format("public value {} of {} is not below the group order", i, name));
     }
-    validate(claim.proof.a, "point A of " + name);
-    validate(claim.proof.b, "point B of " + name);
-    validate(claim.proof.c, "point C of " + name);
   }
 
-  /// The sum of inputs[i] * ic[i + 1], with one chain of doublings for all of them.
-  G1<C> input_sum(std::span<const Fr> inputs) const {
+  static void validate_points(const Proof<C>& proof, const std::string& name) {
+    validate(proof.a, "point A of " + name);
+    validate(proof.b, "point B of " + name);
+    validate(proof.c, "point C of " + name);
+  }
+
+  /// The sum of inputs[i] * ic[i + 1], with one chain of doublings for each thread's share.
+  G1<C> input_sum(std::span<const Fr> inputs, const Workers& workers) const {
     std::vector<typename Fr::Int> values;
     values.reserve(inputs.size());
     for (const Fr& input : inputs) values.push_back(input.to_int());
-    G1<C> sum;
-    for (unsigned bit = Fr::bits; bit-- > 0;) {
-      if (!sum.is_infinity()) sum = sum.doubled();
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        if (values[i].bit(bit)) sum += key_.ic[i + 1];
+    G1<C> total;
+    std::mutex mutex;
+    const std::size_t share = std::max<std::size_t>(detail::ceil_div(values.size(), workers.threads()), 8);
+    workers.for_ranges(values.size(), share, [&](std::size_t begin, std::size_t end) {
+      G1<C> sum;
+      for (unsigned bit = Fr::bits; bit-- > 0;) {
+        if (!sum.is_infinity()) sum = sum.doubled();
+        for (std::size_t i = begin; i < end; ++i) {
+          if (values[i].bit(bit)) sum += key_.ic[i + 1];
+        }
       }
-    }
-    return sum;
+      const std::lock_guard lock{mutex};
+      total += sum;
+    });
+    return total;
   }
 
   VerifyingKey<C> key_;

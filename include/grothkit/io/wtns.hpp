@@ -48,16 +48,29 @@ class WtnsValues {
 
 }  // namespace detail
 
-/// Reads a circom witness, into pinned memory if the allocator is a `PinnedAllocator`.
+/// The number of values. Throws `InputError` unless the file is a whole witness over F.
+template <Prime F>
+std::size_t wtns_size(const InputFile& file) {
+  return detail::WtnsValues<F>{file}.size();
+}
+
+/// Reads a circom witness into an array of its size.
+template <Prime F>
+void read_wtns_into(const InputFile& file, std::span<F> values, const Workers& workers = Workers{1}) {
+  const detail::WtnsValues<F> source{file};
+  if (source.size() != values.size()) file.fail(fmt::format("it has {} values, not {}", source.size(), values.size()));
+  workers.for_ranges(values.size(), 8192, [&](std::size_t begin, std::size_t end) {
+    source(begin, values.subspan(begin, end - begin));
+    for (std::size_t i = begin; i < end; ++i) values[i] = source.convert(values[i]);
+  });
+}
+
+/// Reads it into a new vector, which is pinned if the allocator is a `PinnedAllocator`.
 template <Prime F, class Allocator = std::allocator<F>>
 std::vector<F, Allocator> read_wtns(const InputFile& file, const Workers& workers = Workers{1},
                                     const Allocator& allocator = {}) {
-  const detail::WtnsValues<F> source{file};
-  std::vector<F, Allocator> values(source.size(), allocator);
-  workers.for_ranges(values.size(), 8192, [&](std::size_t begin, std::size_t end) {
-    source(begin, std::span{values}.subspan(begin, end - begin));
-    for (std::size_t i = begin; i < end; ++i) values[i] = source.convert(values[i]);
-  });
+  std::vector<F, Allocator> values(wtns_size<F>(file), allocator);
+  read_wtns_into<F>(file, values, workers);
   return values;
 }
 
@@ -71,7 +84,7 @@ bool is_mostly_bits_wtns(const InputFile& file) {
     source(k * sample.stride, std::span{&plain, 1});
     return source.convert(plain);
   };
-  return sample.wide_scalars(value) <= source.size() / 8;
+  return detail::is_mostly_bits(sample.wide_scalars(value), source.size());
 }
 
 /// Reads it packed, and never holds it whole. The file does not say how many values are public; its key does.

@@ -56,6 +56,9 @@ Windows choose_windows(std::size_t scalars, const MsmOptions& options, const Msm
   return Windows::cover(F::bits, options.window, options.copies);
 }
 
+/// Whether packing gains anything on values of which so many are wide.
+constexpr bool is_mostly_bits(std::size_t wide, std::size_t size) { return wide <= size / 8; }
+
 /// Evenly spaced scalars, to estimate `wide_scalars`. The stride is odd, so that it does not fall in step with a
 /// pattern.
 struct ScalarSample {

@@ -8,13 +8,17 @@
 
 namespace grothkit::detail {
 
-/// A witness where a backend can read it, whole or packed as it came. What the backend can address is borrowed, and
-/// an upload from pinned memory may go on until the backend has been waited for.
+/// A witness where a backend can read it, whole or packed as it came. What the backend can address is borrowed. An
+/// upload from pinned memory may go on until the backend has been waited for, unless it is made `aside`.
 template <Prime F, BasicBackend B>
 class BackendWitness {
  public:
-  BackendWitness(const B& backend, const WitnessView<F>& host, std::size_t wide_count) : view_(host) {
-    const ScopedTimer timer{backend, "upload witness"};
+  BackendWitness() = default;
+
+  BackendWitness(const B& backend, const WitnessView<F>& host, std::size_t wide_count, bool aside)
+      : view_(host), aside_(aside) {
+    const ScopedTimer timer =
+        aside ? ScopedTimer{backend.timeline(), "upload witness"} : ScopedTimer{backend, "upload witness"};
     place(backend, view_.whole, host.whole_count, whole_);
     place(backend, view_.ones, ceil_div(host.size - host.whole_count, 64), ones_);
     place(backend, view_.wide, host.wide_words, wide_);
@@ -25,11 +29,18 @@ class BackendWitness {
 
  private:
   template <class T>
-  static void place([[maybe_unused]] const B& backend, [[maybe_unused]] const T*& data,
-                    [[maybe_unused]] std::size_t size, [[maybe_unused]] BufferOf<B, T>& copy) {
+  void place([[maybe_unused]] const B& backend, [[maybe_unused]] const T*& data, [[maybe_unused]] std::size_t size,
+             [[maybe_unused]] BufferOf<B, T>& copy) {
     if constexpr (!ResidentArray<std::span<const T>, B>) {
-      copy = backend.template allocate<T>(size);
-      backend.template upload_async<T>({data, size}, copy);
+      const std::span<const T> values{data, size};
+      if (!aside_) {
+        copy = backend.template allocate<T>(size);
+        backend.template upload_async<T>(values, copy);
+      } else if constexpr (requires { backend.upload_aside(values); }) {
+        copy = backend.upload_aside(values);
+      } else {
+        copy = to_backend(backend, values);
+      }
       data = copy.data();
     }
   }
@@ -38,6 +49,7 @@ class BackendWitness {
   BufferOf<B, std::uint64_t> ones_;
   BufferOf<B, DensityWord> wide_;
   WitnessView<F> view_;
+  bool aside_ = false;
 };
 
 }  // namespace grothkit::detail

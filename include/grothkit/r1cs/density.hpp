@@ -12,6 +12,7 @@
 #include <grothkit/r1cs/linear_combination.hpp>
 #include <grothkit/r1cs/sparse_matrix.hpp>
 #include <grothkit/r1cs/witness_view.hpp>
+#include <utility>
 #include <vector>
 
 namespace grothkit {
@@ -63,6 +64,14 @@ class Density {
 
   /// How many of the set come before a wire, which is a multiple of 64 or the number of all wires.
   std::size_t count_before(std::size_t wire) const { return before_.at(detail::ceil_div(wire, 64)); }
+
+  /// The shortest range of wires, with ends as above, that has the members numbered [low, high).
+  std::pair<std::size_t, std::size_t> wires_around(std::size_t low, std::size_t high) const {
+    const auto wire = [&](auto word) {
+      return std::min(64 * static_cast<std::size_t>(word - before_.begin()), wires_);
+    };
+    return {wire(std::ranges::upper_bound(before_, low) - 1), wire(std::ranges::lower_bound(before_, high))};
+  }
 
   const DensityWord* words() const noexcept { return words_.data(); }
 

@@ -10,6 +10,7 @@
 #include <grothkit/field/prime_field.hpp>
 #include <grothkit/r1cs/variable.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace grothkit {
 namespace detail {
@@ -26,7 +27,8 @@ using Minus = Unit<true>;
 template <Prime F>
 inline constexpr std::array<F, 65> small_elements = [] {
   std::array<F, 65> table{};
-  for (std::size_t i = 1; i < table.size(); ++i) table[i] = table[i - 1] + F::one();
+  F value;  // GCC 13 cannot read an element that was never assigned
+  for (F& element : table) element = std::exchange(value, value + F::one());
   return table;
 }();
 

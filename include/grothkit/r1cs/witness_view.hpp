@@ -27,13 +27,22 @@ struct WitnessView {
   std::size_t wide_words = 0;
   const F* wide_values = nullptr;
 
+  /// Whether the wire is packed as a bit, and that bit.
+  GROTHKIT_INLINE bool is_bit(std::size_t wire) const {
+    const std::size_t i = wire - whole_count;
+    return wire >= whole_count && !(i / 64 < wide_words && wide[i / 64].has(i));
+  }
+
+  GROTHKIT_INLINE std::uint64_t bit(std::size_t wire) const {
+    return ones[(wire - whole_count) / 64] >> ((wire - whole_count) % 64) & 1;
+  }
+
   GROTHKIT_INLINE F operator[](std::size_t wire) const {
     if (wire < whole_count) return whole[wire];
-    const std::size_t i = wire - whole_count;
-    if (i / 64 < wide_words && wide[i / 64].has(i)) return wide_values[wide[i / 64].rank(i)];
+    if (!is_bit(wire)) return wide_values[wide[(wire - whole_count) / 64].rank(wire - whole_count)];
     typename F::Int form = F::one().montgomery();
     GROTHKIT_UNROLL
-    for (std::uint64_t& limb : form.limbs) limb &= 0 - (ones[i / 64] >> (i % 64) & 1);
+    for (std::uint64_t& limb : form.limbs) limb &= 0 - bit(wire);
     return F::from_montgomery_unchecked(form);
   }
 };
@@ -47,10 +56,14 @@ struct GatherJob {
   std::size_t first = 0, count = 0;
   F* out = nullptr;
 
+  /// Whether it takes wire `first + i`, and where that goes.
+  GROTHKIT_INLINE bool takes(std::size_t i) const { return density == nullptr || density[(first + i) / 64].has(i); }
+  GROTHKIT_INLINE std::size_t place(std::size_t i) const {
+    return density == nullptr ? i : density[(first + i) / 64].rank(i) - density[first / 64].before;
+  }
+
   GROTHKIT_INLINE void run(std::size_t i) const {
-    const std::size_t wire = first + i;
-    if (density != nullptr && !density[wire / 64].has(wire)) return;
-    out[density == nullptr ? i : density[wire / 64].rank(wire) - density[first / 64].before] = witness[wire];
+    if (takes(i)) out[place(i)] = witness[first + i];
   }
 };
 

@@ -21,16 +21,9 @@ class DeviceQueue {
     check_cuda(cudaGetDeviceProperties(&properties_, device), "reading the device's properties");
     if (!borrowed) owned_stream_ = make_stream();
     stream_ = borrowed ? *borrowed : owned_stream_.get();
-
-    cudaMemPoolProps pool_properties{};
-    pool_properties.allocType = cudaMemAllocationTypePinned;
-    pool_properties.location.type = cudaMemLocationTypeDevice;
-    pool_properties.location.id = device;
-    cudaMemPool_t pool = nullptr;
-    check_cuda(cudaMemPoolCreate(&pool, &pool_properties), "creating a memory pool");
-    pool_.reset(pool);
-    std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
-    check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep), "configuring a memory pool");
+    pool_ = make_pool();
+    side_stream_ = make_stream();
+    side_pool_ = make_pool();
   }
 
   DeviceQueue(const DeviceQueue&) = delete;
@@ -45,18 +38,17 @@ class DeviceQueue {
   cudaStream_t stream() const noexcept { return stream_; }
   const cudaDeviceProp& properties() const noexcept { return properties_; }
 
-  void* allocate(std::size_t bytes) const {
+  void* allocate(std::size_t bytes) const { return allocate(bytes, pool_, stream_); }
+
+  /// New memory with a copy of the host's, made without waiting for the stream. It comes from a second pool, because
+  /// the idle blocks of the first may be idle only once the queued work is done.
+  void* upload_aside(const void* from, std::size_t bytes) const {
     const DeviceScope scope{device_};
-    void* memory = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), stream_);
-    if (status == cudaErrorMemoryAllocation) {
-      (void)cudaGetLastError();
-      std::size_t available = 0, total = 0;
-      (void)cudaMemGetInfo(&available, &total);
-      throw ResourceError(fmt::format("device {} is out of memory: {} more is needed, and {} of {} is free", device_,
-                                      format_bytes(bytes), format_bytes(available), format_bytes(total)));
-    }
-    check_cuda(status, "allocating device memory");
+    void* memory = allocate(bytes, side_pool_, side_stream_.get());
+    cudaError_t status = cudaMemcpyAsync(memory, from, bytes, cudaMemcpyHostToDevice, side_stream_.get());
+    if (status == cudaSuccess) status = cudaStreamSynchronize(side_stream_.get());
+    if (status != cudaSuccess) (void)cudaFreeAsync(memory, side_stream_.get());
+    check_cuda(status, "uploading");
     return memory;
   }
 
@@ -71,15 +63,20 @@ class DeviceQueue {
   }
 
   std::size_t pool_bytes(cudaMemPoolAttr which) const {
-    std::uint64_t bytes = 0;
-    check_cuda(cudaMemPoolGetAttribute(pool_.get(), which, &bytes), "reading the memory pool's size");
-    return bytes;
+    std::size_t total = 0;
+    for (cudaMemPool_t pool : {pool_.get(), side_pool_.get()}) {
+      std::uint64_t bytes = 0;
+      check_cuda(cudaMemPoolGetAttribute(pool, which, &bytes), "reading the memory pool's size");
+      total += bytes;
+    }
+    return total;
   }
 
-  /// Gives the pool's idle memory back to the driver.
+  /// Gives the idle memory back to the driver.
   void trim() const {
     synchronize();
-    check_cuda(cudaMemPoolTrimTo(pool_.get(), 0), "releasing device memory");
+    for (cudaMemPool_t pool : {pool_.get(), side_pool_.get()})
+      check_cuda(cudaMemPoolTrimTo(pool, 0), "releasing device memory");
   }
 
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
@@ -98,11 +95,39 @@ class DeviceQueue {
   }
 
  private:
+  OwnedMemoryPool make_pool() const {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device_;
+    cudaMemPool_t raw = nullptr;
+    check_cuda(cudaMemPoolCreate(&raw, &properties), "creating a memory pool");
+    OwnedMemoryPool pool{raw};
+    std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
+    check_cuda(cudaMemPoolSetAttribute(raw, cudaMemPoolAttrReleaseThreshold, &keep), "configuring a memory pool");
+    return pool;
+  }
+
+  void* allocate(std::size_t bytes, const OwnedMemoryPool& pool, cudaStream_t stream) const {
+    const DeviceScope scope{device_};
+    void* memory = nullptr;
+    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool.get(), stream);
+    if (status == cudaErrorMemoryAllocation) {
+      (void)cudaGetLastError();
+      std::size_t available = 0, total = 0;
+      (void)cudaMemGetInfo(&available, &total);
+      throw ResourceError(fmt::format("device {} is out of memory: {} more is needed, and {} of {} is free", device_,
+                                      format_bytes(bytes), format_bytes(available), format_bytes(total)));
+    }
+    check_cuda(status, "allocating device memory");
+    return memory;
+  }
+
   int device_;
   cudaDeviceProp properties_{};
-  OwnedStream owned_stream_;
+  OwnedStream owned_stream_, side_stream_;
   cudaStream_t stream_ = nullptr;
-  OwnedMemoryPool pool_;
+  OwnedMemoryPool pool_, side_pool_;
 };
 
 }  // namespace grothkit::detail

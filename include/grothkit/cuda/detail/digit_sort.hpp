@@ -16,6 +16,7 @@ struct DigitSort {
   unsigned first_window = 0, window_count = 0;
   std::uint32_t* offsets = nullptr;  ///< buckets() + 1 of them; see `SortedDigits`
   std::uint32_t* entries = nullptr;
+  const std::uint32_t* base_of = nullptr;  ///< each scalar's base; null if scalar i is for base i
 
   GROTHKIT_INLINE std::uint32_t rows() const { return members * window_count; }
   GROTHKIT_INLINE std::uint32_t buckets() const { return rows() * windows.buckets(); }
@@ -31,7 +32,8 @@ struct DigitSort {
   }
 
   GROTHKIT_INLINE std::uint32_t entry(std::uint32_t scalar, unsigned copy, Digit digit) const {
-    return (scalar * windows.copies + copy) << 1 | (digit.negative() ? 1U : 0U);
+    return ((base_of == nullptr ? scalar : base_of[scalar]) * windows.copies + copy) << 1 |
+           (digit.negative() ? 1U : 0U);
   }
 };
 

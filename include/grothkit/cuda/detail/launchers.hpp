@@ -7,11 +7,12 @@
 #include <grothkit/cuda/detail/affine_slices.hpp>
 #include <grothkit/cuda/detail/device_queue.hpp>
 #include <grothkit/cuda/detail/digit_sort.hpp>
+#include <grothkit/cuda/detail/wire_split.hpp>
 #include <grothkit/msm/detail/bucket_fold.hpp>
 #include <grothkit/msm/detail/fixed_base_batch.hpp>
 #include <grothkit/msm/detail/shifted_copies.hpp>
 #include <grothkit/poly/detail/ntt_pass.hpp>
-#include <grothkit/r1cs/sparse_matrix.hpp>
+#include <grothkit/r1cs/detail/matrix_slices.hpp>
 #include <grothkit/r1cs/witness_view.hpp>
 
 namespace grothkit::detail {
@@ -34,8 +35,9 @@ struct FieldLaunchers {
   static void gather(const DeviceQueue& queue, const GatherJob<F>& job);
   static void import_array(const DeviceQueue& queue, const Strided<F>& from, F* to);
   static void export_array(const DeviceQueue& queue, const F* from, const Strided<F>& to);
-  static void evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const WitnessView<F>& witness, F* out,
-                       std::size_t size);
+  static void evaluate(const DeviceQueue& queue, const MatrixSlices<F>& slices, const WitnessView<F>& witness, F* out,
+                       F* heads);
+  static void split_wires(const DeviceQueue& queue, const WireSplit<F>& split);
   static void sort_digits(const std::shared_ptr<const DeviceQueue>& queue, const DigitSort<F>& sort);
 };
 

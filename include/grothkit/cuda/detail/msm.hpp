@@ -21,10 +21,23 @@ struct SortForecast {
   std::size_t workspace = 0;  ///< the MSM's: an eighth is for the slices' heads and three eighths for their scratch
 };
 
+// Entries hold an index and a sign in 32 bits, and positions among them must not wrap.
+inline constexpr std::size_t most_entries = (std::size_t{1} << 31) - 1;
+
+inline void require_device_msm_size(std::size_t points) {
+  if (points > most_entries)
+    throw InputError(fmt::format("an MSM on a device takes under 2^31 points, not {}", points));
+}
+
+inline std::size_t msm_workspace(const CudaContext& context, const MsmOptions& options, std::size_t points) {
+  const std::size_t usual = std::min(context.tuning.msm_workspace, context.queue->properties().totalGlobalMem / 5);
+  return std::max(options.workspace.value_or(usual), least_msm_workspace(points));
+}
+
 /// Queues the additions that take sorted digits to their buckets.
 template <Group G>
 void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar>& sort, const SortForecast& forecast,
-                  const Affine<G>* bases, Point<G>* buckets) {
+                  DeviceSpan<const Affine<G>> bases, Point<G>* buckets) {
   using Launch = GroupLaunchers<G>;
   const ScopedTimer timer{context, G::index == 1 ? "fill G1 buckets" : "fill G2 buckets"};
   const DeviceQueue& queue = *context.queue;
@@ -37,7 +50,7 @@ void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar
                     affine_slices = std::min(affine_wave, most_slices);
   const std::size_t pair_bytes = AffineSlices<G>::scratch_bytes(affine_slices * lanes_of<G>, lanes_of<G>, 2);
   const std::size_t pairs_fitting = pair_bytes == 0 ? 0 : 3 * (forecast.workspace / 8) / pair_bytes;
-  const bool affine = !is_light<G> && points >> 30 == 0 &&
+  const bool affine = !is_light<G> && bases.size() >> 30 == 0 &&
                       std::min(forecast.digits / affine_wave, pairs_fitting) >= tuning.affine_slice &&
                       pairs_fitting != 0;
   const std::size_t wave = Launch::resident_slices(queue, false);
@@ -46,7 +59,7 @@ void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar
   DeviceBuffer<Point<G>> heads = context.allocate<Point<G>>(slices);
   DeviceBuffer<std::uint32_t> head_buckets = context.allocate<std::uint32_t>(slices);
   const BucketSlices<G> job{{sort.offsets, sort.entries, sort.buckets()},
-                            bases,
+                            bases.data(),
                             buckets,
                             heads.data(),
                             head_buckets.data(),
@@ -95,7 +108,7 @@ class DeviceSum {
 
   /// Queues the work for what `sort` covers: some windows of one member, or all windows of several.
   friend void add_windows(DeviceSum& sum, const DigitSort<typename G::Scalar>& sort, std::size_t first_member,
-                          const SortForecast& forecast, const Affine<G>* bases) {
+                          const SortForecast& forecast, DeviceSpan<const Affine<G>> bases) {
     using Launch = GroupLaunchers<G>;
     const CudaContext& context = *sum.context_;
     const DeviceQueue& queue = *context.queue;
@@ -124,16 +137,14 @@ class DeviceSum {
 /// Sorts the digits once, as many windows at a time as the workspace holds, and queues sums for each list of bases.
 template <Prime F, Group... G>
 std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>& context, DeviceSpan<const F> scalars,
-                                       const MsmOptions& options, DeviceSpan<const Affine<G>>... bases) {
-  // Entries hold an index and a sign in 32 bits, and positions among them must not wrap.
-  constexpr std::size_t most_entries = (std::size_t{1} << 31) - 1, most_buckets = std::size_t{1} << 28;
+                                       const std::uint32_t* base_of, const MsmOptions& options,
+                                       DeviceSpan<const Affine<G>>... bases) {
+  constexpr std::size_t most_buckets = std::size_t{1} << 28;
   const std::size_t size = scalars.size() / options.batch, points = size * options.copies;
-  if (points > most_entries)
-    throw InputError(fmt::format("an MSM on a device takes under 2^31 points, not {}", points));
+  require_device_msm_size(points);
   const CudaTuning& tuning = context->tuning;
   const std::size_t wide = std::min(size, options.wide_scalars.value_or(size));
-  const std::size_t usual = std::min(tuning.msm_workspace, context->queue->properties().totalGlobalMem / 5);
-  const std::size_t workspace = std::max(options.workspace.value_or(usual), least_msm_workspace(points));
+  const std::size_t workspace = msm_workspace(*context, options, points);
   // A digit is listed, binned and sorted in 20 bytes. The rest covers the rounding of tiles, and counters.
   const auto row_bytes = [&](unsigned width) {
     return 21 * points + ((std::size_t{1} << (width - 1)) + width) * (8 + std::max({sizeof(Point<G>)...})) + 4_KiB;
@@ -160,19 +171,50 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
                               .first_window = window,
                               .window_count = std::min(group, windows.count - window),
                               .offsets = offsets.data(),
-                              .entries = entries.data()};
+                              .entries = entries.data(),
+                              .base_of = base_of};
       {
         const ScopedTimer timer{*context, "sort digits"};
         FieldLaunchers<F>::sort_digits(context->queue, sort);
       }
       const std::size_t expected =
           wide * windows.copies * sort.rows() + (window == 0 ? (size - wide) / 2 * sort.members : 0);
-      std::apply(
-          [&](DeviceSum<G>&... sum) { (add_windows(sum, sort, member, {expected, workspace}, bases.data()), ...); },
-          sums);
+      std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sort, member, {expected, workspace}, bases), ...); },
+                 sums);
     }
   }
   return sums;
+}
+
+/// Sums straight from a packed witness, which has at most `most_wide` values that are not bits. Each list gets two:
+/// that of the ones, which are all one bucket, and that of the wide values, which have a window of their own.
+template <Prime F, Group... G>
+std::pair<std::tuple<DeviceSum<G>...>, std::tuple<DeviceSum<G>...>> device_split_msm(
+    const std::shared_ptr<const CudaContext>& context, GatherJob<F> wires, std::size_t skipped, std::size_t most_wide,
+    const MsmOptions& options, DeviceSpan<const Affine<G>>... bases) {
+  const std::size_t points = std::max({bases.size()...}), size = points / options.copies;
+  require_device_msm_size(points);
+  DeviceBuffer<F> wide = context->allocate<F>(most_wide);
+  DeviceBuffer<std::uint32_t> wide_bases = context->allocate<std::uint32_t>(most_wide),
+                              ones = context->allocate<std::uint32_t>(size),
+                              counts = context->allocate<std::uint32_t>(3);
+  {
+    const ScopedTimer timer{*context, "split wires"};
+    context->queue->zero(wide.data(), most_wide * sizeof(F));  // the places that stay empty then have no digits
+    context->queue->zero(counts.data(), counts.size() * sizeof(std::uint32_t));
+    wires.out = wide.data();
+    FieldLaunchers<F>::split_wires(
+        *context->queue, {wires, skipped, size, options.copies, wide_bases.data(), ones.data(), counts.data()});
+  }
+  const DigitSort<F> sorted{.size = static_cast<std::uint32_t>(size),
+                            .windows = {.count = 1, .width = 1, .wide = 1},
+                            .window_count = 1,
+                            .offsets = counts.data(),
+                            .entries = ones.data()};
+  std::tuple<DeviceSum<G>...> sums{DeviceSum<G>{context, sorted.windows, 1}...};
+  const SortForecast forecast{size / 2, msm_workspace(*context, options, points)};
+  std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sorted, 0, forecast, bases), ...); }, sums);
+  return {std::move(sums), device_msm(context, std::as_const(wide).span(), wide_bases.data(), options, bases...)};
 }
 
 }  // namespace grothkit::detail

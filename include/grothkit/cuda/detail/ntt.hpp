@@ -41,7 +41,8 @@ void device_ntt(const CudaContext& context, const Domain<F>& domain, F* values, 
     const std::size_t count = std::min(most_rows, batch - done);
     for (const NttPass<F>& pass : passes) {
       const unsigned share = pass.tile_size() >> std::min(context.tuning.ntt_thread_bits, 16U);
-      Launch::ntt_pass(queue, part, count, pass, std::clamp(share, 128U, 512U));
+      const unsigned least = std::clamp(pass.tile_size() / 4, 32U, 128U);  // a thread takes four elements at a time
+      Launch::ntt_pass(queue, part, count, pass, std::clamp(share, least, ntt_most_threads));
     }
     if (order == NttOrder::natural) Launch::reverse(queue, part, count, domain.log_size());
   }

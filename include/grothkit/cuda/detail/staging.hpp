@@ -28,9 +28,10 @@ class Staging {
     return {data_.get(), size_};
   }
 
-  void send(const DeviceQueue& queue, T* to, std::size_t count) {
-    queue.copy(to, data_.get(), count * sizeof(T), cudaMemcpyHostToDevice);
-    copied_ = queue.record();
+  /// `stream` belongs to the current device.
+  void send(cudaStream_t stream, T* to, std::size_t count) {
+    check_cuda(cudaMemcpyAsync(to, data_.get(), count * sizeof(T), cudaMemcpyHostToDevice, stream), "copying memory");
+    copied_ = record_event(stream);
   }
 
   void receive(const DeviceQueue& queue, const T* from, std::size_t offset, std::size_t count) {

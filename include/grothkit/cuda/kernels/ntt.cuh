@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <grothkit/cuda/detail/launchers.hpp>
+#include <grothkit/cuda/detail/ntt_tile.hpp>
 #include <grothkit/cuda/kernels/launch.cuh>
+#include <grothkit/cuda/tuning.hpp>
 
 namespace grothkit::detail {
 
@@ -10,9 +13,10 @@ namespace grothkit::detail {
 /// use neighbouring banks.
 template <Prime F>
 struct SharedSlots {
-  static constexpr unsigned limbs = F::Int::limb_count, piece = limbs % 2 == 0 ? 2 : 1;
-  struct alignas(8 * piece) Piece {
-    std::uint64_t limbs[piece];
+  using Words = typename PtxArithmetic<typename F::Spec>::Words;
+  static constexpr unsigned words = 2 * F::Int::limb_count, piece = words % 4 == 0 ? 4 : 2;
+  struct alignas(4 * piece) Piece {
+    std::uint32_t at[piece];
   };
 
   Piece* pieces;
@@ -21,43 +25,52 @@ struct SharedSlots {
   /// Bits 3 and 4 are mixed into the low three, so that eight threads use all banks at any stride of the butterflies.
   static GROTHKIT_INLINE unsigned place(unsigned slot) { return slot ^ (0x2570U >> (slot >> 1 & 12) & 7); }
 
-  GROTHKIT_INLINE F get(unsigned slot) const {
-    typename F::Int form;
+  GROTHKIT_INLINE Words get(unsigned slot) const {
+    Words value;
     GROTHKIT_UNROLL
-    for (unsigned plane = 0; plane < limbs / piece; ++plane) {
+    for (unsigned plane = 0; plane < words / piece; ++plane) {
       const Piece part = pieces[plane * size + place(slot)];
-      for (unsigned i = 0; i < piece; ++i) form.limbs[plane * piece + i] = part.limbs[i];
+      for (unsigned i = 0; i < piece; ++i) value.at[plane * piece + i] = part.at[i];
     }
-    return F::from_montgomery_unchecked(form);
+    return value;
   }
 
-  GROTHKIT_INLINE void set(unsigned slot, const F& value) const {
+  GROTHKIT_INLINE void set(unsigned slot, const Words& value) const {
     GROTHKIT_UNROLL
-    for (unsigned plane = 0; plane < limbs / piece; ++plane) {
+    for (unsigned plane = 0; plane < words / piece; ++plane) {
       Piece part;
-      for (unsigned i = 0; i < piece; ++i) part.limbs[i] = value.montgomery().limbs[plane * piece + i];
+      for (unsigned i = 0; i < piece; ++i) part.at[i] = value.at[plane * piece + i];
       pieces[plane * size + place(slot)] = part;
     }
   }
 };
 
 template <Prime F, bool Upward>
-__global__ void __launch_bounds__(512) ntt_pass_kernel(F* values, const NttPass<F> pass) {
+__global__ void __launch_bounds__(ntt_most_threads, sizeof(F) <= 32 ? 3 : 1)
+    ntt_pass_kernel(F* values, const __grid_constant__ NttPass<F> pass) {
   extern __shared__ uint4 ntt_tile[];
   const unsigned size = pass.tile_size();
+  const NttTile<F, Upward> tile{pass, blockIdx.x};
   const Contiguous<F> own{values + (std::size_t{blockIdx.y} << pass.scale.log_size)};
   const SharedSlots<F> slots{reinterpret_cast<typename SharedSlots<F>::Piece*>(ntt_tile), size};
   GROTHKIT_NO_UNROLL
-  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x) slots.set(slot, pass.load(own, blockIdx.x, slot));
+  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x) slots.set(slot, tile.load(own, slot));
   __syncthreads();
-  for (unsigned step = 0; step < pass.stages; ++step) {
+  GROTHKIT_NO_UNROLL
+  for (unsigned step = 0; step + 1 < pass.stages; step += 2) {
     GROTHKIT_NO_UNROLL
-    for (unsigned pair = threadIdx.x; pair < size / 2; pair += blockDim.x)
-      pass.template butterfly<Upward>(slots, blockIdx.x, step, pair);
+    for (unsigned group = threadIdx.x; group < size / 4; group += blockDim.x)
+      tile.template butterflies<2>(slots, step, group);
+    __syncthreads();
+  }
+  if (pass.stages % 2 != 0) {
+    GROTHKIT_NO_UNROLL
+    for (unsigned group = threadIdx.x; group < size / 2; group += blockDim.x)
+      tile.template butterflies<1>(slots, pass.stages - 1, group);
     __syncthreads();
   }
   GROTHKIT_NO_UNROLL
-  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x) pass.store(own, blockIdx.x, slot, slots.get(slot));
+  for (unsigned slot = threadIdx.x; slot < size; slot += blockDim.x) tile.store(own, slot, slots.get(slot));
 }
 
 template <Prime F>

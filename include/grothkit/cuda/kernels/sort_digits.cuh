@@ -30,6 +30,28 @@ struct DigitList {
   std::uint32_t unordered = 0;  ///< within a segment, buckets rise if these low bits are ignored
 };
 
+// A block counts its wires of each kind, and claims their places with one atomic addition.
+template <Prime F>
+__global__ void __launch_bounds__(sort_threads) split_wires_kernel(const WireSplit<F> split) {
+  using Kind = typename WireSplit<F>::Kind;
+  using Scan = cub::BlockScan<std::uint32_t, sort_threads>;
+  __shared__ typename Scan::TempStorage memory;
+  __shared__ std::uint32_t starts[2];
+  const Kind kind = split.kind(thread_index());
+  const unsigned list = kind == Kind::wide ? 1 : 0;
+  std::uint32_t before = 0, total = 0;  // 16 bits for each list
+  Scan{memory}.ExclusiveSum(kind == Kind::nothing ? 0 : 1U << 16 * list, before, total);
+  if (const unsigned own = threadIdx.x; own < 2)
+    starts[own] = atomicAdd(split.counts + 1 + own, total >> 16 * own & 0xffff);
+  __syncthreads();
+  if (kind != Kind::nothing) split.write(thread_index(), kind, starts[list] + (before >> 16 * list & 0xffff));
+}
+
+template <Prime F>
+void FieldLaunchers<F>::split_wires(const DeviceQueue& queue, const WireSplit<F>& split) {
+  launch(queue, "splitting a witness", {split.wires.count, sort_threads}, split_wires_kernel<F>, split);
+}
+
 // A block takes a tile of one member's scalars, and fills a segment for each window.
 template <Prime F>
 __global__ void __launch_bounds__(sort_threads)

@@ -48,23 +48,45 @@ __global__ void export_kernel(const F* from, const Strided<F> to) {
   if (i < to.size) to.set(i, F{from[i]});
 }
 
-// A thread takes a short row alone. Rows can have thousands of terms, so the warp shares each long one.
 template <Prime F>
-__global__ void evaluate_kernel(const MatrixView<F> matrix, const WitnessView<F> witness, F* out, std::size_t size) {
-  const std::size_t row = thread_index();
+__device__ __forceinline__ F warp_total(F part) {
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) part += exchange(whole_warp, part, distance);
+  return part;
+}
+
+// A warp takes a slice. In it, a thread takes a short row alone, and the warp shares each long one.
+template <Prime F>
+__global__ void evaluate_kernel(const MatrixSlices<F> slices, const WitnessView<F> witness, F* out, F* heads) {
+  const std::size_t index = thread_index() / warp_size;
   const unsigned lane = threadIdx.x % warp_size;
-  const std::uint64_t first = row < matrix.rows ? matrix.offsets[row] : 0;
-  const std::uint64_t last = row < matrix.rows ? matrix.offsets[row + 1] : 0;
-  const bool is_long = last - first > warp_size;
-  F total = matrix.sum(first, is_long ? first : last, 1, witness);
-  for (unsigned waiting = __ballot_sync(whole_warp, is_long); waiting != 0; waiting &= waiting - 1) {
-    const int owner = __ffs(static_cast<int>(waiting)) - 1;
-    F part = matrix.sum(__shfl_sync(whole_warp, first, owner) + lane, __shfl_sync(whole_warp, last, owner), warp_size,
-                        witness);
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) part += exchange(whole_warp, part, distance);
-    if (static_cast<int>(lane) == owner) total = part;
+  if (index >= slices.count) return;
+  const auto slice = slices.slice(index);
+  for (std::size_t row = slice.row + lane; slices.reaches(slice, row - lane); row += warp_size) {
+    const bool reached = slices.reaches(slice, row);
+    const auto [first, last] = reached ? slices.terms(slice, row) : typename MatrixSlices<F>::Terms{};
+    const bool is_long = last - first > warp_size;
+    F total = slices.matrix.sum(first, is_long ? first : last, 1, witness);
+    for (unsigned waiting = __ballot_sync(whole_warp, is_long); waiting != 0; waiting &= waiting - 1) {
+      const int owner = __ffs(static_cast<int>(waiting)) - 1;
+      const F sum = warp_total(slices.matrix.sum(__shfl_sync(whole_warp, first, owner) + lane,
+                                                 __shfl_sync(whole_warp, last, owner), warp_size, witness));
+      if (static_cast<int>(lane) == owner) total = sum;
+    }
+    if (reached) *(slices.is_head(slice, row) ? heads + index : out + row) = total;
   }
-  if (row < size) out[row] = total;
+}
+
+template <Prime F>
+__global__ void add_heads_kernel(const MatrixSlices<F> slices, F* out, const F* heads) {
+  const std::size_t index = thread_index() / warp_size;
+  if (index >= slices.count) return;
+  const auto slice = slices.slice(index);
+  const std::size_t count = slices.heads_from(index, slice);
+  if (count == 0) return;
+  F part;
+  for (std::size_t i = threadIdx.x % warp_size; i < count; i += warp_size) part += F{heads[index + i]};
+  part = warp_total(part);
+  if (threadIdx.x % warp_size == 0) out[slice.row] += part;
 }
 
 template <Prime F>
@@ -101,9 +123,10 @@ void GroupLaunchers<G>::import_array(const DeviceQueue& queue, const Strided<Aff
 }
 
 template <Prime F>
-void FieldLaunchers<F>::evaluate(const DeviceQueue& queue, const MatrixView<F>& matrix, const WitnessView<F>& witness,
-                                 F* out, std::size_t size) {
-  launch(queue, "evaluating constraints", {size}, evaluate_kernel<F>, matrix, witness, out, size);
+void FieldLaunchers<F>::evaluate(const DeviceQueue& queue, const MatrixSlices<F>& slices, const WitnessView<F>& witness,
+                                 F* out, F* heads) {
+  launch(queue, "evaluating constraints", {slices.count * warp_size}, evaluate_kernel<F>, slices, witness, out, heads);
+  launch(queue, "joining long constraints", {slices.count * warp_size}, add_heads_kernel<F>, slices, out, heads);
 }
 
 }  // namespace grothkit::detail

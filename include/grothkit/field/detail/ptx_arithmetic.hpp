@@ -80,9 +80,7 @@ struct PtxArithmetic {
     return total.result();
   }
 
- private:
   using Word = CarryChain::Word;
-  static constexpr int n = 2 * static_cast<int>(M::limbs);
 
   struct Words {
     Word at[2 * M::limbs]{};
@@ -101,6 +99,22 @@ struct PtxArithmetic {
     for (int i = 0; i < n; i += 2) value.limbs[i / 2] = (std::uint64_t{words.at[i + 1]} << 32) | words.at[i];
     return value;
   }
+
+  /// xy / R, below 2p, for x below p and any y. Needs a headroom of 2.
+  static GROTHKIT_INLINE Words multiply_unreduced(const Words& x, const Words& y) {
+    static_assert(M::headroom >= 2);
+    Total<true> total;
+    GROTHKIT_UNROLL
+    for (int i = 0; i < n; ++i) {
+      total.add_row(i, x, y.at[i]);
+      total.cancel_word(i);
+    }
+    CarryChain chain;
+    return total.upper_half(chain);
+  }
+
+ private:
+  static constexpr int n = 2 * static_cast<int>(M::limbs);
 
   static GROTHKIT_INLINE Words modulus() {
     constexpr Int p = M::p;
@@ -164,11 +178,16 @@ struct PtxArithmetic {
       sums[word % 2][word + 1] = chain.add(sums[word % 2][word + 1], high);
     }
 
-    GROTHKIT_INLINE Int result() const {
+    GROTHKIT_INLINE Words upper_half(CarryChain& chain) const {
       Words x;
-      CarryChain chain;
       GROTHKIT_UNROLL
       for (int i = 0; i < n; ++i) x.at[i] = chain.add(sums[0][n + i], sums[1][n + i]);
+      return x;
+    }
+
+    GROTHKIT_INLINE Int result() const {
+      CarryChain chain;
+      const Words x = upper_half(chain);
       return reduce_once(x, Fits ? 0 : chain.add(sums[0][2 * n], sums[1][2 * n]));
     }
 

@@ -8,13 +8,11 @@
 #include <grothkit/msm/prepared_bases.hpp>
 #include <optional>
 #include <span>
-#include <tuple>
 #include <utility>
-#include <vector>
 
 namespace grothkit::detail {
 
-/// One of a key's lists, where the plan puts it.
+/// One of a key's lists, or a shard's part of it, where the plan puts it.
 template <Group G, MsmBackend<G> B>
 class BaseList {
  public:
@@ -22,16 +20,14 @@ class BaseList {
 
   BaseList() = default;
 
-  /// `produce(offset, chunk)` writes the points.
+  /// `produce(offset, chunk)` writes the points, with offsets from `begin`.
   template <class Produce>
-  BaseList(const B& backend, std::size_t size, Placement placement, unsigned copies, Produce produce)
-      : placement_(placement) {
+  BaseList(const B& backend, std::size_t begin, std::size_t end, Placement placement, unsigned copies, Produce produce)
+      : begin_(begin), end_(end), placement_(placement) {
+    const std::size_t size = end - begin;
     if (placement == Placement::streamed) {
       host_ = backend.template allocate_host<Affine<G>>(size);
-      const std::span<Affine<G>> all = host_;
-      // In parts, because a source may need scratch for all that it is asked at once.
-      for (std::size_t first = 0, step = 1 << 20; first < size; first += step)
-        produce(first, all.subspan(first, std::min(step, size - first)));
+      produce(std::size_t{0}, std::span<Affine<G>>{host_});
       return;
     }
     resident_ = backend.template allocate<Affine<G>>(size);
@@ -41,6 +37,7 @@ class BaseList {
     resident_ = {};
   }
 
+  std::pair<std::size_t, std::size_t> range() const noexcept { return {begin_, end_}; }
   unsigned copies() const noexcept { return prepared_ ? prepared_->copies() : 1; }
 
   Points resident() const {
@@ -70,45 +67,11 @@ class BaseList {
   };
 
  private:
+  std::size_t begin_ = 0, end_ = 0;
   Placement placement_ = Placement::absent;
   BufferOf<B, Affine<G>> resident_;
   HostArrayOf<B, Affine<G>> host_;
   std::optional<PreparedBases<G, B>> prepared_;
 };
-
-/// A sum that was started in parts.
-template <Group G, MsmBackend<G> B>
-struct PendingTotal {
-  using Part =
-      std::tuple_element_t<0, decltype(std::declval<const B&>().start_msm(SpanOf<B, const typename G::Scalar>{},
-                                                                          MsmOptions{}, SpanOf<B, const Affine<G>>{}))>;
-  std::vector<Part> parts;
-
-  Point<G> get() const {
-    Point<G> total;
-    for (const Part& part : parts) total += part.get();
-    return total;
-  }
-};
-
-/// Starts a sum for each list over the same scalars. `scalars(first, count)` gives those for each step through `size`
-/// positions, and they take as many bases as they are.
-template <class B, class Scalars, Group... G>
-std::tuple<PendingTotal<G, B>...> start_in_steps(const B& backend, std::size_t size, std::size_t step,
-                                                 MsmOptions options, Scalars scalars, const BaseList<G, B>&... lists) {
-  std::tuple<PendingTotal<G, B>...> totals;
-  std::tuple readers{typename BaseList<G, B>::Reader{backend, lists, step}...};
-  options.copies = std::max({lists.copies()...});  // lists of one length have the same number
-  const std::optional<std::size_t> wide = options.wide_scalars;
-  for (std::size_t first = 0; first < size; first += step) {
-    const auto values = scalars(first, std::min(step, size - first));
-    if (wide) options.wide_scalars = *wide * values.size() / size;
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      auto sums = start_msm(backend, values, options, std::get<I>(readers).next(values.size())...);
-      (std::get<I>(totals).parts.push_back(std::move(std::get<I>(sums))), ...);
-    }(std::index_sequence_for<G...>{});
-  }
-  return totals;
-}
 
 }  // namespace grothkit::detail

@@ -82,7 +82,7 @@ struct NttPass {
   const F* twiddles = nullptr;
   CoefficientScale<F> scale;
   unsigned low = 0, stages = 0, column_bits = 0;
-  bool upward = false, inverse = false, scales_input = false, scales_output = false;
+  bool upward = false, inverse = false, scales_input = false, scales_output = false, last = false;
 
   GROTHKIT_INLINE unsigned tile_size() const { return 1U << (stages + column_bits); }
   GROTHKIT_INLINE std::size_t tiles() const { return std::size_t{1} << (scale.log_size - stages - column_bits); }
@@ -119,18 +119,18 @@ struct NttPass {
     }
   }
 
+  // root^-e = -root^(n/2 - e), and in bit-reversed order n/2 - e is the mirror image of e within its octave.
+  GROTHKIT_INLINE F twiddle(std::size_t block) const {
+    if (!inverse) return twiddles[block];
+    return -F{twiddles[block ^ (~std::size_t{0} >> 1 >> leading_zeros(block))]};
+  }
+
  private:
   GROTHKIT_INLINE std::size_t position(std::size_t tile, unsigned slot) const {
     const unsigned middle_bits = low - column_bits;
     const std::size_t row = (tile >> middle_bits << stages) | (slot >> column_bits);
     const std::size_t middle = tile & ((std::size_t{1} << middle_bits) - 1);
     return row << low | middle << column_bits | (slot & ((1U << column_bits) - 1));
-  }
-
-  // root^-e = -root^(n/2 - e), and in bit-reversed order n/2 - e is the mirror image of e within its octave.
-  GROTHKIT_INLINE F twiddle(std::size_t block) const {
-    if (!inverse) return twiddles[block];
-    return -F{twiddles[block ^ (~std::size_t{0} >> 1 >> leading_zeros(block))]};
   }
 };
 
@@ -160,6 +160,7 @@ std::vector<NttPass<F>> plan_ntt(const F* twiddles, const CoefficientScale<F>& s
     pass.column_bits = tile_bits - pass.stages;
   }
   if (!common.upward) std::reverse(passes.begin(), passes.end());
+  passes.back().last = true;
   if (scale.factor != F::one() || scale.base != F::one())
     (common.inverse ? passes.back().scales_output : passes.front().scales_input) = true;
   return passes;

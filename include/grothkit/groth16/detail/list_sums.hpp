@@ -1,0 +1,113 @@
+#pragma once
+
+// The sums over a key's lists, in the steps of a memory plan, for one proof or a batch.
+
+#include <algorithm>
+#include <cstddef>
+#include <grothkit/groth16/detail/base_list.hpp>
+#include <grothkit/r1cs/density.hpp>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace grothkit::detail {
+
+/// A batch of sums that was started in parts.
+template <Group G, MsmBackend<G> B>
+struct PendingTotal {
+  using Part =
+      std::tuple_element_t<0, decltype(std::declval<const B&>().start_msm(SpanOf<B, const typename G::Scalar>{},
+                                                                          MsmOptions{}, SpanOf<B, const Affine<G>>{}))>;
+  std::vector<Part> parts;
+
+  Point<G> get(std::size_t member) const {
+    Point<G> total;
+    for (const Part& part : parts) total += part.get(member);
+    return total;
+  }
+};
+
+/// The scalars of the sums, in a backend's memory.
+template <Prime F, BasicBackend B>
+struct ListScalars {
+  std::span<const WitnessView<F>> members;  ///< one for each proof, all of one size
+  const Density<B>* density = nullptr;      ///< null where the lists have a point for every position
+  /// About how many of a member's values are not bits. For a packed one it is exact, but leaves out the whole values.
+  std::optional<std::size_t> wide{};
+
+  std::size_t bases_before(std::size_t position) const {
+    return density == nullptr ? position : density->count_before(position);
+  }
+
+  /// The positions that have the bases in [low, high), and with a density up to 63 more at each end.
+  std::pair<std::size_t, std::size_t> positions_of(std::size_t low, std::size_t high) const {
+    return density == nullptr ? std::pair{low, high} : density->wires_around(low, high);
+  }
+
+  /// The members' scalars for `job`'s positions, one member after another.
+  SpanOf<B, const F> select(const B& backend, GatherJob<F> job, BufferOf<B, F>& storage) const {
+    const F* next = members[0].whole;
+    const auto in_place = [&](const WitnessView<F>& member) {
+      return member.whole_count == member.size && member.whole == std::exchange(next, next + job.count);
+    };
+    if (density == nullptr && std::ranges::all_of(members, in_place))
+      return SpanOf<B, const F>{members[0].whole + job.first, members.size() * job.count};
+    const ScopedTimer timer{backend, "gather scalars"};
+    const std::size_t each = bases_before(job.first + job.count) - bases_before(job.first);
+    storage = backend.template allocate<F>(members.size() * each);
+    job.out = storage.data();
+    for (const WitnessView<F>& member : members) {
+      job.witness = member;
+      backend.gather(job);
+      job.out += each;
+    }
+    return storage;
+  }
+};
+
+/// Starts the sums for lists of one length, `step` positions at a time. A batch must take whole lists in one step.
+template <Prime F, class B, Group... G>
+std::tuple<PendingTotal<G, B>...> start_in_steps(const B& backend, const ListScalars<F, B>& scalars, std::size_t step,
+                                                 std::size_t workspace, const BaseList<G, B>&... lists) {
+  std::tuple<PendingTotal<G, B>...> totals;
+  const auto add = [&](auto sums) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (std::get<I>(totals).parts.push_back(std::move(std::get<I>(sums))), ...);
+    }(std::index_sequence_for<G...>{});
+  };
+  const WitnessView<F>& witness = scalars.members[0];
+  const std::pair<std::size_t, std::size_t> range = std::max({lists.range()...});
+  const std::pair<std::size_t, std::size_t> positions = scalars.positions_of(range.first, range.second);
+  std::tuple readers{typename BaseList<G, B>::Reader{backend, lists, step}...};
+  // Lists of one length have the same number of copies.
+  MsmOptions options{.batch = scalars.members.size(), .copies = std::max({lists.copies()...}), .workspace = workspace};
+  for (std::size_t first = positions.first; first < positions.second; first += step) {
+    const GatherJob<F> job{witness, scalars.density == nullptr ? nullptr : scalars.density->words(), first,
+                           std::min(step, positions.second - first)};
+    const std::size_t low = std::max(scalars.bases_before(first), range.first),
+                      high = std::min(scalars.bases_before(first + job.count), range.second);
+    if (low >= high) continue;
+    const std::size_t skipped = low - scalars.bases_before(first), size = high - low;
+    if (scalars.wide) options.wide_scalars = *scalars.wide * size / witness.size;
+    const auto start = [&](const auto&... bases) {
+      if constexpr (requires { start_split_msm(backend, job, skipped, size, options, bases...); }) {
+        // The lists of a split must fit the room that the plan has for gathered scalars.
+        const std::size_t most_wide = witness.whole_count + scalars.wide.value_or(size);
+        if (options.batch == 1 && witness.whole_count != witness.size && most_wide <= size / 3) {
+          auto sums = start_split_msm(backend, job, skipped, most_wide, options, bases...);
+          add(std::move(sums.first));
+          return add(std::move(sums.second));
+        }
+      }
+      BufferOf<B, F> storage;
+      const SpanOf<B, const F> values = scalars.select(backend, job, storage);
+      add(start_msm(backend, values.subspan(skipped, options.batch * size), options, bases...));
+    };
+    std::apply([&](auto&... reader) { start(reader.next(size)...); }, readers);
+  }
+  return totals;
+}
+
+}  // namespace grothkit::detail
