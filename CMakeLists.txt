@@ -7,6 +7,7 @@ project(grothkit VERSION ${version} DESCRIPTION "Groth16 on the GPU and the CPU"
 option(GROTHKIT_BUILD_EXAMPLES "Build the grothkit command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GROTHKIT_BUILD_TESTS "Build the tests, and the examples that they run" ${PROJECT_IS_TOP_LEVEL})
 option(GROTHKIT_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(GROTHKIT_MPI "Look for MPI, and define grothkit::mpi if it is there" ${PROJECT_IS_TOP_LEVEL})
 option(GROTHKIT_WERROR "Treat warnings in the examples and tests as errors" OFF)
 set(GROTHKIT_CUDA AUTO CACHE STRING "Build the examples and tests with CUDA: AUTO, ON or OFF")
 
@@ -19,7 +20,7 @@ add_library(grothkit::grothkit ALIAS grothkit)
 target_include_directories(grothkit INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(grothkit INTERFACE fmt::fmt Threads::Threads)
 include(cmake/grothkitComponents.cmake)
-grothkit_add_components(grothkit)
+grothkit_add_components(grothkit ${GROTHKIT_MPI})
 
 if(GROTHKIT_BUILD_EXAMPLES OR GROTHKIT_BUILD_TESTS)
   include(cmake/development.cmake)

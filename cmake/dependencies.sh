@@ -24,14 +24,19 @@ need_build_packages() {
   need_header CLI/CLI.hpp libcli11-dev
 }
 
-need_test_packages() {
-  has_header catch2/catch_test_macros.hpp || need_header catch2/catch.hpp catch2
-  # Boost.URL arrived in 1.81. Debian 12's default Boost is 1.74, which the versioned package replaces.
+# Boost.URL arrived in 1.81. Debian 12's default Boost is 1.74, which the versioned package replaces.
+need_boost() {
   if grep -qsE '^VERSION_CODENAME=bookworm' /etc/os-release; then
     need_header boost/url.hpp libboost1.81-dev
   else
     need_header boost/url.hpp libboost-dev
   fi
+}
+
+need_test_packages() {
+  has_header catch2/catch_test_macros.hpp || need_header catch2/catch.hpp catch2
+  need_boost
+  command -v mpicxx >/dev/null && command -v mpirun >/dev/null || missing+=(libopenmpi-dev openmpi-bin)
   need_program node nodejs
   need_program npm npm
 }

@@ -2,8 +2,10 @@
 #   grothkit::grothkit  gets its language flags
 #   grothkit::io        adds nlohmann/json, if that is found
 #   grothkit::cuda      adds the CUDA runtime, if the toolkit is found
-# The last two are imported targets, so they need no export and cost nothing when they are not linked.
-function(grothkit_add_components core)
+#   grothkit::pipeline  adds Boost.Asio, if Boost 1.81 or later is found
+#   grothkit::mpi       adds MPI, if it is asked for and found: the search takes a second and fills the cache
+# All but the first are imported targets, so they need no export and cost nothing when they are not linked.
+function(grothkit_add_components core with_mpi)
   set(nvcc "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>")
   # fmt 9 compiles under nvcc in C++20 only with this definition.
   target_compile_definitions(${core} INTERFACE "$<${nvcc}:FMT_USE_CONSTEXPR=1>")
@@ -19,6 +21,21 @@ function(grothkit_add_components core)
   if(TARGET nlohmann_json::nlohmann_json AND NOT TARGET grothkit::io)
     add_library(grothkit::io INTERFACE IMPORTED GLOBAL)
     target_link_libraries(grothkit::io INTERFACE grothkit::grothkit nlohmann_json::nlohmann_json)
+  endif()
+
+  find_package(Boost 1.81 CONFIG QUIET)
+  if(Boost_FOUND AND TARGET Boost::headers AND NOT TARGET grothkit::pipeline)
+    add_library(grothkit::pipeline INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(grothkit::pipeline INTERFACE grothkit::grothkit Boost::headers)
+  endif()
+
+  if(with_mpi)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI QUIET COMPONENTS CXX)
+  endif()
+  if(TARGET MPI::MPI_CXX AND NOT TARGET grothkit::mpi)
+    add_library(grothkit::mpi INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(grothkit::mpi INTERFACE grothkit::grothkit MPI::MPI_CXX)
   endif()
 
   find_package(CUDAToolkit 12 QUIET)

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "hash_chain.hpp"
 #include "pick_backend.hpp"
 
 using namespace grothkit;
@@ -34,22 +35,11 @@ static std::allocator<Fr> allocator_for(const Cpu& /*backend*/) { return {}; }
 static PinnedAllocator<Fr> allocator_for(const Cuda& /*backend*/) { return PinnedPool{256_MiB}; }
 #endif
 
-struct HashChain {
-  Fr seed;
-
-  template <ConstraintSystem CS>
-  void operator()(CS& cs) const {
-    auto state = gadgets::Number<CS>::allocate(cs, seed);
-    for (int i = 0; i < 8; ++i) state = poseidon(cs, std::array{state});
-    make_public(cs, state);
-  }
-};
-
 template <BasicBackend B>
 bool run_pipeline(const B& base) {
   const OwnMsm<B> device{base};
   const Cpu host{{.timeline = base.timeline()}};
-  const ProvingKey<Curve> source = setup<Curve>(base, record<Fr>(HashChain{}));
+  const ProvingKey<Curve> source = setup<Curve>(base, record<Fr>(HashChain<Fr>{}));
   const PreparedKey<Curve, OwnMsm<B>> key{device, source};
   std::vector<G2Affine<Curve>> b_g2(source.header().size_of(KeyList::b_g2));
   source.read(host.workers(), KeyList::b_g2, 0, std::span{b_g2});
@@ -61,7 +51,7 @@ bool run_pipeline(const B& base) {
     {
       const ScopedTimer stage{base.timeline(), "synthesize"};
       WitnessOnly<Fr> cs;
-      synthesize(cs, HashChain{seed});
+      synthesize(cs, HashChain<Fr>{seed});
       cs.witness.unpack(0, witness);
     }
     auto b = std::async(std::launch::async, [&] { return msm(host, b_g2, witness); });

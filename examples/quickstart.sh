@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 source cmake/dependencies.sh
 
 need_build_packages
+has_header boost/version.hpp || need_boost # for the service, which is not worth replacing an older Boost unasked
 install_missing
 configure -DGROTHKIT_BUILD_TESTS=OFF "$@"
 build --target grothkit_cli

@@ -1,24 +1,41 @@
 find_package(Catch2 REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
 
-add_executable(grothkit_tests support/main.cpp)
+add_library(grothkit_test_main STATIC support/main.cpp)
+target_include_directories(grothkit_test_main PUBLIC .)
+target_compile_definitions(grothkit_test_main PUBLIC GROTHKIT_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_link_libraries(grothkit_test_main PUBLIC grothkit::io grothkit::pipeline grothkit_warnings Catch2::Catch2)
+
+add_executable(grothkit_tests)
 grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_test.cpp cuda/block_pool_test.cpp
                       field/prime_field_test.cpp)
 grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
                       curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
 grothkit_source_group(grothkit_tests proofs cli/command_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
                       io/bellman_test.cpp io/large_files_test.cpp io/readers_test.cpp io/samples_test.cpp)
-grothkit_source_group(grothkit_tests circuits gadgets/gadgets_test.cpp groth16/memory_plan_test.cpp r1cs/systems_test.cpp)
+grothkit_source_group(grothkit_tests circuits cluster/devices_test.cpp gadgets/gadgets_test.cpp groth16/memory_plan_test.cpp r1cs/matrix_test.cpp
+                      r1cs/systems_test.cpp)
 grothkit_source_group(grothkit_tests others curve/custom_curve_test.cpp msm/layout_test.cpp msm/other_curves_test.cpp)
 if(grothkit_with_cuda)
   grothkit_source_group(grothkit_tests primitives cuda/backend_test.cpp field/device_test.cpp)
   target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu support/faults.cpp)
   target_link_options(grothkit_tests PRIVATE LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaHostRegister,--wrap=cudaHostUnregister)
 endif()
-target_include_directories(grothkit_tests PRIVATE .)
-target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
-                                                  GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
-target_link_libraries(grothkit_tests PRIVATE grothkit::io grothkit_kernels grothkit_warnings Catch2::Catch2 Boost::headers)
+target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
+target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_kernels)
+
+# The engine's tests always run under ThreadSanitizer, which does not model the fences that Asio has.
+add_executable(grothkit_engine_tests)
+grothkit_source_group(grothkit_engine_tests engine pipeline/engine_test.cpp pipeline/key_store_test.cpp)
+target_compile_options(grothkit_engine_tests PRIVATE -fsanitize=thread -O1 -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+target_link_options(grothkit_engine_tests PRIVATE -fsanitize=thread)
+target_link_libraries(grothkit_engine_tests PRIVATE grothkit_test_main)
+
+if(TARGET grothkit::mpi)
+  add_executable(grothkit_rank_tests cluster/ranks_test.cpp)
+  target_compile_options(grothkit_rank_tests PRIVATE -O1)
+  target_link_libraries(grothkit_rank_tests PRIVATE grothkit_test_main grothkit::mpi)
+endif()
 
 # Status 77 means skipped. Cases that can skip run apart from the rest, so that a skip hides no pass.
 function(add_project_test name label)
@@ -26,10 +43,10 @@ function(add_project_test name label)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 1800)
 endfunction()
 
-foreach(part core field curve poly msm r1cs gadgets groth16 plan cuda io cli)
+foreach(part core field curve poly msm r1cs gadgets groth16 plan cuda io cluster cli)
   add_project_test(${part} cpu grothkit_tests "[${part}]~[gpu]~[shared]")
 endforeach()
-set(gpu_parts poly msm r1cs groth16 plan io cli)
+set(gpu_parts poly msm r1cs groth16 plan io cluster cli)
 if(grothkit_with_cuda)
   list(APPEND gpu_parts field cuda)
 endif()
@@ -41,12 +58,25 @@ foreach(part curve io)
   add_project_test(${part}.shared.gpu gpu grothkit_tests "[${part}][shared][gpu]")
 endforeach()
 
+# Older ThreadSanitizers cannot cope with the address randomisation of newer kernels.
+add_project_test(pipeline cpu setarch -R $<TARGET_FILE:grothkit_engine_tests>)
+foreach(part routes load)
+  add_project_test(service.${part} cpu bash tests/service/node.sh tests/service/${part}.cjs $<TARGET_FILE:grothkit_cli>
+                   ${PROJECT_BINARY_DIR}/snarkjs)
+endforeach()
+set(programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}) # with no MPI the programs are missing, and the tests skip
+foreach(ranks 1 2 3)
+  add_project_test(ranks.${ranks} cpu bash tests/cluster/mpirun.sh ${ranks} ${programs}/grothkit_rank_tests)
+endforeach()
+add_project_test(example.cluster cpu bash tests/cluster/mpirun.sh 3 ${programs}/cluster cpu)
+add_project_test(example.cluster.gpu gpu bash tests/cluster/mpirun.sh 2 ${programs}/cluster cuda)
+
 add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>
                  $<TARGET_FILE:sha256_preimage>)
 
 add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)
-foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve)
+foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve engine)
   add_project_test(example.${example} cpu ${example} cpu)
   add_project_test(example.${example}.gpu gpu ${example} cuda)
 endforeach()

@@ -18,7 +18,33 @@ struct BackendArguments {
 
 struct TimingArguments {
   bool table = false;
-  std::string log, trace;
+  std::string log{}, trace{};
+  bool progress = true;  ///< on a terminal
+  bool always = false;   ///< keeps a timeline even with no sink of the command's own
+};
+
+struct EngineArguments {
+  std::vector<int> devices;
+  std::size_t batch = 1;
+  double batch_wait_ms = 0;
+  unsigned synthesis_threads = 0;
+  std::optional<std::size_t> host_budget, device_budget;
+};
+
+struct ServeLimits {
+  std::optional<std::size_t> body, bodies;  ///< bytes; by default they follow from the keys and the machine
+  std::size_t connections = 256, jobs = 1024, results = 1024;
+  double idle_seconds = 30, result_seconds = 600, grace_seconds = 5;
+};
+
+struct ServeArguments {
+  std::string listen = "127.0.0.1:8416", token_file;
+  std::vector<std::string> keys, circuits;
+  bool on_demand = false;
+  unsigned copies = 1;
+  ServeLimits limits;
+  BackendArguments backend;
+  EngineArguments engine;
 };
 
 struct ProveArguments {
@@ -37,6 +63,7 @@ struct SetupArguments {
 
 struct InfoArguments {
   std::string path, r1cs;
+  unsigned copies = 1;
   std::optional<std::size_t> memory_budget;
 };
 
@@ -48,6 +75,10 @@ struct BenchArguments {
   std::size_t bytes = std::size_t{1} << 30;
   std::optional<std::size_t> memory_budget;
   bool json = false, assignment = false, curve_given = false;
+  std::size_t jobs = 1, partitions = 10;
+  bool no_overlap = false, summary = false;
+  std::string job_trace;
+  EngineArguments engine;
   BackendArguments backend;
   TimingArguments timing;
 };
@@ -58,12 +89,14 @@ void setup(const SetupArguments& arguments);
 void export_verifying_key(const std::string& key, const std::string& output);
 void check(const std::string& r1cs, const std::string& witness);
 void info(const InfoArguments& arguments);
+void serve(const ServeArguments& arguments);
 
 void bench_field(const BenchArguments& arguments);
 void bench_transfer(const BenchArguments& arguments);
 void bench_msm(const BenchArguments& arguments);
 void bench_ntt(const BenchArguments& arguments);
 void bench_prove(const BenchArguments& arguments);
+void bench_pipeline(const BenchArguments& arguments);
 void bench_synth(const BenchArguments& arguments);
 void bench_compare(const std::string& old_path, const std::string& new_path);
 

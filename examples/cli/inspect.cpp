@@ -57,11 +57,13 @@ Proof<C> read_proof(const InputFile& file) {
 
 template <class C, class Matrices>
 void describe_plan(const KeyHeader<C>& key, const Matrices& matrices, const InfoArguments& arguments, Facts& facts) {
-  const MemoryPlan plan = plan_memory(key, matrices, {.memory_budget = arguments.memory_budget});
+  const MemoryPlan plan =
+      plan_memory(key, matrices, {.memory_budget = arguments.memory_budget, .copies = arguments.copies});
   std::string parts;
   for (const KeyList list : {KeyList::a, KeyList::b_g2, KeyList::l, KeyList::h})
     parts += fmt::format("{} {}, ", name_of(list), name_of(plan.of(list)));
   facts.add("plan", fmt::format("{}matrices {}", parts, name_of(plan.matrices)));
+  if (plan.copies != 1) facts.add("copies", plan.copies);
   facts.add("steps", fmt::format("{} wires, {} H points", plan.wire_chunk, plan.h_chunk));
   facts.add("device memory", format_bytes(plan.backend_bytes)).add("pinned memory", format_bytes(plan.host_bytes));
 }
@@ -157,8 +159,10 @@ void check(const std::string& r1cs, const std::string& witness) {
 void info(const InfoArguments& arguments) {
   const InputFile file{arguments.path};
   const FileKind kind = file_kind(file);
-  if (arguments.memory_budget && kind != FileKind::zkey && kind != FileKind::bellman_parameters)
-    file.fail(fmt::format("--memory-budget is for a proving key, but this is {}", describe_content(file)));
+  if ((arguments.memory_budget || arguments.copies != 1) && kind != FileKind::zkey &&
+      kind != FileKind::bellman_parameters)
+    file.fail(fmt::format("{} is for a proving key, but this is {}",
+                          arguments.memory_budget ? "--memory-budget" : "--precompute", describe_content(file)));
   if (!arguments.r1cs.empty() && kind != FileKind::bellman_parameters)
     file.fail(fmt::format("--r1cs is for a bellman Parameters file, but this is {}", describe_content(file)));
   Facts facts;

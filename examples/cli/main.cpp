@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -11,53 +10,10 @@
 #include <grothkit/core/error.hpp>
 #include <new>
 
-#include "commands.hpp"
+#include "bench/options.hpp"
 
 namespace cli {
 namespace {
-
-void add_backend_options(CLI::App& command, BackendArguments& backend) {
-  command.add_option("--backend", backend.kind, "Where to compute; auto takes a GPU if there is one")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
-      ->capture_default_str();
-  command.add_option("--device", backend.device, "Which CUDA device")
-      ->check(CLI::Range(0, 1023))
-      ->capture_default_str();
-  command.add_option("--threads", backend.threads, "Host threads (default: all that the process may use)")
-      ->check(CLI::Range(1, 4096));
-}
-
-void add_timing_options(CLI::App& command, TimingArguments& timing) {
-  command.add_flag("--timings", timing.table, "Print a table of where the time went, on standard error");
-  command.add_option("--timing-log", timing.log, "Append a line for each span as it ends; - is standard error")
-      ->type_name("FILE");
-  command.add_option("--trace", timing.trace, "Write a Chrome trace, for ui.perfetto.dev")->type_name("FILE");
-}
-
-/// "15GiB", "1.5 MiB" or a number of bytes.
-std::size_t parse_size(const std::string& text) {
-  double amount = 0;
-  const char* const end = text.data() + text.size();
-  const char* const rest = std::from_chars(text.data(), end, amount, std::chars_format::fixed).ptr;
-  const std::string_view unit = std::string_view{rest, end}.substr(rest != end && *rest == ' ' ? 1 : 0);
-  for (const char* known : {"", "KiB", "MiB", "GiB", "TiB"}) {
-    if ((unit == known || (unit == "B" && *known == 0)) && amount >= 1 && amount < 1e18)
-      return static_cast<std::size_t>(amount);
-    amount *= 1024;
-  }
-  throw CLI::ValidationError("--memory-budget", "expected a size such as 15GiB, 1.5MiB or 4096");
-}
-
-void add_budget(CLI::App& command, std::optional<std::size_t>& budget, const char* description) {
-  command
-      .add_option_function<std::string>(
-          "--memory-budget", [&budget](const std::string& text) { budget = parse_size(text); }, description)
-      ->type_name("SIZE");
-}
-
-void add_file(CLI::App& command, const char* name, std::string& path, const char* description) {
-  command.add_option(name, path, description)->required()->type_name("FILE");
-}
 
 void add_prove(CLI::App& app, ProveArguments& arguments) {
   CLI::App& command = *app.add_subcommand("prove", "Make a proof, and check it before writing it");
@@ -91,6 +47,34 @@ void add_setup(CLI::App& app, SetupArguments& arguments) {
   command.callback([&] { setup(arguments); });
 }
 
+void add_serve(CLI::App& app, ServeArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("serve", "Keep keys loaded, and prove witnesses that come over HTTP");
+  command.add_option("--key", arguments.keys, "A proving key, and the name that clients use")
+      ->required()
+      ->type_name("NAME=PATH");
+  command.add_option("--r1cs", arguments.circuits, "The circuit of a bellman key")->type_name("NAME=PATH");
+  command.add_option("--listen", arguments.listen, "ADDRESS:PORT or unix:PATH; port 0 takes a free one")
+      ->capture_default_str();
+  command
+      .add_option("--token-file", arguments.token_file,
+                  "The bearer token that clients must send; needed beyond loopback")
+      ->type_name("FILE");
+  command.add_flag("--on-demand", arguments.on_demand, "Load each key at its first job, not at the start");
+  add_precompute(command, arguments.copies);
+  add_engine_options(command, arguments.backend, arguments.engine);
+  ServeLimits& limits = arguments.limits;
+  add_size(command, "--max-body", limits.body, "Of one request (default: 64MiB, or enough for the largest key)");
+  add_size(command, "--max-bodies", limits.bodies, "Of all bodies held at once (default: an eighth of memory)");
+  add_number(command, "--max-connections", limits.connections, 1, 1e6, "Open at once");
+  add_number(command, "--max-queue", limits.jobs, 1, 1e7, "Jobs that are accepted and have not ended");
+  add_number(command, "--idle-timeout", limits.idle_seconds, 0.01, 1e6, "Seconds that a client may be silent");
+  add_number(command, "--keep-results", limits.results, 1, 1e7, "Results kept for polling");
+  add_number(command, "--keep-seconds", limits.result_seconds, 0.01, 1e8, "How long they are kept");
+  add_number(command, "--stop-grace", limits.grace_seconds, 0, 1e6,
+             "Seconds to wait at the end for results to be collected");
+  command.callback([&] { serve(arguments); });
+}
+
 struct Files {
   std::string first, second, third;
   InfoArguments info;
@@ -120,76 +104,8 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   command
       ->add_option("--r1cs", files.info.r1cs, "For a bellman key: its circuit, whose matrices the plan must hold too")
       ->type_name("FILE");
+  add_precompute(*command, files.info.copies);
   command->callback([&] { info(files.info); });
-}
-
-void add_bench(CLI::App& app, BenchArguments& arguments, Files& files) {
-  CLI::App& bench =
-      *app.add_subcommand("bench", "Time a part of the prover, checking every result")->require_subcommand(1);
-  const auto add_plain = [&](const char* name, const char* description,
-                             void (*run)(const BenchArguments&)) -> CLI::App& {
-    CLI::App& command = *bench.add_subcommand(name, description)->callback([&, run] { run(arguments); });
-    command.add_option("--runs", arguments.runs, "Timed runs, after one to warm up")
-        ->check(CLI::Range(1, 100000))
-        ->capture_default_str();
-    command.add_flag("--json", arguments.json, "Print one JSON object per line");
-    return command;
-  };
-  const auto add = [&](const char* name, const char* description, void (*run)(const BenchArguments&)) -> CLI::App& {
-    CLI::App& command = add_plain(name, description, run);
-    add_backend_options(command, arguments.backend);
-    return command;
-  };
-  const auto add_sizes = [&](CLI::App& command, unsigned least) {
-    command.add_option("--log-size", arguments.log_sizes, "One or more sizes, as powers of two (default: 16)")
-        ->check(CLI::Range(least, 30U))
-        ->delimiter(',');
-  };
-  const auto choice = [](CLI::App& command, const char* name, std::string& value, const char* description,
-                         const std::vector<std::string>& values) {
-    command.add_option(name, value, description)->check(CLI::IsMember(values))->capture_default_str();
-  };
-  const auto with_curve = [&](CLI::App& command) -> CLI::App& {
-    choice(command, "--curve", arguments.curve, "Which curve", {"bn254", "bls12-381"});
-    return command;
-  };
-  const auto with_size = [&](CLI::App& command, unsigned least) -> CLI::App& {
-    add_sizes(command, least);
-    add_timing_options(command, arguments.timing);
-    return with_curve(command);
-  };
-
-  with_curve(add("field", "Multiplications in both prime fields", bench_field));
-  add("transfer", "Uploads from pageable, registered and pooled memory", bench_transfer)
-      .add_option("--size", arguments.bytes, "Bytes to upload (default: 1GiB)")
-      ->transform(CLI::AsSizeValue(false))
-      ->check(CLI::PositiveNumber);
-  CLI::App& msm = with_size(add("msm", "A multi-scalar multiplication over resident bases and scalars", bench_msm), 0);
-  choice(msm, "--group", arguments.group, "Which group", {"g1", "g2"});
-  choice(msm, "--scalars", arguments.scalars, "bits is 99% zeros and ones, small has 16 bits",
-         {"uniform", "bits", "small", "equal"});
-  msm.add_option("--window", arguments.window, "Window bits (default: chosen by size)")->check(CLI::Range(2, 22));
-  msm.add_option("--extra", arguments.extra, "Points beyond the power of two")->check(CLI::Range(0, 1 << 30));
-  msm.add_flag("--xyzz", arguments.backend.xyzz_only, "On a GPU, do not add in affine batches");
-  CLI::App& ntt = with_size(add("ntt", "A forward NTT of resident values", bench_ntt), 0);
-  choice(ntt, "--order", arguments.order, "Of the output", {"reversed", "natural"});
-  for (CLI::App* command : {&msm, &ntt})
-    command->add_option("--batch", arguments.batch, "How many to do in one call")->check(CLI::Range(1, 1 << 20));
-  CLI::App& prove = with_size(add("prove", "A checked proof with a prepared key", bench_prove), 2);
-  prove.get_option("--curve")->each([&](const std::string&) { arguments.curve_given = true; });
-  choice(prove, "--circuit", arguments.circuit, "porep has Filecoin's shape, on bls12-381", {"dense", "porep"});
-  prove.add_flag("--assignment", arguments.assignment, "For porep: also prove from a ready ProvingAssignment");
-  add_budget(prove, arguments.memory_budget, "The most device memory to use (default: what is free)");
-  for (CLI::App* command : {&msm, &prove})
-    command->add_option("--precompute", arguments.copies, "Store up to this many copies of the bases")
-        ->check(CLI::Range(1, 32));
-  add_sizes(add_plain("synth", "A SHA-256 chain under each constraint system, on one thread", bench_synth), 15);
-
-  CLI::App& compare =
-      *bench.add_subcommand("compare", "Set two runs side by side, and mark changes beyond their spread");
-  add_file(compare, "OLD", files.first, "The output of benchmarks with --json");
-  add_file(compare, "NEW", files.second, "The same, after a change");
-  compare.callback([&] { bench_compare(files.first, files.second); });
 }
 
 ExitStatus run(int argc, char** argv) {
@@ -204,11 +120,13 @@ ExitStatus run(int argc, char** argv) {
   ProveArguments prove_arguments;
   SetupArguments setup_arguments;
   BenchArguments bench_arguments;
+  ServeArguments serve_arguments;
   Files files;
   add_prove(app, prove_arguments);
   add_setup(app, setup_arguments);
   add_file_commands(app, files, status);
-  add_bench(app, bench_arguments, files);
+  add_serve(app, serve_arguments);
+  add_bench(app, bench_arguments, files.first, files.second);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

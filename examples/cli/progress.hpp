@@ -23,6 +23,12 @@ class Progress {
     if (span.path.size() > 1) stage_ += ": " + span.path.back();
   }
 
+  /// Shows that share of the current work as done, until it is whole.
+  void advance(std::size_t done, std::size_t all) {
+    const std::lock_guard lock{mutex_};
+    share_ = done < all ? fmt::format("{:>3}%", 100 * done / all) : "";
+  }
+
   void record(const grothkit::TimedSpan& /*span*/) {}
 
   /// Prints text in place of the progress line, which then moves below it.
@@ -45,7 +51,7 @@ class Progress {
     std::unique_lock lock{mutex_};
     for (auto pause = 500ms; !wake_.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }); pause = 100ms) {
       const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-      (void)std::fprintf(stderr, "\r%6.1f s  %.60s\033[K", elapsed.count(), stage_.c_str());
+      (void)std::fprintf(stderr, "\r%6.1f s %4s %.60s\033[K", elapsed.count(), share_.c_str(), stage_.c_str());
       shown_ = true;
     }
     erase();
@@ -53,7 +59,7 @@ class Progress {
 
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  std::string stage_;
+  std::string stage_, share_;
   bool shown_ = false;
   std::jthread painter_;  // last, so that it starts after the rest and stops before it
 };

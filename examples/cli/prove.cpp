@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <functional>
 #include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 #include <optional>
@@ -58,10 +59,11 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     std::optional<Prover<C, B>> prover;
     run.timed("prepare key", [&] {
       const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
+      const LoadHooks hooks{.on_progress = std::bind_front(&Run::advance, &run)};
       if constexpr (needs_circuit) {
-        prover.emplace(backend, with_circuit(key, r1cs), options);
+        prover.emplace(backend, with_circuit(key, r1cs), options, hooks);
       } else {
-        prover.emplace(backend, key, options);
+        prover.emplace(backend, key, options, hooks);
       }
     });
     if (needs_circuit) run.timed("free circuit", [&] { r1cs = {}; });

@@ -54,7 +54,8 @@ struct Run::State {
 
   void print(std::FILE* stream, const std::string& line) {
     if (progress) return progress->print(stream, line + '\n');
-    fmt::print(stream, "{}\n", line);
+    const std::string text = line + '\n';  // a log that cannot be written must not end a service
+    (void)std::fwrite(text.data(), 1, text.size(), stream);
     (void)std::fflush(stream);
   }
 };
@@ -72,8 +73,8 @@ Run::Run(const TimingArguments& arguments) : state_(std::make_unique<State>()) {
           fmt::format("{}: cannot write it: {}", arguments.log, std::generic_category().message(errno)));
     state.log.emplace(state.log_file.get());
   }
-  if (::isatty(STDERR_FILENO) != 0 && arguments.log != "-") state.progress.emplace();
-  if (!state.table && !state.trace_file && !state.log && !state.progress) return;
+  if (arguments.progress && ::isatty(STDERR_FILENO) != 0 && arguments.log != "-") state.progress.emplace();
+  if (!arguments.always && !state.table && !state.trace_file && !state.log && !state.progress) return;
 
   state.timeline = std::make_unique<grothkit::Timeline>();
   grothkit::Timeline& timeline = *state.timeline;
@@ -86,6 +87,10 @@ Run::Run(const TimingArguments& arguments) : state_(std::make_unique<State>()) {
 Run::~Run() = default;
 
 grothkit::Timeline* Run::timeline() { return state_->timeline.get(); }
+
+void Run::advance(std::size_t done, std::size_t all) {
+  if (state_->progress) state_->progress->advance(done, all);
+}
 
 void Run::note(const std::string& line) { state_->print(stderr, line); }
 void Run::result(const std::string& line) { state_->print(stdout, line); }

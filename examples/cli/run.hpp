@@ -31,6 +31,9 @@ class Run {
     return work();
   }
 
+  /// For the progress line, where there is one.
+  void advance(std::size_t done, std::size_t all);
+
   /// A line of diagnostics, for standard error.
   void note(const std::string& line);
   /// A line of results, for standard output.

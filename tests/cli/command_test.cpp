@@ -176,8 +176,11 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
       {"msm --log-size 5 --scalars small --xyzz", 1},
       {"ntt --log-size 0 11 --batch 2", 2},
       {"ntt --log-size 5 --order natural --curve bls12-381", 1},
+      {"pipeline --log-size 2,6 --jobs 2 --partitions 3 --batch 4 --batch-wait 1 --summary --job-trace jobs.json", 2},
+      {"pipeline --log-size 5 --no-overlap --batch 3 --curve bls12-381", 1},
       {"prove --log-size 2,6 --precompute 2", 2}};
   if (!std::is_same_v<B, Cpu>) runs.emplace_back("prove --circuit porep --assignment --memory-budget 16MiB", 2);
+  if (!std::is_same_v<B, Cpu>) runs.emplace_back("pipeline --circuit porep --device 0,0 --memory-budget 1GiB", 1);
   if (std::is_same_v<B, Cpu>) runs.emplace_back("synth --log-size 15", 18);
   if (!std::is_same_v<B, Cpu>) runs.emplace_back("transfer --size 3MiB", 4);
   for (const auto& run : runs) {
@@ -193,6 +196,7 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
     }
     CHECK(count == run.second);
   }
+  CHECK_CONTAINS(json::parse(shell.read("jobs.json")).dump(), "partition 2");
 }
 
 TEST_CASE("two benchmark runs are compared by their spread", "[cli]") {

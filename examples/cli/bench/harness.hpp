@@ -75,6 +75,15 @@ class Bench {
   std::size_t threads_;
 };
 
+/// The porep circuit fixes the curve.
+inline BenchArguments with_circuit_curve(BenchArguments arguments) {
+  if (arguments.circuit != "porep") return arguments;
+  if (arguments.curve_given && arguments.curve != grothkit::Bls12_381::name)
+    throw grothkit::InputError("the porep circuit is for bls12-381");
+  arguments.curve = grothkit::Bls12_381::name;
+  return arguments;
+}
+
 /// Calls `work(bench, backend, Curve{})` with the backend and curve that the arguments name.
 template <class Work>
 void run_bench(const char* name, const BenchArguments& arguments, Work work) {

@@ -103,33 +103,47 @@ void time_ntt(const Bench& bench, const B& backend, unsigned log_size) {
   const Domain<F> domain{std::size_t{1} << log_size};
   const bool natural = bench.arguments().order == "natural";
   const std::size_t size = domain.size(), batch = bench.arguments().batch;
-  HostBuffer<F> input{size * batch}, output{size * batch};
+  auto pinned = backend.template allocate_host<F>(size * batch);
+  const std::span<F> input = pinned;
+  HostBuffer<F> output{size * batch}, cold_output{size * batch};
   auto values = backend.template allocate<F>(size * batch);
-  const auto times = bench.measure([&] {
+  const auto transform = [&](const char* name) {
     {
-      const ScopedTimer timer{backend.timeline(), "make values"};
-      fill_random<F>(backend.workers(), input, [](auto& random) { return F::random(random); });
+      const ScopedTimer timer{backend.timeline(), "upload values"};
       backend.template upload_async<F>(input, values);
       backend.synchronize();
     }
-    const double time = milliseconds_of([&] {
-      const ScopedTimer timer{backend.timeline(), "ntt"};
+    return milliseconds_of([&] {
+      const ScopedTimer timer{backend.timeline(), name};
       ntt_batch(backend, domain, values, NttDirection::forward,
                 natural ? NttOrder::natural : NttOrder::natural_to_reversed);
       backend.synchronize();
     });
+  };
+  // Making and checking values empties the host's caches, which adds tens of microseconds to the next launch. So each
+  // input is transformed twice, and the first time is reported apart.
+  std::vector<double> cold;
+  const auto times = bench.measure([&] {
+    {
+      const ScopedTimer timer{backend.timeline(), "make values"};
+      fill_random<F>(backend.workers(), input, [](auto& random) { return F::random(random); });
+    }
+    cold.push_back(transform("cold ntt"));
+    auto first_result = std::exchange(values, backend.template allocate<F>(size * batch));
+    const double time = transform("ntt");
     const ScopedTimer timer{backend.timeline(), "check values"};
+    backend.template download<F>(first_result, cold_output);
     backend.template download<F>(values, output);
-    bool right = true;
+    bool right = std::ranges::equal(output, cold_output);
     for (std::size_t first = 0; right && first < input.size(); first += size)
-      right = is_transform<F>(backend.workers(), domain, input.span().subspan(first, size),
-                              output.span().subspan(first, size), natural);
+      right = is_transform<F>(backend.workers(), domain, input.subspan(first, size), output.span().subspan(first, size),
+                              natural);
     return Sample{time, right};
   });
   Fields subject{
       {"curve", bench.arguments().curve}, {"order", bench.arguments().order}, {"log_size", std::size_t{log_size}}};
   if (batch != 1) subject.emplace_back("batch", batch);
-  bench.report(subject, times);
+  bench.report(subject, times, {{"cold_ms", median_of({cold.begin() + 1, cold.end()})}});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "../../porep/porep.hpp"
 #include "dense_circuit.hpp"
 #include "harness.hpp"
+#include "host_memory.hpp"
 
 namespace cli {
 namespace {
@@ -63,6 +64,7 @@ class ProofBench {
   template <class Input, class Fill, class Bytes>
   void time(const char* from, const Input& input, Fill fill, Bytes bytes) const {
     std::vector<double> filling;
+    const HostMemoryWatch host;
     const auto times = bench_.measure([&] {
       std::span<const Fr> inputs;
       filling.push_back(milliseconds_of([&] {
@@ -82,9 +84,13 @@ class ProofBench {
                    {"log_size", std::size_t{log_size_}}};
     if (arguments.memory_budget) subject.emplace_back("memory_budget", *arguments.memory_budget);
     if (arguments.copies != 0) subject.emplace_back("precompute", std::size_t{arguments.copies});
-    Fields measured{{"constraints", size_.constraints},    {"setup_ms", setup_ms_},
-                    {"witness_ms", median_of(filling)},    {"witness_bytes", bytes()},
-                    {"planned_bytes", plan.backend_bytes}, {"streamed_bytes", plan.host_bytes}};
+    Fields measured{{"constraints", size_.constraints},
+                    {"setup_ms", setup_ms_},
+                    {"witness_ms", median_of(filling)},
+                    {"witness_bytes", bytes()},
+                    {"planned_bytes", plan.backend_bytes},
+                    {"streamed_bytes", plan.host_bytes},
+                    {"added_host_bytes", host.peak() - host.start()}};
     if constexpr (requires { backend_.memory(); }) measured.emplace_back("peak_device_bytes", backend_.memory().peak);
     bench_.report(subject, times, measured);
   }
@@ -143,11 +149,8 @@ void time_porep(const Bench& bench, const B& backend, unsigned log_size) {
 
 void bench_prove(const BenchArguments& arguments) {
   const bool porep = arguments.circuit == "porep";
-  if (porep ? arguments.curve_given && arguments.curve != Bls12_381::name : arguments.assignment)
-    throw InputError(porep ? "the porep circuit is for bls12-381" : "--assignment is for the porep circuit");
-  BenchArguments chosen = arguments;
-  if (porep) chosen.curve = Bls12_381::name;
-  run_bench("prove", chosen, [&]<class C>(const Bench& bench, const auto& backend, C) {
+  if (!porep && arguments.assignment) throw InputError("--assignment is for the porep circuit");
+  run_bench("prove", with_circuit_curve(arguments), [&]<class C>(const Bench& bench, const auto& backend, C) {
     for (const unsigned log_size : arguments.log_sizes)
       porep ? time_porep(bench, backend, log_size) : time_dense<C>(bench, backend, log_size);
   });

@@ -12,7 +12,7 @@ namespace cli {
 namespace {
 
 using namespace grothkit;
-using Fr = Bls12_381::Fr;
+using Scalar = Bls12_381::Fr;
 
 constexpr std::size_t constraints_per_block = 26416;
 
@@ -55,9 +55,9 @@ bool is_satisfied(const CS& cs, const Sha256Chain& circuit) {
     check_witness(cs.r1cs(), cs.witness().unpack());
     return cs.constraints() == circuit.size().constraints;
   } else {
-    ProvingAssignment<Fr> full;
+    ProvingAssignment<Scalar> full;
     circuit(full);
-    const std::vector<Fr> values = cs.witness.unpack();
+    const std::vector<Scalar> values = cs.witness.unpack();
     return is_satisfied(full, circuit) && values[1] == full.inputs[1] &&
            std::ranges::equal(std::span{values}.subspan(2), full.aux);
   }
@@ -76,8 +76,8 @@ void prepare(CS& cs, Memory memory, const Sha256Chain& circuit) {
 double multiplication_time() {
   constexpr unsigned length = 1 << 16;
   SecureRandom random;
-  const Fr factor = Fr::random(random);
-  Fr value = Fr::one();
+  const Scalar factor = Scalar::random(random);
+  Scalar value = Scalar::one();
   double best = std::numeric_limits<double>::max();
   for (int i = 0; i < 8; ++i)
     best = std::min(best, milliseconds_of([&] { value = multiply_chain(value, factor, length); }));
@@ -123,9 +123,9 @@ void time_system(const Bench& bench, unsigned log_size, const char* system, cons
 
 template <TermStorage Storage>
 void time_storage(const Bench& bench, unsigned log_size, const char* storage) {
-  time_system<ProvingAssignment<Fr, std::allocator<Fr>, Storage>>(bench, log_size, "assignment", storage);
-  time_system<Recorder<Fr, Storage>>(bench, log_size, "recorder", storage);
-  time_system<Checker<Fr, Storage>>(bench, log_size, "checker", storage);
+  time_system<ProvingAssignment<Scalar, std::allocator<Scalar>, Storage>>(bench, log_size, "assignment", storage);
+  time_system<Recorder<Scalar, Storage>>(bench, log_size, "recorder", storage);
+  time_system<Checker<Scalar, Storage>>(bench, log_size, "checker", storage);
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ void bench_synth(const BenchArguments& arguments) {
   Run run{{}};
   const Bench bench{run, arguments, "synth", Cpu{{.threads = 1}}};
   for (const unsigned log_size : arguments.log_sizes) {
-    time_system<WitnessOnly<Fr>>(bench, log_size, "witness", "none");
+    time_system<WitnessOnly<Scalar>>(bench, log_size, "witness", "none");
     time_storage<RecycledStorage>(bench, log_size, "recycled");
     time_storage<InlineStorage<8>>(bench, log_size, "inline");
     time_storage<HeapStorage>(bench, log_size, "heap");

@@ -1,0 +1,90 @@
+#pragma once
+
+// Options that several subcommands share.
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "commands.hpp"
+
+namespace cli {
+
+inline void add_backend_options(CLI::App& command, BackendArguments& backend, bool one_device = true) {
+  command.add_option("--backend", backend.kind, "Where to compute; auto takes a GPU if there is one")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
+      ->capture_default_str();
+  if (one_device)
+    command.add_option("--device", backend.device, "Which CUDA device")
+        ->check(CLI::Range(0, 1023))
+        ->capture_default_str();
+  command.add_option("--threads", backend.threads, "Host threads (default: all that the process may use)")
+      ->check(CLI::Range(1, 4096));
+}
+
+inline void add_timing_options(CLI::App& command, TimingArguments& timing) {
+  command.add_flag("--timings", timing.table, "Print a table of where the time went, on standard error");
+  command.add_option("--timing-log", timing.log, "Append a line for each span as it ends; - is standard error")
+      ->type_name("FILE");
+  command.add_option("--trace", timing.trace, "Write a Chrome trace, for ui.perfetto.dev")->type_name("FILE");
+}
+
+/// "15GiB", "1.5 MiB" or a number of bytes.
+inline std::size_t parse_size(const char* option, const std::string& text) {
+  double amount = 0;
+  const char* const end = text.data() + text.size();
+  const char* const rest = std::from_chars(text.data(), end, amount, std::chars_format::fixed).ptr;
+  const std::string_view unit = std::string_view{rest, end}.substr(rest != end && *rest == ' ' ? 1 : 0);
+  for (const char* known : {"", "KiB", "MiB", "GiB", "TiB"}) {
+    if ((unit == known || (unit == "B" && *known == 0)) && amount >= 1 && amount < 1e18)
+      return static_cast<std::size_t>(amount);
+    amount *= 1024;
+  }
+  throw CLI::ValidationError(option, "expected a size such as 15GiB, 1.5MiB or 4096");
+}
+
+inline void add_size(CLI::App& command, const char* name, std::optional<std::size_t>& size, const char* description) {
+  const auto set = [name, &size](const std::string& text) { size = parse_size(name, text); };
+  command.add_option_function<std::string>(name, set, description)->type_name("SIZE");
+}
+
+inline void add_budget(CLI::App& command, std::optional<std::size_t>& budget, const char* description) {
+  add_size(command, "--memory-budget", budget, description);
+}
+
+template <class T>
+void add_number(CLI::App& command, const char* name, T& value, double least, double most, const char* description) {
+  // A range alone lets "nan" through.
+  const auto is_number = [](const std::string& text) {
+    return text.find_first_of("nN") == std::string::npos ? "" : "expected a number";
+  };
+  command.add_option(name, value, description)
+      ->check(is_number)
+      ->check(CLI::Range(static_cast<T>(least), static_cast<T>(most)))
+      ->capture_default_str();
+}
+
+inline void add_engine_options(CLI::App& command, BackendArguments& backend, EngineArguments& engine) {
+  add_backend_options(command, backend, false);
+  command.add_option("--device", engine.devices, "Which CUDA devices, such as 0,1 (default: 0)")
+      ->check(CLI::Range(0, 1023))
+      ->delimiter(',');
+  add_number(command, "--batch", engine.batch, 1, 65536, "The most proofs with one key to run as a batch");
+  add_number(command, "--batch-wait", engine.batch_wait_ms, 0, 3.6e6, "How many ms a device idles for a batch to fill");
+  command.add_option("--synthesis-threads", engine.synthesis_threads, "How many witnesses to make or decode at once")
+      ->check(CLI::Range(1, 4096));
+  add_budget(command, engine.device_budget, "The most memory to use on each device (default: what is free)");
+  add_size(command, "--host-budget", engine.host_budget, "The most host memory for witnesses (default: half of it)");
+}
+
+inline void add_precompute(CLI::App& command, unsigned& copies) {
+  command.add_option("--precompute", copies, "Store up to this many copies of the bases")->check(CLI::Range(1, 32));
+}
+
+inline void add_file(CLI::App& command, const char* name, std::string& path, const char* description) {
+  command.add_option(name, path, description)->required()->type_name("FILE");
+}
+
+}  // namespace cli

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/cluster/ranks.hpp>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace grothkit {
+namespace detail {
+
+inline void check_mpi(int status, const char* action) {
+  if (status == MPI_SUCCESS) return;
+  std::string text(MPI_MAX_ERROR_STRING, '\0');
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw DeviceError(fmt::format("MPI failed while {}: {}", action, text.substr(0, static_cast<std::size_t>(length))));
+}
+
+}  // namespace detail
+
+/// The ranks of a communicator, which must outlive their use. They call MPI only on the thread that calls them, so
+/// `MPI_THREAD_FUNNELED` is enough.
+inline Ranks mpi_ranks(MPI_Comm communicator = MPI_COMM_WORLD) {
+  int ready = 0, index = 0, size = 0;
+  MPI_Initialized(&ready);
+  if (ready == 0) throw InputError("MPI is not initialised; call MPI_Init_thread before mpi_ranks");
+  detail::check_mpi(MPI_Comm_rank(communicator, &index), "asking for this rank");
+  detail::check_mpi(MPI_Comm_size(communicator, &size), "counting the ranks");
+  const auto count = static_cast<std::size_t>(size);
+  return {static_cast<std::size_t>(index), count, [communicator, count](const std::string& own) {
+            const std::uint64_t length = own.size();
+            std::vector<std::uint64_t> lengths(count);
+            detail::check_mpi(MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, communicator),
+                              "exchanging sizes");
+            std::vector<int> sizes, starts;
+            std::size_t total = 0;
+            for (const std::uint64_t each : lengths) {
+              starts.push_back(static_cast<int>(total));
+              sizes.push_back(static_cast<int>(each));
+              total += each;
+            }
+            if (total > std::numeric_limits<int>::max())
+              throw ResourceError(fmt::format("ranks can exchange under 2 GiB at a time, not {} bytes", total));
+            std::string all(total, '\0');
+            detail::check_mpi(MPI_Allgatherv(own.data(), static_cast<int>(length), MPI_CHAR, all.data(), sizes.data(),
+                                             starts.data(), MPI_CHAR, communicator),
+                              "exchanging results");
+            std::vector<std::string> messages(count);
+            for (std::size_t i = 0; i < count; ++i)
+              messages[i] = all.substr(static_cast<std::size_t>(starts[i]), lengths[i]);
+            return messages;
+          }};
+}
+
+}  // namespace grothkit

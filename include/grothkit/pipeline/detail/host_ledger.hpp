@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <grothkit/pipeline/detail/work.hpp>
+#include <list>
+#include <memory>
+#include <utility>
+
+namespace grothkit::detail {
+
+/// Counts the host memory of tasks, and keeps their buffers for reuse in the room that they leave. Nothing is freed
+/// here: buffers that must go are left in `garbage`.
+class HostLedger {
+ public:
+  struct Spare {
+    const EngineKey* key = nullptr;
+    bool is_circuit = false;
+    std::size_t bytes = 0;
+    std::unique_ptr<HostValues> values;
+  };
+
+  std::list<Spare> garbage;
+
+  HostLedger(std::size_t budget, std::size_t most_spares) : budget_(budget), most_spares_(most_spares) {}
+
+  std::size_t budget() const { return budget_; }
+  std::size_t held() const { return in_tasks_ + in_spares_; }
+  std::size_t peak() const { return peak_; }
+  std::size_t room() const { return budget_ - std::min(budget_, in_tasks_); }
+
+  /// Counts `task.host_bytes`, and gives a task that has no values a used buffer if there is one.
+  void admit(Task& task) {
+    const auto fit = std::ranges::find_if(spares_, [&](const Spare& spare) {
+      return !task.values && spare.key == task.job->key && spare.is_circuit == task.is_circuit;
+    });
+    if (fit != spares_.end()) {
+      task.values = std::move(fit->values);
+      in_spares_ -= fit->bytes;
+      spares_.erase(fit);
+    }
+    in_tasks_ += task.host_bytes;
+    trim();
+  }
+
+  void correct(Task& task, std::size_t bytes) {
+    in_tasks_ = in_tasks_ - std::exchange(task.host_bytes, bytes) + bytes;
+    trim();
+  }
+
+  void release(Task& task, bool reusable) {
+    in_tasks_ -= task.host_bytes;
+    if (!reusable) return;
+    spares_.push_back({task.job->key, task.is_circuit, task.host_bytes, std::move(task.values)});
+    in_spares_ += task.host_bytes;
+    trim();
+  }
+
+ private:
+  void trim() {
+    while (!spares_.empty() && (held() > budget_ || spares_.size() > most_spares_)) {
+      in_spares_ -= spares_.front().bytes;
+      garbage.splice(garbage.end(), spares_, spares_.begin());
+    }
+    peak_ = std::max(peak_, held());
+  }
+
+  std::size_t budget_, most_spares_, in_tasks_ = 0, in_spares_ = 0, peak_ = 0;
+  std::list<Spare> spares_;
+};
+
+}  // namespace grothkit::detail

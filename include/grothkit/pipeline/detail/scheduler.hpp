@@ -1,0 +1,398 @@
+#pragma once
+
+#include <algorithm>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <chrono>
+#include <cstddef>
+#include <grothkit/pipeline/detail/job_book.hpp>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <tuple>
+#include <utility>
+
+namespace grothkit::detail {
+
+/// Every event changes the state and then calls `dispatch`, which starts whatever can start. Slow work runs on the
+/// pools, without the lock.
+class Scheduler : public JobBook {
+ public:
+  using JobBook::JobBook;
+
+  /// Loads a key on every device that is not retired, on the calling thread.
+  void preload(EngineKey& key, bool keep) {
+    for (const auto& device : devices_) {
+      if (const std::lock_guard lock{mutex_}; !device->is_live()) continue;
+      KeyStore<LoadedKey>::Lease lease;
+      const Outcome outcome = Outcome::of([&] { lease = acquire(*device, key, keep); });
+      const std::lock_guard lock{mutex_};
+      retire_if(outcome, *device);
+      dispatch();
+      if (outcome.error && !outcome.device_failure) std::rethrow_exception(outcome.error);
+    }
+    if (const std::lock_guard lock{mutex_}; no_device_) std::rethrow_exception(no_device_);
+  }
+
+  /// Loads a new key for good, or else forgets it.
+  void keep(EngineKey& key) {
+    const Outcome outcome = Outcome::of([&] { preload(key, true); });
+    if (!outcome.error) {
+      decltype(key.load) source;  // freed after the lock is released
+      const std::lock_guard lock{mutex_};
+      return source.swap(key.load);
+    }
+    for (const auto& device : devices_) device->store.erase(key.name);
+    const std::lock_guard lock{mutex_};
+    std::erase_if(keys_, [&](const auto& other) { return other.get() == &key; });
+    std::rethrow_exception(outcome.error);
+  }
+
+  void submit(const std::shared_ptr<Job>& job, TaskList tasks) {
+    const std::lock_guard lock{mutex_};
+    accept(job, std::move(tasks));
+    dispatch();
+  }
+
+  void cancel(const std::shared_ptr<Job>& job) {
+    const std::lock_guard lock{mutex_};
+    if (job) abandon(job);
+    dispatch();
+  }
+
+  void close() {
+    const std::lock_guard lock{mutex_};
+    closed_ = true;
+    dispatch();
+  }
+
+  /// Cancels every job and waits for all threads.
+  void stop() {
+    {
+      const std::lock_guard lock{mutex_};
+      closed_ = true;
+      for (const std::shared_ptr<Job>& job : std::set{jobs_}) abandon(job);
+      dispatch();
+      timer_.cancel();
+    }
+    drain();
+    for (const auto& device : devices_) {
+      for (boost::asio::thread_pool* pool : {&device->loader, &device->uploader, &device->runner}) pool->join();
+    }
+    synthesizers_.join();
+    finishers_.join();
+  }
+
+ private:
+  void dispatch() {
+    for (const auto& device : devices_) {
+      for (Slot& slot : device->slots) {
+        if (device->is_live() || device->uploading) continue;
+        for (TaskPointer& task : std::exchange(slot, {}).tasks) make_ready(std::move(task));
+      }
+    }
+    for (const auto& key : keys_) fail_if_refused(*key);
+    for (bool started = true; started;) {
+      fill_slots();
+      started = false;
+      for (const auto& device : devices_) started |= start_batch(*device);
+    }
+    for (const auto& device : devices_) start_upload(*device);
+    start_loads();
+    while (start_synthesis()) {
+    }
+    if (!ledger_.garbage.empty()) boost::asio::post(finishers_, [garbage = std::exchange(ledger_.garbage, {})] {});
+  }
+
+  /// The key whose first task of that priority came first, among those that `queue_of` gives a queue for.
+  template <class QueueOf>
+  EngineKey* oldest(QueueOf queue_of) const {
+    EngineKey* best = nullptr;
+    std::uint64_t first = std::numeric_limits<std::uint64_t>::max();
+    for (const auto& key : keys_) {
+      const std::deque<TaskPointer>* queue = queue_of(*key);
+      if (queue == nullptr || queue->empty() || queue->front()->arrival >= first) continue;
+      first = queue->front()->arrival;
+      best = key.get();
+    }
+    return best;
+  }
+
+  bool start_synthesis() {
+    ByPriority<EngineKey*> keys{};
+    ByPriority<bool> wanted{};
+    for (const Priority priority : by_urgency) {
+      keys[priority] = oldest(
+          [&](EngineKey& key) { return key.admitted[priority] < lookahead_ ? &key.waiting[priority] : nullptr; });
+      wanted[priority] = keys[priority] != nullptr;
+    }
+    owed_ = 0;
+    const std::optional<Priority> priority = admissions_.next(wanted);
+    if (!priority || synthesizing_ >= options_.synthesis_threads + (priority == Priority::urgent ? 1 : 0)) return false;
+    EngineKey& key = *keys[*priority];
+    TaskPointer task = key.waiting[*priority].front();
+    // A circuit that is made in parts holds its values twice for a moment.
+    if (task->is_circuit && key.circuit_bytes) task->host_bytes = 2 * *key.circuit_bytes;
+    task->host_bytes = std::min(task->host_bytes, ledger_.budget());
+    if (task->host_bytes > ledger_.room()) {
+      owed_ = task->host_bytes;
+      return false;
+    }
+    admissions_.take(*priority, wanted);
+    key.waiting[*priority].pop_front();
+    admit(*task);
+    record(*task, Stage::queued, now());
+    ++synthesizing_;
+    boost::asio::post(synthesizers_, [this, task = std::move(task)]() mutable { synthesize(std::move(task)); });
+    return true;
+  }
+
+  /// The device that should take a task now: one whose batch it can join, or else the one with the least before it.
+  Device* device_for(const Task& task) const {
+    Device* best = nullptr;
+    const auto rank = [&](const Device& device) {
+      return device.slots[task.job->priority].tasks.empty() ? 1 + device.backlog() : 0;
+    };
+    for (const auto& device : devices_) {
+      if (device->slots[task.job->priority].takes(task) && device->admits(task) &&
+          device->store.contains(task.job->key->name) && (best == nullptr || rank(*device) < rank(*best)))
+        best = device.get();
+    }
+    return best;
+  }
+
+  void fill_slots() {
+    for (const Priority priority : by_urgency) {
+      const auto placeable = [&](EngineKey& key) {
+        auto& queue = key.ready[priority];
+        return !queue.empty() && device_for(*queue.front()) != nullptr ? &queue : nullptr;
+      };
+      while (EngineKey* key = oldest(placeable)) {
+        Device* device = device_for(*key->ready[priority].front());
+        if (device == nullptr) continue;  // a load has evicted the key just now
+        Slot& slot = device->slots[priority];
+        if (slot.tasks.empty()) slot = {{}, device->store.find(key->name)};
+        if (!slot.key) continue;
+        slot.tasks.push_back(std::move(key->ready[priority].front()));
+        key->ready[priority].pop_front();
+        if (device->unused == key) device->unused = nullptr;
+      }
+    }
+  }
+
+  bool start_batch(Device& device) {
+    if (device.running || !device.is_live()) return false;
+    ByPriority<bool> due{};
+    for (const Priority priority : by_urgency) {
+      const Slot& slot = device.slots[priority];
+      if (slot.tasks.empty()) continue;
+      const std::chrono::nanoseconds deadline = slot.tasks[0]->since + options_.batch_wait;
+      due[priority] = priority == Priority::urgent || closed_ || slot.is_full() || now() >= deadline;
+      if (!due[priority]) wake_at(deadline);
+    }
+    const std::optional<Priority> priority = device.turns.next(due);
+    if (!priority || std::ranges::any_of(device.slots[*priority].tasks, &Task::uploading)) return false;
+    due[Priority::normal] |= device.store.is_short_of_room();  // a load that waits is passed over too
+    device.turns.take(*priority, due);
+    device.running = true;
+    Slot batch = std::exchange(device.slots[*priority], {});
+    const std::chrono::nanoseconds start = now();
+    for (const TaskPointer& task : batch.tasks) record(*task, Stage::ready, start);
+    boost::asio::post(device.runner,
+                      [this, &device, batch = std::move(batch)]() mutable { run(device, std::move(batch)); });
+    return true;
+  }
+
+  void wake_at(std::chrono::nanoseconds time) {
+    if (closed_ || (wake_ && *wake_ <= time)) return;
+    wake_ = time;
+    timer_.expires_at(origin_ + time);
+    timer_.async_wait([this](const boost::system::error_code& replaced) {
+      if (replaced) return;
+      const std::lock_guard lock{mutex_};
+      wake_.reset();
+      dispatch();
+    });
+  }
+
+  void start_upload(Device& device) {
+    if (device.uploading || !device.is_live()) return;
+    auto [task, slot] = device.next_upload();
+    if (!task) return;
+    device.uploading = task->uploading = task->upload_tried = true;
+    boost::asio::post(device.uploader, [this, &device, task = std::move(task), key = slot->key]() mutable {
+      upload(device, std::move(task), std::move(key));
+    });
+  }
+
+  /// A key is loaded where tasks wait for it and no device has it, and also on a device that has nothing to do.
+  void start_loads() {
+    const auto has_ready = [](const EngineKey& key) {
+      return std::ranges::any_of(key.ready, [](const auto& queue) { return !queue.empty(); });
+    };
+    const auto holds = [](const Device& device, const EngineKey& key) {
+      return device.is_live() && (device.loading == &key || device.store.contains(key.name));
+    };
+    for (const bool idle_only : {true, false}) {
+      for (const auto& device : devices_) {
+        if (device->unused != nullptr && !has_ready(*device->unused)) device->unused = nullptr;
+        if (!device->is_live() || device->loading != nullptr || device->unused != nullptr) continue;
+        if (idle_only && device->backlog() != 0) continue;
+        EngineKey* best = nullptr;
+        // The oldest task gets its key first, so that none waits for ever, but an urgent one goes before it.
+        std::pair<bool, std::uint64_t> first{true, std::numeric_limits<std::uint64_t>::max()};
+        for (const auto& key : keys_) {
+          if (!has_ready(*key) || key->refused_by[device->index] || holds(*device, *key)) continue;
+          if (!idle_only && std::ranges::any_of(devices_, [&](const auto& other) { return holds(*other, *key); }))
+            continue;
+          for (const Priority priority : by_urgency) {
+            if (key->ready[priority].empty()) continue;
+            const std::pair rank{priority != Priority::urgent || !device->turns.favours_urgent(),
+                                 key->ready[priority].front()->arrival};
+            if (rank < first) std::tie(first, best) = std::pair{rank, key.get()};
+          }
+        }
+        if (best == nullptr) continue;
+        device->loading = best;
+        device->loading_for = first.second;
+        boost::asio::post(device->loader, [this, own = device.get(), best] { load(*own, *best); });
+      }
+    }
+  }
+
+  // The work, each on its own pool.
+
+  void synthesize(TaskPointer task) {
+    const Outcome outcome = Outcome::of([&] { task->synthesize(); });
+    const std::lock_guard lock{mutex_};
+    --synthesizing_;
+    record(*task, Stage::synthesis, now());
+    if (outcome.error) {
+      settle(std::move(task), outcome.error);
+    } else {
+      ledger_.correct(*task, task->values->bytes());
+      std::optional<std::size_t>& seen = task->job->key->circuit_bytes;
+      if (task->is_circuit) seen = std::max(seen.value_or(0), task->host_bytes);
+      make_ready(std::move(task));
+    }
+    dispatch();
+  }
+
+  /// If this fails with the device well, the upload is tried again when the proof runs, and has the device to itself.
+  void upload(Device& device, TaskPointer task, KeyStore<LoadedKey>::Lease key) {
+    const std::chrono::nanoseconds start = now();
+    std::shared_ptr<void> uploaded;
+    const Outcome outcome = Outcome::of([&] { uploaded = key->upload(*task->values); });
+    const std::lock_guard lock{mutex_};
+    key.reset();
+    const Job& job = *task->job;
+    observe({Stage::upload, job.key->name, job.number, task->partition, device.index, start, now()});
+    device.uploading = task->uploading = false;
+    task->upload = std::move(uploaded);
+    retire_if(outcome, device);
+    if (job.error) {
+      Slot& slot = device.slots[job.priority];
+      std::erase(slot.tasks, task);
+      if (slot.tasks.empty()) slot = {};
+      record(*task, Stage::ready, now());
+      settle(std::move(task), nullptr);
+    }
+    dispatch();
+  }
+
+  void run(Device& device, Slot batch) {
+    std::shared_ptr<const void> started;
+    const Outcome outcome = Outcome::of([&] { started = batch.key->run(batch.tasks); });
+    const std::lock_guard lock{mutex_};
+    const std::chrono::nanoseconds end = now();
+    device.running = false;
+    device.status.busy += end - batch.tasks[0]->since;
+    ++device.status.batches;
+    retire_if(outcome, device);
+    for (std::size_t member = 0; member < batch.tasks.size(); ++member) {
+      TaskPointer task = std::move(batch.tasks[member]);
+      record(*task, Stage::device, end, device.index);
+      if (!outcome.error && !task->job->error) {
+        boost::asio::post(finishers_,
+                          [this, &device, key = batch.key, started, member, task = std::move(task)]() mutable {
+                            finish(device, std::move(key), std::move(started), member, std::move(task));
+                          });
+      } else if (outcome.device_failure || batch.tasks.size() > 1) {
+        task->alone |= !outcome.device_failure;  // so that only the task at fault fails
+        make_ready(std::move(task));
+      } else {
+        settle(std::move(task), outcome.error);
+      }
+    }
+    batch.key.reset();
+    dispatch();
+  }
+
+  void finish(Device& device, KeyStore<LoadedKey>::Lease key, std::shared_ptr<const void> started, std::size_t member,
+              TaskPointer task) {
+    const Outcome outcome = Outcome::of([&] { key->finish(started.get(), member, *task); });
+    started.reset();
+    key.reset();
+    const std::lock_guard lock{mutex_};
+    record(*task, Stage::finish, now());
+    retire_if(outcome, device);
+    if (!outcome.error) {
+      ++device.status.proofs;
+      ++task->job->key->proofs;
+    }
+    outcome.device_failure ? make_ready(std::move(task)) : settle(std::move(task), outcome.error);
+    dispatch();
+  }
+
+  /// The memory of the other keys that could stay beside this one, smallest first. A plan would fill it with workspace.
+  std::size_t spare_beside(const EngineKey& key, std::size_t room) const {
+    const std::lock_guard lock{mutex_};
+    std::multiset<std::size_t> sizes;
+    for (const auto& other : keys_) {
+      if (other.get() != &key && other->load) sizes.insert(other->bytes);
+    }
+    std::size_t spare = 0;
+    for (const std::size_t bytes : sizes) spare += key.bytes * 3 / 2 + spare + bytes <= room ? bytes : 0;
+    return spare;
+  }
+
+  KeyStore<LoadedKey>::Lease acquire(Device& device, EngineKey& key, bool keep) {
+    const auto load = [&](const KeyStore<LoadedKey>::Reserve& reserve) {
+      const std::chrono::nanoseconds start = now();
+      const std::size_t room = device.store.largest_room();
+      auto loaded = key.load(device.index, room, spare_beside(key, room), [&](const MemoryPlan& plan) {
+        reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
+        const std::lock_guard lock{mutex_};
+        key.bytes = plan.key_bytes;
+        dispatch();  // for the tasks that were held back while it waited
+      });
+      const std::lock_guard lock{mutex_};
+      ++key.loads;
+      observe({Stage::key_load, key.name, 0, 0, device.index, start, now()});
+      return loaded;
+    };
+    return device.store.acquire(key.name, load, keep);
+  }
+
+  void load(Device& device, EngineKey& key) {
+    KeyStore<LoadedKey>::Lease lease;
+    const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, false); });
+    const std::lock_guard lock{mutex_};
+    device.loading = nullptr;
+    device.loading_for = 0;
+    device.unused = lease ? &key : nullptr;
+    retire_if(outcome, device);
+    if (outcome.error && !outcome.device_failure) key.refusal = outcome.error;
+    key.refused_by[device.index] = outcome.error != nullptr;
+    dispatch();
+  }
+
+  Turns admissions_{options_.patience};
+  std::size_t synthesizing_ = 0;
+  std::optional<std::chrono::nanoseconds> wake_;
+  boost::asio::thread_pool synthesizers_{options_.synthesis_threads + 1};  // one thread is for urgent tasks alone
+  boost::asio::steady_timer timer_{finishers_};
+};
+
+}  // namespace grothkit::detail

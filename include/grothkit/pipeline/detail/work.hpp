@@ -1,0 +1,107 @@
+#pragma once
+
+// Jobs and keys as the scheduler sees them, with no curve or backend in their types. It calls the virtual functions
+// without its lock, on objects that one thread owns for that time.
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <grothkit/groth16/memory_plan.hpp>
+#include <grothkit/pipeline/options.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace grothkit::detail {
+
+struct Immovable {
+  Immovable() = default;
+  Immovable(const Immovable&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+  virtual ~Immovable() = default;
+};
+
+template <class T>
+struct ByPriority : std::array<T, 3> {
+  T& operator[](Priority priority) { return this->at(static_cast<std::size_t>(priority)); }
+  const T& operator[](Priority priority) const { return this->at(static_cast<std::size_t>(priority)); }
+};
+
+inline constexpr Priority by_urgency[] = {Priority::urgent, Priority::normal, Priority::low};
+
+/// A witness or an assignment on the host.
+struct HostValues : Immovable {
+  virtual std::size_t bytes() const = 0;
+};
+
+struct Task;
+using TaskList = std::vector<std::shared_ptr<Task>>;
+
+/// A key on one device.
+struct LoadedKey : Immovable {
+  std::size_t batch = 1;
+
+  /// Null for values that are uploaded only as their proof runs.
+  virtual std::shared_ptr<void> upload(const HostValues& values) const = 0;
+  /// Takes the tasks' uploads, and returns when the device is done. The result is for `finish`.
+  virtual std::shared_ptr<const void> run(const TaskList& tasks) const = 0;
+  virtual void finish(const void* started, std::size_t member, Task& task) const = 0;
+};
+
+struct EngineKey : Immovable {
+  using OnPlan = std::function<void(const MemoryPlan&)>;
+
+  /// Plans for `room` bytes, and tries to leave `spare` of them.
+  std::function<std::shared_ptr<const LoadedKey>(std::size_t device, std::size_t room, std::size_t spare,
+                                                 const OnPlan&)>
+      load;
+  std::string name;
+  std::size_t bytes = 0;  ///< on a device; an estimate until it has been loaded
+  ByPriority<std::deque<std::shared_ptr<Task>>> waiting, ready;
+  ByPriority<std::size_t> admitted{};        ///< tasks that hold memory
+  std::optional<std::size_t> circuit_bytes;  ///< the most that a circuit's values have taken
+  std::vector<bool> refused_by;              ///< the devices that have failed to load it
+  std::exception_ptr refusal;                ///< why the last of those failed
+  std::size_t loads = 0, proofs = 0;
+};
+
+struct Job : Immovable {
+  /// Called once, when no task uses the job's input any more. `error` is null for success.
+  virtual void complete(std::exception_ptr error) noexcept = 0;
+
+  EngineKey* key = nullptr;
+  Priority priority = Priority::normal;
+  std::uint64_t number = 0;
+  std::size_t unsettled = 0;
+  std::exception_ptr error;
+  bool cancelled = false;
+};
+
+/// One proof of a job.
+struct Task : Immovable {
+  /// Sets `values`, which may hold a used buffer of the same key. Only for a task that came without them.
+  virtual void synthesize() = 0;
+  /// Destroys what the user gave.
+  virtual void forget_input() noexcept = 0;
+
+  std::shared_ptr<Job> job;
+  std::size_t partition = 0;
+  std::unique_ptr<HostValues> values;
+  std::size_t host_bytes = 0;  ///< counted against the budget; before admission, what to set aside
+  bool is_circuit = false;     ///< then `host_bytes` is only a bound, until the key has seen such a task
+  bool came_ready = false;
+
+  std::uint64_t arrival = 0;
+  std::chrono::nanoseconds since{};  ///< the start of its present stage
+  std::shared_ptr<void> upload;
+  bool uploading = false, upload_tried = false;
+  bool alone = false;  ///< it was in a batch that failed
+};
+
+}  // namespace grothkit::detail

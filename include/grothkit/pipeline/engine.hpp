@@ -1,0 +1,200 @@
+#pragma once
+
+#include <algorithm>
+#include <boost/asio/async_result.hpp>
+#include <boost/asio/cancellation_type.hpp>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <grothkit/groth16/with_circuit.hpp>
+#include <grothkit/pipeline/detail/proof_work.hpp>
+#include <grothkit/pipeline/detail/scheduler.hpp>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace grothkit {
+
+template <Prime F>
+struct EngineKeyOptions {
+  /// The engine sets `batch`, and caps the memory budget by a device's.
+  KeyOptions key{};
+  /// Loads the key on every device at once and never evicts it. The engine then lets go of its source.
+  bool keep = false;
+  /// For a key that has no matrices: gives its circuit, each time that the key is loaded.
+  std::function<R1cs<F>()> circuit{};
+};
+
+/// Names a key of the engine that made it.
+template <PairingCurve C>
+class KeyHandle {
+ public:
+  const std::string& name() const noexcept { return key_->name; }
+  const KeyHeader<C>& header() const noexcept { return key_->header; }
+
+ private:
+  template <BasicBackend B>
+  friend class Engine;
+
+  KeyHandle(std::shared_ptr<detail::CurveKey<C>> key, std::weak_ptr<detail::Scheduler> owner)
+      : key_(std::move(key)), owner_(std::move(owner)) {}
+
+  std::shared_ptr<detail::CurveKey<C>> key_;
+  std::weak_ptr<detail::Scheduler> owner_;
+};
+
+/// Proves jobs on one or more backends, with keys of any curves. Synthesis, uploads, the devices' work and the checks
+/// of different proofs overlap. Safe to use from many threads. Destroying it cancels its jobs and waits for their
+/// present stages, so neither that nor `drain` may happen in a completion handler that runs on its threads.
+template <BasicBackend B>
+class Engine {
+ public:
+  explicit Engine(B backend, const EngineOptions& options = {}) : Engine(std::vector<B>{std::move(backend)}, options) {}
+
+  /// The engine waits for each backend after each batch, so other work on them delays its proofs.
+  explicit Engine(std::vector<B> backends, const EngineOptions& options = {}) : backends_(std::move(backends)) {
+    std::vector<std::optional<std::size_t>> available;
+    for (const B& backend : backends_) {
+      if constexpr (requires { backend.ranks(); }) {
+        if (backend.ranks().size() > 1)
+          throw InputError("an engine orders proofs as it likes, so it cannot shard over ranks");
+      }
+      available.push_back(backend.available_memory());
+    }
+    scheduler_ = std::make_shared<detail::Scheduler>(options, available);
+  }
+
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() { scheduler_->stop(); }  // NOLINT(bugprone-exception-escape): it only allocates
+
+  /// Adds a key, which is loaded when a job first needs it. Throws `InputError` if the name is taken.
+  template <KeySource Source, class C = typename Source::CurveType>
+    requires ProverBackend<B, C>
+  KeyHandle<C> add_key(std::string name, std::shared_ptr<Source> source,
+                       EngineKeyOptions<typename C::Fr> options = {}) {
+    if (!source) throw InputError("a key's source must not be null");
+    const auto key = std::make_shared<detail::CurveKey<C>>();
+    const KeyHeader<C>& header = key->header = source->header();
+    key->name = std::move(name);
+    key->shape = {{header.domain_size, header.public_count() + 1, header.size_of(KeyList::l)},
+                  options.circuit || has_matrices(*source)};
+    // Three lists in G1 and one in G2, and as much again as H for the matrices and twiddles.
+    key->bytes = 32_KiB + sizeof(G1Affine<C>) * (header.size_of(KeyList::a) + header.wires + 2 * header.domain_size +
+                                                 2 * header.size_of(KeyList::b_g2));
+    options.key.batch = key->shape.has_matrices ? scheduler_->options().batch_size : 1;
+    key->load = [this, source = std::move(source), options](std::size_t device, std::size_t room, std::size_t spare,
+                                                            const auto& on_plan) {
+      KeyOptions capped = options.key;
+      capped.memory_budget = std::min(room, capped.memory_budget.value_or(room));
+      capped.spare_bytes = std::max(spare, capped.spare_bytes);
+      const auto load = [&](const auto& from) {
+        return std::make_shared<const detail::LoadedProver<C, B>>(backends_[device], from, capped, on_plan);
+      };
+      return options.circuit ? load(with_circuit(*source, options.circuit())) : load(*source);
+    };
+    scheduler_->add(key);
+    if (options.keep) scheduler_->keep(*key);
+    return {key, scheduler_};
+  }
+
+  template <KeySource Source, class C = typename Source::CurveType>
+    requires ProverBackend<B, C>
+  KeyHandle<C> add_key(std::string name, Source source, EngineKeyOptions<typename C::Fr> options = {}) {
+    return add_key(std::move(name), std::make_shared<Source>(std::move(source)), std::move(options));
+  }
+
+  /// Loads a key on every device and returns. It may be evicted later.
+  template <PairingCurve C>
+  void preload(const KeyHandle<C>& key) {
+    scheduler_->preload(own_key(key), false);
+  }
+
+  /// Proves one witness or circuit, and completes with `(std::exception_ptr, ProvedStatement<C>)`, exactly once. A
+  /// handler with no executor of its own runs on the engine's threads. Cancellation of any type ends the job with
+  /// Asio's `operation_aborted` as soon as its present stage is over.
+  template <PairingCurve C, boost::asio::completion_token_for<void(std::exception_ptr, ProvedStatement<C>)> Token>
+  auto async_prove(const KeyHandle<C>& key, ProofInput<typename C::Fr> input, const JobOptions& options,
+                   Token&& token) {
+    std::vector<ProofInput<typename C::Fr>> inputs;
+    inputs.push_back(std::move(input));
+    return boost::asio::async_initiate<Token, void(std::exception_ptr, ProvedStatement<C>)>(
+        Initiation<false>{this}, token, key, std::move(inputs), options);
+  }
+
+  /// The same for a group of partitions, whose proofs come back in order. If one fails, the job fails.
+  template <PairingCurve C,
+            boost::asio::completion_token_for<void(std::exception_ptr, std::vector<ProvedStatement<C>>)> Token>
+  auto async_prove(const KeyHandle<C>& key, std::vector<ProofInput<typename C::Fr>> partitions,
+                   const JobOptions& options, Token&& token) {
+    return boost::asio::async_initiate<Token, void(std::exception_ptr, std::vector<ProvedStatement<C>>)>(
+        Initiation<true>{this}, token, key, std::move(partitions), options);
+  }
+
+  template <PairingCurve C, class Input, class Token>
+  auto async_prove(const KeyHandle<C>& key, Input&& input, Token&& token) {
+    return async_prove(key, std::forward<Input>(input), JobOptions{}, std::forward<Token>(token));
+  }
+
+  /// Refuses all further jobs, and so no longer waits for batches to fill. Accepted jobs go on.
+  void close() { scheduler_->close(); }
+
+  /// Waits until no job is pending.
+  void drain() { scheduler_->drain(); }
+
+  EngineStatus status() const { return scheduler_->status(); }
+
+ private:
+  template <bool Group>
+  struct Initiation {
+    Engine* engine;
+
+    template <class Handler, PairingCurve C>
+    void operator()(Handler&& handler, const KeyHandle<C>& key, std::vector<ProofInput<typename C::Fr>> inputs,
+                    const JobOptions& options) const {
+      const std::shared_ptr<detail::Scheduler>& scheduler = engine->scheduler_;
+      auto slot = boost::asio::get_associated_cancellation_slot(handler);
+      using Handled = detail::HandledJob<C, Group, std::decay_t<Handler>, decltype(scheduler->executor())>;
+      const auto job = std::make_shared<Handled>(std::forward<Handler>(handler), scheduler->executor());
+      job->priority = options.priority;
+      detail::TaskList tasks;
+      job->error = detail::Outcome::of([&] {
+                     job->key = &engine->own_key(key);
+                     job->results.resize(inputs.size());
+                     for (auto& input : inputs)
+                       tasks.push_back(std::make_shared<detail::ProofTask<C>>(job, tasks.size(), std::move(input)));
+                   }).error;
+      inputs.clear();
+      if (slot.is_connected()) {
+        slot.assign([owner = std::weak_ptr{scheduler},
+                     own = std::weak_ptr<detail::Job>{job}](boost::asio::cancellation_type type) {
+          const auto alive = owner.lock();
+          if (alive && type != boost::asio::cancellation_type::none) alive->cancel(own.lock());
+        });
+      }
+      scheduler->submit(job, std::move(tasks));
+    }
+  };
+
+  template <KeySource Source>
+  static bool has_matrices(const Source& source) {
+    if constexpr (requires { source.circuit(); }) {
+      return true;
+    } else {  // a snarkjs key's are slow to read, and always there
+      return source.header().convention == Convention::snarkjs || source.matrices().a.rows() != 0;
+    }
+  }
+
+  template <PairingCurve C>
+  detail::CurveKey<C>& own_key(const KeyHandle<C>& key) const {
+    if (key.owner_.lock() != scheduler_) throw InputError("the key belongs to another engine");
+    return *key.key_;
+  }
+
+  std::vector<B> backends_;
+  std::shared_ptr<detail::Scheduler> scheduler_;
+};
+
+}  // namespace grothkit

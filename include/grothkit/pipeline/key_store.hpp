@@ -1,0 +1,198 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <concepts>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <grothkit/core/sizes.hpp>
+#include <grothkit/core/text.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace grothkit {
+
+/// Keys, or anything else that is slow to load, under the memory budget of one device. Proofs there run one at a time,
+/// so the store counts the memory of every key, and the largest that any of them works in. Safe to use from many
+/// threads. It must outlive its leases.
+template <class Key>
+class KeyStore {
+ public:
+  /// A key is in use, and is not evicted, while a lease on it or a copy of that lease exists.
+  using Lease = std::shared_ptr<const Key>;
+  /// Waits until there is room, evicting the least recently used keys. Throws `ResourceError` if there never can be.
+  using Reserve = std::function<void(std::size_t key_bytes, std::size_t work_bytes)>;
+
+  explicit KeyStore(std::size_t budget) : budget_(budget) {}
+
+  /// Null unless the key is loaded.
+  Lease find(const std::string& name) {
+    const std::lock_guard lock{mutex_};
+    const auto found = entries_.find(name);
+    return found == entries_.end() || !found->second->key ? nullptr : lease(*found->second);
+  }
+
+  /// The key, which `load(reserve)` makes unless it is there or on its way. `load` calls `reserve` before it allocates.
+  /// If it throws, so do all the calls that waited for it. A key to `keep` is never evicted.
+  template <std::invocable<const Reserve&> Load>
+  Lease acquire(const std::string& name, Load load, bool keep = false) {
+    std::unique_lock lock{mutex_};
+    const auto [place, fresh] = entries_.try_emplace(name, std::make_shared<Entry>());
+    const std::shared_ptr<Entry> entry = place->second;
+    ++entry->users;  // or it could go between the load and this thread's waking
+    if (fresh) {
+      lock.unlock();
+      std::shared_ptr<const Key> key;
+      std::exception_ptr error;
+      try {
+        key = load(Reserve{[&](std::size_t key_bytes, std::size_t work) { reserve(name, *entry, key_bytes, work); }});
+        if (!key) throw InputError(fmt::format("loading the key {} gave nothing", detail::excerpt(name)));
+      } catch (...) {
+        error = std::current_exception();
+      }
+      lock.lock();
+      entry->key = std::move(key);
+      entry->error = error;
+      if (error) entries_.erase(name);
+      changed_.notify_all();
+    }
+    changed_.wait(lock, [&] { return entry->key || entry->error; });
+    --entry->users;
+    if (entry->error) std::rethrow_exception(entry->error);
+    entry->kept |= keep;
+    changed_.notify_all();
+    return lease(*entry);
+  }
+
+  /// Frees a key, even a kept one, unless it is in use.
+  bool erase(const std::string& name) {
+    std::unique_lock lock{mutex_};
+    const auto found = entries_.find(name);
+    if (found == entries_.end() || found->second->users != 0) return false;
+    evict(found, lock);
+    return true;
+  }
+
+  bool contains(const std::string& name) const {
+    const std::lock_guard lock{mutex_};
+    return entries_.contains(name) && entries_.at(name)->key;
+  }
+
+  std::size_t budget() const noexcept { return budget_; }
+
+  std::size_t used_bytes() const {
+    const std::lock_guard lock{mutex_};
+    return leaving_ + bytes_with(0, 0, [](const Entry&) { return true; });
+  }
+
+  /// What a new key could have, with all others evicted that may be.
+  std::size_t largest_room() const {
+    const std::lock_guard lock{mutex_};
+    std::size_t room = budget_;
+    for (const auto& named : entries_) room -= named.second->kept ? named.second->key_bytes : 0;
+    return room;
+  }
+
+  /// Whether a load waits for keys that are in use. It will wait for ever if new leases on them keep coming.
+  bool is_short_of_room() const {
+    const std::lock_guard lock{mutex_};
+    return waiting_ != 0;
+  }
+
+  std::size_t evictions() const {
+    const std::lock_guard lock{mutex_};
+    return evictions_;
+  }
+
+ private:
+  struct Entry {
+    std::shared_ptr<const Key> key;
+    std::exception_ptr error;
+    std::size_t key_bytes = 0, work_bytes = 0, users = 0;
+    std::uint64_t last_use = 0;
+    bool kept = false;
+  };
+  using Entries = std::map<std::string, std::shared_ptr<Entry>>;
+
+  /// The deleter takes the lock, which the caller holds, so it is armed only once nothing can throw.
+  Lease lease(Entry& entry) {
+    struct Release {
+      KeyStore* store = nullptr;
+      Entry* entry = nullptr;
+
+      void operator()(const Key* /*key*/) const {
+        if (store == nullptr) return;
+        const std::lock_guard lock{store->mutex_};
+        entry->last_use = ++store->clock_;
+        if (--entry->users == 0) store->changed_.notify_all();
+      }
+    };
+    Lease result{entry.key.get(), Release{}};
+    *std::get_deleter<Release>(result) = {this, &entry};
+    ++entry.users;
+    return result;
+  }
+
+  template <class Counts>
+  std::size_t bytes_with(std::size_t key_bytes, std::size_t work_bytes, Counts counts) const {
+    for (const auto& named : entries_) {
+      if (!counts(*named.second)) continue;
+      key_bytes += named.second->key_bytes;
+      work_bytes = std::max(work_bytes, named.second->work_bytes);
+    }
+    return key_bytes + work_bytes;
+  }
+
+  void evict(typename Entries::iterator victim, std::unique_lock<std::mutex>& lock) {
+    std::shared_ptr<const Key> key = std::move(victim->second->key);
+    const std::size_t bytes = victim->second->key_bytes;
+    entries_.erase(victim);
+    leaving_ += bytes;
+    lock.unlock();
+    key.reset();  // slow, so without the lock
+    lock.lock();
+    leaving_ -= bytes;
+    ++evictions_;
+    changed_.notify_all();
+  }
+
+  void reserve(const std::string& name, Entry& entry, std::size_t key_bytes, std::size_t work_bytes) {
+    const auto need = [&](auto counts) { return bytes_with(key_bytes, work_bytes, counts); };
+    const auto stays = [](const Entry& other) { return other.kept || other.users != 0; };
+    std::unique_lock lock{mutex_};
+    entry.key_bytes = entry.work_bytes = 0;
+    while (leaving_ + need([](const Entry&) { return true; }) > budget_) {
+      if (const std::size_t least = need([](const Entry& other) { return other.kept; }); least > budget_)
+        throw ResourceError(fmt::format("the key {} needs {}, with those that are kept, but the memory budget is {}",
+                                        detail::excerpt(name), format_bytes(least), format_bytes(budget_)));
+      if (leaving_ != 0 || need(stays) > budget_) {  // evict nothing until that is enough
+        ++waiting_;
+        changed_.wait(lock);
+        --waiting_;
+        continue;
+      }
+      const auto victim = std::ranges::min_element(
+          entries_, {}, [&](const auto& named) { return std::pair{stays(*named.second), named.second->last_use}; });
+      evict(victim, lock);
+    }
+    entry.key_bytes = key_bytes;
+    entry.work_bytes = work_bytes;
+  }
+
+  std::size_t budget_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Entries entries_;
+  std::size_t leaving_ = 0, waiting_ = 0, evictions_ = 0;
+  std::uint64_t clock_ = 0;
+};
+
+}  // namespace grothkit

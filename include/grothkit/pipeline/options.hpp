@@ -1,0 +1,88 @@
+#pragma once
+
+// What an `Engine` is told, and what it tells.
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <grothkit/core/error.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace grothkit {
+
+/// The engine has no room for a job now. It may have once others are done.
+class BusyError : public ResourceError {
+ public:
+  using ResourceError::ResourceError;
+};
+
+enum class Priority { low, normal, urgent };
+
+struct JobOptions {
+  Priority priority = Priority::normal;
+};
+
+/// A proof waits for admission, is synthesised, waits for a device, runs there, and is assembled and checked. Its
+/// upload lies within the second wait where it can, and so does the loading of its key, which belongs to no job.
+enum class Stage { queued, synthesis, ready, upload, device, finish, key_load };
+
+constexpr std::string_view name_of(Stage stage) {
+  constexpr std::string_view names[] = {"queued", "synthesis", "ready", "upload", "device", "finish", "key load"};
+  return names[static_cast<std::size_t>(stage)];
+}
+
+/// A stage that has ended, well or not.
+struct StageRecord {
+  Stage stage = Stage::queued;
+  std::string key{};
+  std::uint64_t job = 0;  ///< numbered from 1 as they are accepted
+  std::size_t partition = 0;
+  std::optional<std::size_t> device{};      ///< its place among the engine's backends
+  std::chrono::nanoseconds start{}, end{};  ///< since the engine began, by the host's clock
+};
+
+struct EngineOptions {
+  /// How many partitions are synthesised at once, and how many proofs are assembled and checked. 0 means half of
+  /// `default_thread_count()`.
+  unsigned synthesis_threads = 0, finish_threads = 0;
+  /// The most proofs with one key that a device runs as a batch, and how long it idles for a batch to fill.
+  std::size_t batch_size = 1;
+  std::chrono::microseconds batch_wait{};
+  /// For witnesses, and the buffers kept for them. By default, half of the machine's memory.
+  std::optional<std::size_t> host_budget{};
+  /// For each device's keys, work and uploads. By default, nearly all that is free there at the start.
+  std::optional<std::size_t> device_budget{};
+  /// The most jobs that are accepted and have not ended.
+  std::size_t queue_limit = 1024;
+  /// After so many turns in a row for higher priorities, a lower one gets a turn.
+  unsigned patience = 8;
+  /// Called one at a time, with the engine locked: it must be quick and must not call the engine.
+  std::function<void(const StageRecord&)> observer{};
+};
+
+struct EngineStatus {
+  struct Device {
+    std::optional<std::string> failure{};  ///< why it was retired
+    std::size_t proofs = 0, batches = 0, evictions = 0;
+    std::size_t used_bytes = 0, budget = 0;
+    std::chrono::nanoseconds busy{};
+  };
+
+  struct Key {
+    std::string name{};
+    std::size_t loads = 0, proofs = 0;
+    std::vector<std::size_t> devices{};  ///< where it is loaded now
+  };
+
+  /// Jobs. Each one that was not refused is counted in exactly one of the first four.
+  std::size_t pending = 0, succeeded = 0, failed = 0, cancelled = 0, refused = 0;
+  std::size_t host_bytes = 0, peak_host_bytes = 0, host_budget = 0;
+  std::vector<Device> devices{};
+  std::vector<Key> keys{};
+};
+
+}  // namespace grothkit

@@ -1,0 +1,87 @@
+// Starts `grothkit serve`, and speaks to it with Node's own HTTP client and with raw sockets.
+const { spawn } = require("node:child_process");
+const { once } = require("node:events");
+const fs = require("node:fs");
+const http = require("node:http");
+const net = require("node:net");
+const readline = require("node:readline");
+
+const [grothkit, snarkjsFolder] = process.argv.slice(2);
+let snarkjs;
+try {
+  snarkjs = require(`${snarkjsFolder}/node_modules/snarkjs`);
+} catch {
+  console.log("SKIPPED: this needs snarkjs, which tests/run.sh installs");
+  process.exit(77);
+}
+
+process.setMaxListeners(0); // one for each service that is started
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function until(holds) {
+  for (let tries = 0; tries < 6000; ++tries, await sleep(10)) {
+    const value = await holds();
+    if (value) return value;
+  }
+  throw new Error(`waited in vain for ${holds}`);
+}
+
+function sample(folder) {
+  const witness = fs.readFileSync(`${folder}/witness.wtns`);
+  const key = JSON.parse(fs.readFileSync(`${folder}/verification_key.json`));
+  const wrong = Buffer.from(witness);
+  wrong[76 + 32] ^= 1; // the first public value
+  const verifies = (result) => snarkjs.groth16.verify(key, result.public, result.proof);
+  return { zkey: `${folder}/circuit.zkey`, witness, wrong, verifies };
+}
+
+async function start(...options) {
+  const listen = options.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
+  const child = spawn(grothkit, ["serve", "--backend", "cpu", ...listen, ...options]);
+  process.on("exit", () => child.kill("SIGKILL"));
+  const service = { child, log: "", exit: once(child, "close").then(([status]) => status) };
+  child.stderr.on("data", (text) => (service.log += text));
+  const [line] = await Promise.race([once(readline.createInterface(child.stdout), "line"), service.exit.then(() => [])]);
+  if (!line) return service;
+  const socketPath = line.match(/unix:(.*)/)?.[1];
+  const address = socketPath ? { socketPath } : { host: "127.0.0.1", port: Number(line.match(/:(\d+)$/)[1]) };
+  service.call = (method, path, body, headers = {}) =>
+    new Promise((resolve, reject) => {
+      const request = http.request({ ...address, method, path, headers, agent: false }, async (response) => {
+        let text = "";
+        for await (const chunk of response.setEncoding("utf8")) text += chunk;
+        const json = text && response.headers["content-type"] === "application/json" ? JSON.parse(text) : undefined;
+        resolve({ status: response.statusCode, headers: response.headers, text, json });
+      });
+      request.on("error", reject).end(body);
+    });
+  service.status = async () => (await service.call("GET", "/v1/status")).json;
+  service.ended = (id) =>
+    until(async () => {
+      const { json } = await service.call("GET", `/v1/jobs/${id}`);
+      return !["pending", "cancelling"].includes(json.state) && json;
+    });
+  // `all` is what the service has sent by the time that the connection closes.
+  service.connect = async () => {
+    const socket = net.connect(address).on("error", () => {});
+    socket.text = "";
+    socket.on("data", (chunk) => (socket.text += chunk));
+    socket.all = new Promise((resolve) => socket.on("close", () => resolve(socket.text)));
+    await once(socket, "connect");
+    return socket;
+  };
+  service.stop = () => (child.kill("SIGTERM"), service.exit);
+  return service;
+}
+
+const head = (path, length, more = "") => `POST ${path} HTTP/1.1\r\nHost: x\r\nContent-Length: ${length}\r\n${more}\r\n`;
+
+// snarkjs leaves worker threads running.
+function run(test) {
+  test().then(
+    () => process.exit(0),
+    (error) => (console.error(error), process.exit(1)),
+  );
+}
+
+module.exports = { grothkit, head, run, sample, sleep, start, until };

@@ -1,0 +1,163 @@
+// The routes, their limits, and how the service starts and stops. Usage: node routes.cjs GROTHKIT SNARKJS_FOLDER
+const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
+const fs = require("node:fs");
+const os = require("node:os");
+const { grothkit, head, run, sample, sleep, start, until } = require("./client.cjs");
+
+const mixed = sample("examples/circuits/mixed");
+const blsFolder = "tests/data/bls12-381/domain_edge";
+const scratch = fs.mkdtempSync(`${os.tmpdir()}/grothkit-test-`);
+process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
+const key = ["--key", `k=${mixed.zkey}`];
+const held = ["--batch", "100", "--batch-wait", "3600000"]; // jobs stay pending, unless they are urgent
+
+async function refused(reply, status, code) {
+  const { json, status: given } = await reply;
+  assert.deepEqual([given, json.error.status, json.error.code], [status, status, code]);
+  return json.error.message;
+}
+
+async function routes() {
+  const name = 'a/b "c"\\\né%';
+  execFileSync(grothkit, ["setup", `${blsFolder}/circuit.r1cs`, `${scratch}/key`, "--format", "bellman"], { stdio: "ignore" });
+  const bellman = ["--key", `b=${scratch}/key`, "--r1cs", `b=${blsFolder}/circuit.r1cs`];
+  const service = await start(...key, "--key", `${name}=${mixed.zkey}`, ...bellman, "--on-demand");
+  const { call } = service;
+  const reply = await call("POST", `/v1/keys/${encodeURIComponent(name)}/prove`, mixed.witness, { "Transfer-Encoding": "chunked" });
+  assert.deepEqual(Object.keys(reply.json), ["proof", "public"]);
+  assert.ok(await mixed.verifies(reply.json));
+  assert.ok((await call("GET", "/metrics")).text.includes('grothkit_key_proofs_total{key="a/b \\"c\\"\\\\\\né%"} 1\n'));
+  assert.ok((await call("GET", "/v1/trace")).json.traceEvents.some((event) => event.name === name));
+  assert.match((await call("GET", "/v1/summary")).text, /device 0: 1 batches/);
+  assert.deepEqual((await service.status()).keys.map((each) => [each.name, each.loads]), [[name, 1], ["b", 0], ["k", 0]]);
+  assert.equal((await call("HEAD", "/healthz")).status, 200);
+
+  const submitted = await call("POST", "/v1/keys/k/jobs", mixed.witness);
+  assert.deepEqual([submitted.status, submitted.headers.location], [202, `/v1/jobs/${submitted.json.id}`]);
+  assert.ok(await mixed.verifies(await service.ended(submitted.json.id)));
+  assert.equal((await call("DELETE", submitted.headers.location)).json.state, "done");
+  await refused(call("GET", submitted.headers.location), 404, "no_such_job");
+
+  const changed = (offset, byte) => Buffer.from(mixed.witness).fill(byte, offset, offset + 32);
+  const other = fs.readFileSync("tests/data/bn254/domain_edge/witness.wtns");
+  for (const witness of [mixed.wrong, other, changed(76, 0), changed(76 + 64, 255)])
+    await refused(call("POST", "/v1/keys/k/prove", witness), 422, "wrong_witness");
+  const bls = fs.readFileSync(`${blsFolder}/witness.wtns`);
+  for (const body of ["", "{}", mixed.witness.subarray(0, 200), bls])
+    await refused(call("POST", "/v1/keys/k/prove", body), 400, "not_a_witness");
+  await refused(call("POST", `/v1/keys/${encodeURIComponent(mixed.zkey)}/prove`, mixed.witness), 404, "no_such_key");
+  await refused(call("POST", "/v1/keys/%ff/prove"), 404, "no_such_key");
+  for (const path of ["/v1/keys/%f/prove", "/v1/keys/k/prove?priority=high"]) await refused(call("POST", path), 400, "bad_request");
+  await refused(call("GET", "/v1/keys/k/prove"), 405, "wrong_method");
+  await refused(call("GET", "/"), 404, "no_such_route");
+  await refused(call("GET", "/v1/status", "", { Origin: "null" }), 403, "web_page");
+
+  // Two requests on one connection, the first of which asks before it sends its body.
+  const socket = await service.connect();
+  socket.write(head("/v1/keys/k/prove", mixed.witness.length, "Expect: 100-continue\r\n"));
+  await until(() => socket.text.includes("100 Continue"));
+  socket.write(Buffer.concat([mixed.witness, Buffer.from("not http\r\n\r\n")]));
+  assert.deepEqual((await socket.all).match(/HTTP\/1.1 \d+/g), ["HTTP/1.1 100", "HTTP/1.1 200", "HTTP/1.1 400"]);
+
+  // A key that cannot be loaded fails its own jobs, and its path stays in the log.
+  const whole = fs.readFileSync(`${scratch}/key`);
+  fs.truncateSync(`${scratch}/key`, 2000);
+  assert.ok(!(await refused(call("POST", "/v1/keys/b/prove", bls), 500, "internal")).includes(scratch));
+  await until(() => service.log.includes(`${scratch}/key`));
+  fs.writeFileSync(`${scratch}/key`, whole);
+  assert.equal((await call("POST", "/v1/keys/b/prove", bls)).json.proof.curve, "bls12381");
+  assert.equal(await service.stop(), 0);
+}
+
+async function limits() {
+  const sizes = ["--max-body", "100KiB", "--max-bodies", "150KiB", "--max-queue", "2", "--keep-results", "1"];
+  const service = await start(...key, ...held, ...sizes, "--max-connections", "8");
+  const { call } = service;
+  for (const headers of [{}, { "Transfer-Encoding": "chunked" }])
+    await refused(call("POST", "/v1/keys/k/prove", Buffer.alloc(300_000), headers), 413, "body_too_large");
+  await refused(call("GET", "/healthz", "", { Long: "x".repeat(20_000) }), 431, "head_too_large");
+  const slow = await service.connect();
+  slow.write(head("/v1/keys/k/prove", 100_000) + "x".repeat(90_000));
+  await until(async () => (await service.status()).memory.body_bytes === 90_000);
+  await refused(call("POST", "/v1/keys/k/prove", Buffer.alloc(90_000)), 429, "too_many_bodies");
+  slow.destroy();
+
+  const waiting = await service.connect();
+  waiting.write(Buffer.concat([Buffer.from(head("/v1/keys/k/prove", mixed.witness.length)), mixed.witness]));
+  const ids = [(await call("POST", "/v1/keys/k/jobs", mixed.witness)).json.id];
+  await until(async () => (await service.status()).jobs.pending === 2);
+  await refused(call("POST", "/v1/keys/k/jobs", mixed.witness), 429, "queue_full");
+  waiting.destroy();
+  await until(async () => (await service.status()).jobs.cancelled === 1);
+  ids.push((await call("POST", "/v1/keys/k/jobs", mixed.witness)).json.id);
+  for (const id of ids) {
+    assert.equal((await call("DELETE", `/v1/jobs/${id}`)).status, 202);
+    assert.equal((await service.ended(id)).state, "cancelled");
+  }
+  await refused(call("GET", `/v1/jobs/${ids[0]}`), 404, "no_such_job");
+
+  await until(async () => (await service.status()).connections === 1);
+  for (let i = 0; i < 8; ++i) await service.connect();
+  await refused(call("GET", "/healthz"), 503, "too_many_connections");
+  assert.equal(await service.stop(), 0);
+
+  const brief = await start(...key, "--idle-timeout", "0.5", "--keep-seconds", "0.2");
+  const [silent, stalled, dripping] = [await brief.connect(), await brief.connect(), await brief.connect()];
+  stalled.write("GET /heal");
+  dripping.write(head("/v1/keys/k/prove", 1000));
+  for (let i = 0; i < 1000 && !dripping.text; ++i, await sleep(50)) dripping.write("x");
+  assert.equal(await silent.all, "");
+  for (const socket of [stalled, dripping]) assert.match(await socket.all, /^HTTP\/1.1 408[^]*"code":"timeout"/);
+  const { id } = (await brief.call("POST", "/v1/keys/k/jobs", mixed.witness)).json;
+  await until(async () => (await brief.call("GET", `/v1/jobs/${id}`)).status === 404);
+  assert.equal(await brief.stop(), 0);
+}
+
+async function startAndStop() {
+  fs.writeFileSync(`${scratch}/short`, "secret\n");
+  for (const [message, ...options] of [
+    ["needs --token-file", ...key, "--listen", "0.0.0.0:0"],
+    ["ADDRESS:PORT", ...key, "--listen", "127.0.0.1:65536"],
+    ["16 to 1024", ...key, "--token-file", `${scratch}/short`],
+    ["cannot listen", ...key, "--listen", `unix:${scratch}/short`],
+    ["NAME=PATH", "--key", mixed.zkey],
+    ["twice", ...key, ...key],
+    ["name its circuit with --r1cs", "--key", `b=${scratch}/key`],
+  ]) {
+    const service = await start(...options);
+    assert.equal(await service.exit, 2);
+    assert.ok(service.log.includes(message), service.log);
+  }
+
+  const token = "0123456789abcdef";
+  fs.writeFileSync(`${scratch}/token`, `${token}\r\n`);
+  const local = [...key, "--listen", `unix:${scratch}/socket`, "--token-file", `${scratch}/token`];
+  const killed = await start(...local);
+  assert.equal(await (await start(...local)).exit, 2);
+  killed.child.kill("SIGKILL");
+  await killed.exit;
+  const guarded = await start(...local);
+  for (const guess of [undefined, "Bearer", `Bearer ${token}${token}`, `Bearer ${token.slice(1)}`, `Basics ${token}`])
+    await refused(guarded.call("GET", "/metrics", "", guess ? { Authorization: guess } : {}), 401, "unauthorized");
+  assert.equal((await guarded.call("GET", "/healthz")).status, 200);
+  assert.equal((await guarded.call("POST", "/v1/keys/k/prove", mixed.witness, { Authorization: `Bearer ${token}` })).status, 200);
+  assert.equal(await guarded.stop(), 0);
+  assert.ok(!fs.existsSync(`${scratch}/socket`));
+
+  // The jobs wait for a batch to fill, and stopping ends that wait.
+  const service = await start(...key, ...held, "--stop-grace", "600");
+  const waiting = service.call("POST", "/v1/keys/k/prove", mixed.witness);
+  const { id } = (await service.call("POST", "/v1/keys/k/jobs", mixed.witness)).json;
+  await until(async () => (await service.status()).jobs.pending === 2);
+  const exit = service.stop();
+  assert.ok(await mixed.verifies((await waiting).json));
+  await refused(service.call("POST", "/v1/keys/k/jobs", mixed.witness), 503, "stopping");
+  await refused(service.call("GET", "/healthz"), 503, "stopping");
+  assert.ok(await mixed.verifies(await service.ended(id)));
+  assert.equal(await exit, 0);
+}
+
+run(async () => {
+  for (const test of [routes, limits, startAndStop]) await test();
+});
