@@ -88,6 +88,7 @@ TEST_CASE("synthesis, uploads and checks go on while a device is busy", "[pipeli
 TEST_CASE("jobs that share a key are batched, and a wrong witness among them fails alone", "[pipeline]") {
   Rig rig{{.batch_size = 4, .batch_wait = 1h}};
   std::vector<std::future<Proved>> jobs;
+  jobs.reserve(8);
   for (int x = 0; x < 8; ++x) jobs.push_back(rig.prove(x == 2 ? Squares{x}.wrong_witness() : Squares{x}.witness()));
   CHECK_ERROR(UnsatisfiedError, "does not satisfy", jobs[2].get());
   for (const std::size_t x : {0U, 1U, 3U, 4U, 5U, 6U, 7U}) CHECK(rig.proves(jobs[x].get(), x));
@@ -109,7 +110,7 @@ TEST_CASE("jobs that share a key are batched, and a wrong witness among them fai
 
 TEST_CASE("an urgent job is next, and lower priorities still get turns", "[pipeline]") {
   Rig rig{{.patience = 2}};
-  auto first = rig.occupy();
+  (void)rig.occupy();
   const auto add = [&](int count, Priority priority) {
     while (count-- > 0) (void)rig.prove(Squares{2}.witness(), priority);
   };
@@ -157,6 +158,25 @@ TEST_CASE("a job can be cancelled in each stage, and then ends once", "[pipeline
   CHECK((rig.engine.status().cancelled == 5 && rig.through(Stage::device) == Jobs{1, 6}));
 }
 
+TEST_CASE("the engine's threads leave a cancellation slot alone", "[pipeline]") {
+  Rig rig;
+  asio::cancellation_signal signal;
+  rig.engine.async_prove(rig.key, Squares{1},
+                         asio::bind_cancellation_slot(signal.slot(), [](const std::exception_ptr&, const Proved&) {}));
+  rig.engine.drain();
+  CHECK(signal.slot().has_handler());
+  signal.emit(asio::cancellation_type::terminal);
+  CHECK((rig.engine.status().succeeded == 1 && rig.engine.status().cancelled == 0));
+}
+
+TEST_CASE("a closed engine ends its jobs and takes no more", "[pipeline]") {
+  Rig rig{{.batch_size = 2, .batch_wait = 1h}};
+  auto accepted = rig.prove(Squares{1});
+  rig.engine.close();
+  CHECK_ERROR(ClosedError, "the engine is closed", rig.prove(Squares{2}).get());
+  CHECK(rig.proves(accepted.get(), 1));
+}
+
 TEST_CASE("destroying an engine cancels its jobs", "[pipeline]") {
   std::future<Proved> waiting;
   {
@@ -169,7 +189,7 @@ TEST_CASE("destroying an engine cancels its jobs", "[pipeline]") {
 TEST_CASE("the host budget holds synthesis back and refuses witnesses, and buffers are reused", "[pipeline]") {
   constexpr std::size_t witness = 4 * sizeof(Fr);
   Rig rig{{.synthesis_threads = 4, .host_budget = 3 * witness, .queue_limit = 12}};
-  auto first = rig.occupy();
+  (void)rig.occupy();
   std::mutex mutex;
   std::set<const Fr*> buffers;
   const auto fill = [&](std::span<Fr> wires) {
@@ -195,6 +215,7 @@ TEST_CASE("the host budget holds synthesis back and refuses witnesses, and buffe
 TEST_CASE("a job that fails harms no other", "[pipeline]") {
   Rig rig;
   std::vector<ProofInput<Fr>> group;
+  group.reserve(6);
   for (int x = 0; x < 6; ++x) group.emplace_back(x == 3 ? Squares{x}.wrong_witness() : Squares{x}.witness());
   auto mixed = rig.engine.async_prove(rig.key, std::move(group), asio::use_future);
   auto throwing = rig.prove([](auto& /*cs*/) { throw DeviceError("not the engine's device"); });
@@ -213,6 +234,7 @@ TEST_CASE("a device that fails is retired, and its jobs run elsewhere", "[pipeli
   rig.gate(0).shut();
   rig.gate(1).shut();
   std::vector<std::future<Proved>> jobs;
+  jobs.reserve(8);
   for (int x = 0; x < 8; ++x) jobs.push_back(rig.prove(Squares{x}));
   rig.gate(0).wait_for_arrivals(2);
   rig.gate(1).wait_for_arrivals(1);

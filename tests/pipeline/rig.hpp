@@ -124,6 +124,12 @@ struct Rig {
     return jobs;
   }
 
+  /// The jobs that have begun on a device, once the engine has acted on all that it has logged.
+  std::vector<std::uint64_t> begun() const {
+    (void)engine.status();
+    return through(Stage::ready);
+  }
+
   void wait_until(Stage stage, std::size_t count) const {
     while (through(stage).size() < count) std::this_thread::sleep_for(std::chrono::milliseconds{1});
   }

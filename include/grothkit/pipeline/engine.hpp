@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/asio/associated_cancellation_slot.hpp>
 #include <boost/asio/async_result.hpp>
 #include <boost/asio/cancellation_type.hpp>
 #include <cstddef>
@@ -138,7 +139,7 @@ class Engine {
     return async_prove(key, std::forward<Input>(input), JobOptions{}, std::forward<Token>(token));
   }
 
-  /// Refuses all further jobs, and so no longer waits for batches to fill. Accepted jobs go on.
+  /// Refuses all further jobs with `ClosedError`, and so no longer waits for batches to fill. Accepted jobs go on.
   void close() { scheduler_->close(); }
 
   /// Waits until no job is pending.
@@ -167,6 +168,8 @@ class Engine {
                        tasks.push_back(std::make_shared<detail::ProofTask<C>>(job, tasks.size(), std::move(input)));
                    }).error;
       inputs.clear();
+      // The slot is never cleared: the handler may run on another thread than the one that emits, even if it has an
+      // executor, as a future's does. What stays in the slot does nothing once the job has ended.
       if (slot.is_connected()) {
         slot.assign([owner = std::weak_ptr{scheduler},
                      own = std::weak_ptr<detail::Job>{job}](boost::asio::cancellation_type type) {

@@ -41,9 +41,11 @@ class KeyStore {
   }
 
   /// The key, which `load(reserve)` makes unless it is there or on its way. `load` calls `reserve` before it allocates.
-  /// If it throws, so do all the calls that waited for it. A key to `keep` is never evicted.
+  /// If it throws, so do all the calls that waited for it. A key to `keep` is never evicted. `on_short` is
+  /// called, without the store's lock, whenever `reserve` begins to wait, so that the caller can end leases. It must
+  /// not throw.
   template <std::invocable<const Reserve&> Load>
-  Lease acquire(const std::string& name, Load load, bool keep = false) {
+  Lease acquire(const std::string& name, Load load, bool keep = false, const std::function<void()>& on_short = {}) {
     std::unique_lock lock{mutex_};
     const auto [place, fresh] = entries_.try_emplace(name, std::make_shared<Entry>());
     const std::shared_ptr<Entry> entry = place->second;
@@ -53,7 +55,8 @@ class KeyStore {
       std::shared_ptr<const Key> key;
       std::exception_ptr error;
       try {
-        key = load(Reserve{[&](std::size_t key_bytes, std::size_t work) { reserve(name, *entry, key_bytes, work); }});
+        key = load(Reserve{
+            [&](std::size_t key_bytes, std::size_t work) { reserve(name, *entry, key_bytes, work, on_short); }});
         if (!key) throw InputError(fmt::format("loading the key {} gave nothing", detail::excerpt(name)));
       } catch (...) {
         error = std::current_exception();
@@ -122,6 +125,10 @@ class KeyStore {
   };
   using Entries = std::map<std::string, std::shared_ptr<Entry>>;
 
+  struct Decrement {
+    void operator()(std::size_t* count) const { --*count; }
+  };
+
   /// The deleter takes the lock, which the caller holds, so it is armed only once nothing can throw.
   Lease lease(Entry& entry) {
     struct Release {
@@ -164,19 +171,26 @@ class KeyStore {
     changed_.notify_all();
   }
 
-  void reserve(const std::string& name, Entry& entry, std::size_t key_bytes, std::size_t work_bytes) {
+  void reserve(const std::string& name, Entry& entry, std::size_t key_bytes, std::size_t work_bytes,
+               const std::function<void()>& on_short) {
     const auto need = [&](auto counts) { return bytes_with(key_bytes, work_bytes, counts); };
     const auto stays = [](const Entry& other) { return other.kept || other.users != 0; };
+    const auto least = [&] { return need([](const Entry& other) { return other.kept; }); };
+    const auto must_wait = [&] { return leaving_ != 0 || need(stays) > budget_; };
     std::unique_lock lock{mutex_};
     entry.key_bytes = entry.work_bytes = 0;
+    // Once it has waited it counts as waiting until it has its room, or a victim could be leased between evictions.
+    std::unique_ptr<std::size_t, Decrement> counted;
     while (leaving_ + need([](const Entry&) { return true; }) > budget_) {
-      if (const std::size_t least = need([](const Entry& other) { return other.kept; }); least > budget_)
+      if (least() > budget_)
         throw ResourceError(fmt::format("the key {} needs {}, with those that are kept, but the memory budget is {}",
-                                        detail::excerpt(name), format_bytes(least), format_bytes(budget_)));
-      if (leaving_ != 0 || need(stays) > budget_) {  // evict nothing until that is enough
-        ++waiting_;
-        changed_.wait(lock);
-        --waiting_;
+                                        detail::excerpt(name), format_bytes(least()), format_bytes(budget_)));
+      if (must_wait()) {  // evict nothing until that is enough
+        if (!counted) counted.reset(&++waiting_);
+        lock.unlock();
+        if (on_short) on_short();
+        lock.lock();
+        changed_.wait(lock, [&] { return !must_wait() || least() > budget_; });
         continue;
       }
       const auto victim = std::ranges::min_element(

@@ -20,6 +20,12 @@ class BusyError : public ResourceError {
   using ResourceError::ResourceError;
 };
 
+/// The engine has been closed, and will take no job again.
+class ClosedError : public Error {
+ public:
+  using Error::Error;
+};
+
 enum class Priority { low, normal, urgent };
 
 struct JobOptions {
@@ -52,9 +58,10 @@ struct EngineOptions {
   /// The most proofs with one key that a device runs as a batch, and how long it idles for a batch to fill.
   std::size_t batch_size = 1;
   std::chrono::microseconds batch_wait{};
-  /// For witnesses, and the buffers kept for them. By default, half of the machine's memory.
+  /// For witnesses, and the buffers kept for them. By default, half of the memory that the process may use.
   std::optional<std::size_t> host_budget{};
-  /// For each device's keys, work and uploads. By default, nearly all that is free there at the start.
+  /// For each device's keys, work and uploads. By default, nearly all that is free there at the start, or on
+  /// the CPU half of the memory that the process may use.
   std::optional<std::size_t> device_budget{};
   /// The most jobs that are accepted and have not ended.
   std::size_t queue_limit = 1024;
@@ -69,6 +76,7 @@ struct EngineStatus {
     std::optional<std::string> failure{};  ///< why it was retired
     std::size_t proofs = 0, batches = 0, evictions = 0;
     std::size_t used_bytes = 0, budget = 0;
+    bool short_of_room = false;  ///< a load waits for keys that are in use
     std::chrono::nanoseconds busy{};
   };
 

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <boost/asio/thread_pool.hpp>
+#include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <grothkit/pipeline/detail/turns.hpp>
 #include <grothkit/pipeline/key_store.hpp>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace grothkit::detail {
@@ -22,6 +26,14 @@ struct Slot {
   }
 };
 
+/// A task's place in the order in which a device serves tasks now. By default, behind them all.
+struct Standing {
+  unsigned rank = std::numeric_limits<unsigned>::max();
+  std::uint64_t arrival = 0;
+
+  friend std::strong_ordering operator<=>(const Standing&, const Standing&) = default;
+};
+
 /// One backend of an engine, with a thread each for its proofs, its uploads and its loads.
 struct Device {
   Device(std::size_t place, std::size_t budget, unsigned patience) : index(place), store(budget), turns(patience) {}
@@ -34,10 +46,22 @@ struct Device {
     return static_cast<std::size_t>(filled) + (running ? 1 : 0);
   }
 
-  /// Whether a task may hold its key here. While a load waits for room, those that came after it may not.
+  Standing standing(const Task& task) const { return {turns.rank(task.job->priority), task.arrival}; }
+
+  /// That of the first of its ready tasks.
+  Standing standing(const EngineKey& key) const {
+    Standing first;
+    for (const auto& queue : key.ready) {
+      if (!queue.empty()) first = std::min(first, standing(*queue.front()));
+    }
+    return first;
+  }
+
+  bool holds(const EngineKey& key) const { return is_live() && (loading == &key || store.contains(key.name)); }
+
+  /// Whether a task's key is here, and the task may take a lease on it.
   bool admits(const Task& task) const {
-    return is_live() && (task.arrival < loading_for || !store.is_short_of_room() ||
-                         (task.job->priority == Priority::urgent && turns.favours_urgent()));
+    return is_live() && (!bar || standing(task) < *bar) && store.contains(task.job->key->name);
   }
 
   /// The most urgent task that is still to be uploaded and fits beside the keys and their work.
@@ -60,8 +84,9 @@ struct Device {
   Turns turns;
   bool running = false, uploading = false;
   const EngineKey* loading = nullptr;
-  std::uint64_t loading_for = 0;      ///< the arrival of the task that the load began for
-  const EngineKey* unused = nullptr;  ///< loaded for tasks, none of which has got a slot yet
+  const EngineKey* unused = nullptr;    ///< loaded for tasks, none of which has got a slot yet
+  std::optional<Standing> bar;          ///< of a load that waits for room; no task behind it gets a slot
+  ByPriority<std::size_t> unchecked{};  ///< proofs that have run here
   EngineStatus::Device status;
   boost::asio::thread_pool runner{1}, uploader{1}, loader{1};
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <boost/asio/error.hpp>
@@ -13,6 +12,7 @@
 #include <grothkit/core/workers.hpp>
 #include <grothkit/pipeline/detail/device.hpp>
 #include <grothkit/pipeline/detail/host_ledger.hpp>
+#include <grothkit/pipeline/detail/usable_memory.hpp>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -40,16 +40,17 @@ struct Outcome {
 };
 
 /// An engine's state, under one lock, and how jobs enter and leave it. A task is always in one place: its key's
-/// `waiting` or `ready` queue, a device's slot, or with the thread that works on it. Protected members need the lock.
+/// `waiting` or `ready` queue, a device's slot, the queue of checks, or with the thread that works on it. Protected
+/// members need the lock.
 class JobBook {
  public:
   JobBook(EngineOptions options, const std::vector<std::optional<std::size_t>>& available)
       : options_(checked(std::move(options), available.size())),
         lookahead_(options_.synthesis_threads + 3 * options_.batch_size * available.size()),
-        ledger_(options_.host_budget.value_or(physical_memory() / 2), lookahead_),
-        finishers_(options_.finish_threads) {
+        ledger_(options_.host_budget.value_or(usable_memory() / 2), lookahead_),
+        finishers_(options_.finish_threads + 1) {
     for (const std::optional<std::size_t>& bytes : available) {
-      const std::size_t budget = options_.device_budget.value_or(bytes.value_or(physical_memory() / 2));
+      const std::size_t budget = options_.device_budget.value_or(bytes.value_or(usable_memory() / 2));
       devices_.push_back(std::make_unique<Device>(devices_.size(), budget, options_.patience));
     }
   }
@@ -83,6 +84,7 @@ class JobBook {
       own.evictions = device->store.evictions();
       own.used_bytes = device->store.used_bytes();
       own.budget = device->store.budget();
+      own.short_of_room = device->store.is_short_of_room();
       for (EngineStatus::Key& key : status.keys) {
         if (device->is_live() && device->store.contains(key.name)) key.devices.push_back(device->index);
       }
@@ -92,10 +94,6 @@ class JobBook {
 
  protected:
   using TaskPointer = std::shared_ptr<Task>;
-
-  static std::size_t physical_memory() {
-    return static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-  }
 
   static EngineOptions checked(EngineOptions options, std::size_t devices) {
     if (devices == 0) throw InputError("an engine needs at least one backend");
@@ -120,7 +118,7 @@ class JobBook {
   }
 
   void require_room(const Job& job, const TaskList& tasks) const {
-    if (closed_) throw InputError("the engine is closed, and takes no new jobs");
+    if (closed_) throw ClosedError("the engine is closed, and takes no new jobs");
     if (no_device_) std::rethrow_exception(no_device_);
     std::size_t at_once = 0, least = 0;
     for (const TaskPointer& task : tasks) {
@@ -235,6 +233,7 @@ class JobBook {
   void retire_if(const Outcome& outcome, Device& device) {
     if (!outcome.device_failure || !device.is_live()) return;
     device.status.failure = outcome.device_failure;
+    for (const auto& key : keys_) key->forget_refusals();  // or its jobs could fail for a load that is long past
     if (std::ranges::any_of(devices_, &Device::is_live)) return;
     no_device_ = std::make_exception_ptr(DeviceError("the engine has no device left: " + *outcome.device_failure));
     for (const std::shared_ptr<Job>& job : std::set{jobs_}) {
@@ -244,20 +243,23 @@ class JobBook {
     }
   }
 
-  /// Once every device has refused a key, the jobs that wait for it fail, and later ones try again.
-  void fail_if_refused(EngineKey& key) {
+  /// Once every device has refused a key, the jobs that wait for it fail. A refusal lasts only while tasks wait.
+  void review_refusals(EngineKey& key) {
+    if (!key.refusal) return;
+    if (!key.has_ready() && std::ranges::all_of(key.waiting, [](const auto& queue) { return queue.empty(); }))
+      return key.forget_refusals();
     const auto refused = [&](const auto& device) { return !device->is_live() || key.refused_by[device->index]; };
-    if (!key.refusal || !std::ranges::all_of(devices_, refused)) return;
-    const std::exception_ptr error = std::exchange(key.refusal, nullptr);
-    key.refused_by.assign(devices_.size(), false);
+    if (!std::ranges::all_of(devices_, refused)) return;
+    const std::exception_ptr error = key.refusal;
+    key.forget_refusals();
     for (auto& queue : key.ready) {
       while (!queue.empty()) fail(std::shared_ptr{queue.front()->job}, error);
     }
   }
 
   const EngineOptions options_;
-  const std::size_t
-      lookahead_;  // the most tasks with memory, for a key and priority: one batch in each of three stages
+  // The most tasks with memory, for a key and priority: one batch in each of three stages.
+  const std::size_t lookahead_;
   const std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
   mutable std::mutex mutex_;
   std::condition_variable ended_;
@@ -271,7 +273,7 @@ class JobBook {
   std::size_t completing_ = 0;
   std::size_t owed_ = 0;  // the host memory that the next task to be admitted waits for
   bool closed_ = false;
-  boost::asio::thread_pool finishers_;
+  boost::asio::thread_pool finishers_;  // checks leave one thread free, for clean-up, completions and the timer
 };
 
 }  // namespace grothkit::detail

@@ -2,7 +2,6 @@
 
 // The scheduler's keys, jobs and tasks for a curve and a backend.
 
-#include <boost/asio/associated_cancellation_slot.hpp>
 #include <boost/asio/associated_executor.hpp>
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/executor_work_guard.hpp>
@@ -32,15 +31,14 @@ template <PairingCurve C, bool Group, class Handler, class Fallback>
 class HandledJob final : public ProofJob<C> {
  public:
   HandledJob(Handler handler, const Fallback& fallback)
-      : work_(std::in_place, boost::asio::get_associated_executor(handler, fallback)), handler_(std::move(handler)) {}
+      : work_(std::make_unique<Work>(boost::asio::get_associated_executor(handler, fallback))),
+        handler_(std::move(handler)) {}
 
-  void complete(
-      std::exception_ptr failure) noexcept override {  // NOLINT(bugprone-exception-escape): as in Asio's pools
+  // NOLINTNEXTLINE(bugprone-exception-escape): a handler that throws ends the process, as in Asio's pools
+  void complete(std::exception_ptr failure) noexcept override {
     if (failure) this->results.assign(Group ? 0 : 1, {});
-    // The slot may be touched only on the handler's executor, where its signal is emitted.
     boost::asio::dispatch(work_->get_executor(),
                           [handler = std::move(handler_), failure, results = std::move(this->results)]() mutable {
-                            boost::asio::get_associated_cancellation_slot(handler).clear();
                             if constexpr (Group) {
                               std::move(handler)(failure, std::move(results));
                             } else {
@@ -51,7 +49,9 @@ class HandledJob final : public ProofJob<C> {
   }
 
  private:
-  std::optional<boost::asio::executor_work_guard<boost::asio::associated_executor_t<Handler, Fallback>>> work_;
+  using Work = boost::asio::executor_work_guard<boost::asio::associated_executor_t<Handler, Fallback>>;
+
+  std::unique_ptr<Work> work_;
   Handler handler_;
 };
 

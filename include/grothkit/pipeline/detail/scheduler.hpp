@@ -5,21 +5,20 @@
 #include <boost/asio/steady_timer.hpp>
 #include <chrono>
 #include <cstddef>
-#include <grothkit/pipeline/detail/job_book.hpp>
-#include <limits>
+#include <deque>
+#include <grothkit/pipeline/detail/slot_book.hpp>
 #include <memory>
 #include <mutex>
 #include <set>
-#include <tuple>
 #include <utility>
 
 namespace grothkit::detail {
 
 /// Every event changes the state and then calls `dispatch`, which starts whatever can start. Slow work runs on the
 /// pools, without the lock.
-class Scheduler : public JobBook {
+class Scheduler : public SlotBook {
  public:
-  using JobBook::JobBook;
+  using SlotBook::SlotBook;
 
   /// Loads a key on every device that is not retired, on the calling thread.
   void preload(EngineKey& key, bool keep) {
@@ -29,6 +28,7 @@ class Scheduler : public JobBook {
       const Outcome outcome = Outcome::of([&] { lease = acquire(*device, key, keep); });
       const std::lock_guard lock{mutex_};
       retire_if(outcome, *device);
+      if (!outcome.error) key.forget_refusals();
       dispatch();
       if (outcome.error && !outcome.device_failure) std::rethrow_exception(outcome.error);
     }
@@ -85,38 +85,30 @@ class Scheduler : public JobBook {
   }
 
  private:
+  /// A proof that has run, and is still to be assembled and checked.
+  struct Check {
+    Device* device = nullptr;
+    KeyStore<LoadedKey>::Lease key;
+    std::shared_ptr<const void> started;
+    std::size_t member = 0;
+    TaskPointer task;
+  };
+
   void dispatch() {
-    for (const auto& device : devices_) {
-      for (Slot& slot : device->slots) {
-        if (device->is_live() || device->uploading) continue;
-        for (TaskPointer& task : std::exchange(slot, {}).tasks) make_ready(std::move(task));
-      }
-    }
-    for (const auto& key : keys_) fail_if_refused(*key);
-    for (bool started = true; started;) {
+    for (const auto& key : keys_) review_refusals(*key);
+    for (bool started = true; started || free_a_slot_for_the_idle();) {
+      for (const auto& device : devices_) clear_the_way(*device);
       fill_slots();
       started = false;
       for (const auto& device : devices_) started |= start_batch(*device);
+    }
+    while (start_check()) {
     }
     for (const auto& device : devices_) start_upload(*device);
     start_loads();
     while (start_synthesis()) {
     }
     if (!ledger_.garbage.empty()) boost::asio::post(finishers_, [garbage = std::exchange(ledger_.garbage, {})] {});
-  }
-
-  /// The key whose first task of that priority came first, among those that `queue_of` gives a queue for.
-  template <class QueueOf>
-  EngineKey* oldest(QueueOf queue_of) const {
-    EngineKey* best = nullptr;
-    std::uint64_t first = std::numeric_limits<std::uint64_t>::max();
-    for (const auto& key : keys_) {
-      const std::deque<TaskPointer>* queue = queue_of(*key);
-      if (queue == nullptr || queue->empty() || queue->front()->arrival >= first) continue;
-      first = queue->front()->arrival;
-      best = key.get();
-    }
-    return best;
   }
 
   bool start_synthesis() {
@@ -148,59 +140,46 @@ class Scheduler : public JobBook {
     return true;
   }
 
-  /// The device that should take a task now: one whose batch it can join, or else the one with the least before it.
-  Device* device_for(const Task& task) const {
-    Device* best = nullptr;
-    const auto rank = [&](const Device& device) {
-      return device.slots[task.job->priority].tasks.empty() ? 1 + device.backlog() : 0;
-    };
-    for (const auto& device : devices_) {
-      if (device->slots[task.job->priority].takes(task) && device->admits(task) &&
-          device->store.contains(task.job->key->name) && (best == nullptr || rank(*device) < rank(*best)))
-        best = device.get();
-    }
-    return best;
-  }
-
-  void fill_slots() {
-    for (const Priority priority : by_urgency) {
-      const auto placeable = [&](EngineKey& key) {
-        auto& queue = key.ready[priority];
-        return !queue.empty() && device_for(*queue.front()) != nullptr ? &queue : nullptr;
-      };
-      while (EngineKey* key = oldest(placeable)) {
-        Device* device = device_for(*key->ready[priority].front());
-        if (device == nullptr) continue;  // a load has evicted the key just now
-        Slot& slot = device->slots[priority];
-        if (slot.tasks.empty()) slot = {{}, device->store.find(key->name)};
-        if (!slot.key) continue;
-        slot.tasks.push_back(std::move(key->ready[priority].front()));
-        key->ready[priority].pop_front();
-        if (device->unused == key) device->unused = nullptr;
-      }
-    }
-  }
-
   bool start_batch(Device& device) {
     if (device.running || !device.is_live()) return false;
-    ByPriority<bool> due{};
+    ByPriority<bool> due{}, waiting{};
     for (const Priority priority : by_urgency) {
       const Slot& slot = device.slots[priority];
       if (slot.tasks.empty()) continue;
+      // A batch stops filling when a load or a whole batch is waiting for it to go.
       const std::chrono::nanoseconds deadline = slot.tasks[0]->since + options_.batch_wait;
-      due[priority] = priority == Priority::urgent || closed_ || slot.is_full() || now() >= deadline;
-      if (!due[priority]) wake_at(deadline);
+      waiting[priority] = !waits_to_fill(priority) || slot.is_full() || now() >= deadline || device.bar ||
+                          is_batch_kept_out(device, priority);
+      if (!waiting[priority]) wake_at(deadline);
+      due[priority] = waiting[priority] && !is_too_far_ahead(device, priority);
     }
     const std::optional<Priority> priority = device.turns.next(due);
     if (!priority || std::ranges::any_of(device.slots[*priority].tasks, &Task::uploading)) return false;
-    due[Priority::normal] |= device.store.is_short_of_room();  // a load that waits is passed over too
-    device.turns.take(*priority, due);
+    // Tasks that have no slot, and a load that has no task, are passed over too.
+    for (const auto& key : keys_) {
+      for (const Priority other : by_urgency) waiting[other] |= !key->ready[other].empty();
+    }
+    waiting[Priority::normal] |= device.bar && device.bar->arrival == 0;
+    device.turns.take(*priority, waiting);
     device.running = true;
     Slot batch = std::exchange(device.slots[*priority], {});
     const std::chrono::nanoseconds start = now();
     for (const TaskPointer& task : batch.tasks) record(*task, Stage::ready, start);
     boost::asio::post(device.runner,
                       [this, &device, batch = std::move(batch)]() mutable { run(device, std::move(batch)); });
+    return true;
+  }
+
+  bool start_check() {
+    ByPriority<bool> wanted{};
+    for (const Priority priority : by_urgency) wanted[priority] = !checks_[priority].empty();
+    const std::optional<Priority> priority = check_turns_.next(wanted);
+    if (!priority || checking_ >= options_.finish_threads) return false;
+    check_turns_.take(*priority, wanted);
+    ++checking_;
+    boost::asio::post(finishers_,
+                      [this, check = std::move(checks_[*priority].front())]() mutable { finish(std::move(check)); });
+    checks_[*priority].pop_front();
     return true;
   }
 
@@ -218,45 +197,26 @@ class Scheduler : public JobBook {
 
   void start_upload(Device& device) {
     if (device.uploading || !device.is_live()) return;
-    auto [task, slot] = device.next_upload();
-    if (!task) return;
-    device.uploading = task->uploading = task->upload_tried = true;
-    boost::asio::post(device.uploader, [this, &device, task = std::move(task), key = slot->key]() mutable {
+    auto [next, slot] = device.next_upload();
+    if (!next) return;
+    device.uploading = next->uploading = next->upload_tried = true;
+    boost::asio::post(device.uploader, [this, &device, task = std::move(next), key = slot->key]() mutable {
       upload(device, std::move(task), std::move(key));
     });
   }
 
   /// A key is loaded where tasks wait for it and no device has it, and also on a device that has nothing to do.
   void start_loads() {
-    const auto has_ready = [](const EngineKey& key) {
-      return std::ranges::any_of(key.ready, [](const auto& queue) { return !queue.empty(); });
-    };
-    const auto holds = [](const Device& device, const EngineKey& key) {
-      return device.is_live() && (device.loading == &key || device.store.contains(key.name));
-    };
     for (const bool idle_only : {true, false}) {
       for (const auto& device : devices_) {
-        if (device->unused != nullptr && !has_ready(*device->unused)) device->unused = nullptr;
-        if (!device->is_live() || device->loading != nullptr || device->unused != nullptr) continue;
-        if (idle_only && device->backlog() != 0) continue;
-        EngineKey* best = nullptr;
-        // The oldest task gets its key first, so that none waits for ever, but an urgent one goes before it.
-        std::pair<bool, std::uint64_t> first{true, std::numeric_limits<std::uint64_t>::max()};
-        for (const auto& key : keys_) {
-          if (!has_ready(*key) || key->refused_by[device->index] || holds(*device, *key)) continue;
-          if (!idle_only && std::ranges::any_of(devices_, [&](const auto& other) { return holds(*other, *key); }))
-            continue;
-          for (const Priority priority : by_urgency) {
-            if (key->ready[priority].empty()) continue;
-            const std::pair rank{priority != Priority::urgent || !device->turns.favours_urgent(),
-                                 key->ready[priority].front()->arrival};
-            if (rank < first) std::tie(first, best) = std::pair{rank, key.get()};
-          }
-        }
-        if (best == nullptr) continue;
-        device->loading = best;
-        device->loading_for = first.second;
-        boost::asio::post(device->loader, [this, own = device.get(), best] { load(*own, *best); });
+        if (device->unused != nullptr && !device->unused->has_ready()) device->unused = nullptr;
+        if (!device->is_live() || device->loading != nullptr || (idle_only && device->backlog() != 0)) continue;
+        const auto [next, standing] = next_load(*device, !idle_only);
+        if (next == nullptr) continue;
+        // Only a higher rank may evict a key before its first use, or two keys could take turns to load for ever.
+        if (device->unused != nullptr && standing.rank >= device->standing(*device->unused).rank) continue;
+        device->loading = next;
+        boost::asio::post(device->loader, [this, own = device.get(), key = next] { load(*own, *key); });
       }
     }
   }
@@ -314,10 +274,9 @@ class Scheduler : public JobBook {
       TaskPointer task = std::move(batch.tasks[member]);
       record(*task, Stage::device, end, device.index);
       if (!outcome.error && !task->job->error) {
-        boost::asio::post(finishers_,
-                          [this, &device, key = batch.key, started, member, task = std::move(task)]() mutable {
-                            finish(device, std::move(key), std::move(started), member, std::move(task));
-                          });
+        const Priority priority = task->job->priority;
+        ++device.unchecked[priority];
+        checks_[priority].push_back({&device, batch.key, started, member, std::move(task)});
       } else if (outcome.device_failure || batch.tasks.size() > 1) {
         task->alone |= !outcome.device_failure;  // so that only the task at fault fails
         make_ready(std::move(task));
@@ -329,12 +288,15 @@ class Scheduler : public JobBook {
     dispatch();
   }
 
-  void finish(Device& device, KeyStore<LoadedKey>::Lease key, std::shared_ptr<const void> started, std::size_t member,
-              TaskPointer task) {
-    const Outcome outcome = Outcome::of([&] { key->finish(started.get(), member, *task); });
-    started.reset();
-    key.reset();
+  void finish(Check check) {
+    Device& device = *check.device;
+    TaskPointer task = std::move(check.task);
+    const Outcome outcome = Outcome::of([&] { check.key->finish(check.started.get(), check.member, *task); });
+    check.started.reset();
+    check.key.reset();
     const std::lock_guard lock{mutex_};
+    --checking_;
+    --device.unchecked[task->job->priority];
     record(*task, Stage::finish, now());
     retire_if(outcome, device);
     if (!outcome.error) {
@@ -369,18 +331,23 @@ class Scheduler : public JobBook {
       });
       const std::lock_guard lock{mutex_};
       ++key.loads;
+      key.batch = loaded->batch;
       observe({Stage::key_load, key.name, 0, 0, device.index, start, now()});
       return loaded;
     };
-    return device.store.acquire(key.name, load, keep);
+    return device.store.acquire(key.name, load, keep, [this] {
+      const std::lock_guard lock{mutex_};
+      dispatch();  // for the slots that are in its way
+    });
   }
 
   void load(Device& device, EngineKey& key) {
+    const std::chrono::nanoseconds start = now();
     KeyStore<LoadedKey>::Lease lease;
     const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, false); });
     const std::lock_guard lock{mutex_};
     device.loading = nullptr;
-    device.loading_for = 0;
+    if (outcome.error) observe({Stage::key_load, key.name, 0, 0, device.index, start, now()});
     device.unused = lease ? &key : nullptr;
     retire_if(outcome, device);
     if (outcome.error && !outcome.device_failure) key.refusal = outcome.error;
@@ -388,8 +355,9 @@ class Scheduler : public JobBook {
     dispatch();
   }
 
-  Turns admissions_{options_.patience};
-  std::size_t synthesizing_ = 0;
+  Turns admissions_{options_.patience}, check_turns_{options_.patience};
+  ByPriority<std::deque<Check>> checks_;
+  std::size_t synthesizing_ = 0, checking_ = 0;
   std::optional<std::chrono::nanoseconds> wake_;
   boost::asio::thread_pool synthesizers_{options_.synthesis_threads + 1};  // one thread is for urgent tasks alone
   boost::asio::steady_timer timer_{finishers_};

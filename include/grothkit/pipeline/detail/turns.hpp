@@ -12,13 +12,19 @@ class Turns {
  public:
   explicit Turns(unsigned patience) : patience_(patience) {}
 
-  bool favours_urgent() const { return urgent_run_ < patience_; }
+  /// The least goes first.
+  unsigned rank(Priority priority) const {
+    if (priority == Priority::urgent) return urgent_run_ < patience_ ? 0 : 4;
+    if (priority == Priority::normal) return 2;
+    return low_passed_ < patience_ ? 3 : 1;
+  }
 
   std::optional<Priority> next(const ByPriority<bool>& wanted) const {
-    const bool low = wanted[Priority::low], normal = wanted[Priority::normal];
-    if (wanted[Priority::urgent] && (favours_urgent() || (!low && !normal))) return Priority::urgent;
-    if (low && (!normal || low_passed_ >= patience_)) return Priority::low;
-    return normal ? std::optional{Priority::normal} : std::nullopt;
+    std::optional<Priority> best;
+    for (const Priority priority : by_urgency) {
+      if (wanted[priority] && (!best || rank(priority) < rank(*best))) best = priority;
+    }
+    return best;
   }
 
   void take(Priority chosen, const ByPriority<bool>& wanted) {

@@ -3,6 +3,7 @@
 // Jobs and keys as the scheduler sees them, with no curve or backend in their types. It calls the virtual functions
 // without its lock, on objects that one thread owns for that time.
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
@@ -57,12 +58,23 @@ struct LoadedKey : Immovable {
 struct EngineKey : Immovable {
   using OnPlan = std::function<void(const MemoryPlan&)>;
 
+  bool has_ready() const {
+    return std::ranges::any_of(ready, [](const auto& queue) { return !queue.empty(); });
+  }
+
+  /// Lets every device try to load it again.
+  void forget_refusals() {
+    refused_by.assign(refused_by.size(), false);
+    refusal = nullptr;
+  }
+
   /// Plans for `room` bytes, and tries to leave `spare` of them.
   std::function<std::shared_ptr<const LoadedKey>(std::size_t device, std::size_t room, std::size_t spare,
                                                  const OnPlan&)>
       load;
   std::string name;
   std::size_t bytes = 0;  ///< on a device; an estimate until it has been loaded
+  std::size_t batch = 1;  ///< as it was last loaded
   ByPriority<std::deque<std::shared_ptr<Task>>> waiting, ready;
   ByPriority<std::size_t> admitted{};        ///< tasks that hold memory
   std::optional<std::size_t> circuit_bytes;  ///< the most that a circuit's values have taken
