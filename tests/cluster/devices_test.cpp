@@ -42,6 +42,7 @@ BACKEND_TEST_CASE(engine_devices, "an engine proves on two devices, side by side
   const auto check = [&](auto&& engine) {
     const auto key = engine.add_key("squares", source, {.keep = true});
     std::vector<ProofInput<Fr>> group;
+    group.reserve(24);
     for (int x = 0; x < 24; ++x) group.emplace_back(test::Squares<Fr>{x, 100}.witness());
     const auto proofs = engine.async_prove(key, std::move(group), boost::asio::use_future).get();
     for (std::size_t x = 0; x < 24; ++x)

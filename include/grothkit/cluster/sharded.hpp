@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <grothkit/cluster/ranks.hpp>
 #include <grothkit/groth16/prover.hpp>
 #include <memory>
@@ -45,13 +46,13 @@ class Sharded : public B {
     return least;
   }
 
-  /// A thread for each device.
-  const Workers& drivers() const noexcept { return drivers_; }
-
  private:
+  template <PairingCurve C, ProverBackend<C> Backend>
+  friend class Prover;
+
   std::vector<B> devices_;
   Ranks ranks_;
-  Workers drivers_;
+  Workers drivers_;  // a thread for each device
 };
 
 /// As any `Prover`, with a memory budget that is each device's. With several ranks, each of them constructs it and
@@ -94,10 +95,10 @@ class Prover<C, Sharded<B>> {
       if (other.at(0) != own) throw InputError("the ranks do not all have the same key and as many devices");
     }
     const auto progress = hooks.on_progress;
-    if (progress)
-      hooks.on_progress = [&](std::size_t done, std::size_t all) {
-        progress(parts_.size() * all + done, devices * all);
-      };
+    const auto overall = [&](std::size_t done, std::size_t all) {
+      progress(parts_.size() * all + done, devices * all);
+    };
+    if (progress) hooks.on_progress = std::cref(overall);
     ranks.together([&] {
       for (const B& device : backend_.devices()) {
         options.shard = {ranks.index() * devices + parts_.size(), ranks.size() * devices};
@@ -166,7 +167,7 @@ class Prover<C, Sharded<B>> {
   Proof<C> finish(const Started& started, std::size_t member = 0, ProveOptions<Fr> options = {}) const {
     const auto shares = backend_.ranks().gather([&] {
       std::vector<Share> own(parts_.size(), {{}, options.blinding ? *options.blinding : Rerandomization<Fr>::random()});
-      backend_.drivers().for_each(own.size(), [&](std::size_t i) { own[i].sums = started.parts_.at(i)->sums(member); });
+      backend_.drivers_.for_each(own.size(), [&](std::size_t i) { own[i].sums = started.parts_.at(i)->sums(member); });
       return own;
     });
     ProofSums<C> sums;
@@ -197,8 +198,8 @@ class Prover<C, Sharded<B>> {
   Result each(Make make) const {
     Result result;
     result.parts_.resize(parts_.size());
-    backend_.drivers().for_each(
-        parts_.size(), [&](std::size_t i) { result.parts_[i] = std::make_unique<decltype(make(i))>(make(i)); });
+    backend_.drivers_.for_each(parts_.size(),
+                               [&](std::size_t i) { result.parts_[i] = std::make_unique<decltype(make(i))>(make(i)); });
     return result;
   }
 
