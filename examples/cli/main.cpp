@@ -64,7 +64,7 @@ void add_serve(CLI::App& app, ServeArguments& arguments) {
   add_engine_options(command, arguments.backend, arguments.engine);
   ServeLimits& limits = arguments.limits;
   add_size(command, "--max-body", limits.body, "Of one request (default: 64MiB, or enough for the largest key)");
-  add_size(command, "--max-bodies", limits.bodies, "Of all bodies held at once (default: an eighth of memory)");
+  add_size(command, "--body-budget", limits.body_budget, "For all bodies held at once (default: an eighth of memory)");
   add_number(command, "--max-connections", limits.connections, 1, 1e6, "Open at once");
   add_number(command, "--max-queue", limits.jobs, 1, 1e7, "Jobs that are accepted and have not ended");
   add_number(command, "--idle-timeout", limits.idle_seconds, 0.01, 1e6, "Seconds that a client may be silent");

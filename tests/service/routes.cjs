@@ -1,6 +1,7 @@
 // The routes, their limits, and how the service starts and stops. Usage: node routes.cjs GROTHKIT SNARKJS_FOLDER
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
+const { execFileSync, spawn } = require("node:child_process");
+const { once } = require("node:events");
 const fs = require("node:fs");
 const os = require("node:os");
 const { grothkit, head, run, sample, sleep, start, until } = require("./client.cjs");
@@ -71,17 +72,20 @@ async function routes() {
 }
 
 async function limits() {
-  const sizes = ["--max-body", "100KiB", "--max-bodies", "150KiB", "--max-queue", "2", "--keep-results", "1"];
+  const sizes = ["--max-body", "100KiB", "--body-budget", "150KiB", "--max-queue", "2", "--keep-results", "1"];
   const service = await start(...key, ...held, ...sizes, "--max-connections", "8");
   const { call } = service;
   for (const headers of [{}, { "Transfer-Encoding": "chunked" }])
     await refused(call("POST", "/v1/keys/k/prove", Buffer.alloc(300_000), headers), 413, "body_too_large");
   await refused(call("GET", "/healthz", "", { Long: "x".repeat(20_000) }), 431, "head_too_large");
   const slow = await service.connect();
-  slow.write(head("/v1/keys/k/prove", 100_000) + "x".repeat(90_000));
-  await until(async () => (await service.status()).memory.body_bytes === 90_000);
-  await refused(call("POST", "/v1/keys/k/prove", Buffer.alloc(90_000)), 429, "too_many_bodies");
-  slow.destroy();
+  slow.write(head("/v1/keys/k/prove", 100_000, "Expect: 100-continue\r\nConnection: close\r\n"));
+  await until(() => slow.text.includes("100 Continue"));
+  assert.equal((await service.status()).memory.body_bytes, 100_000); // before any of it has come
+  for (const headers of [{}, { "Transfer-Encoding": "chunked" }])
+    await refused(call("POST", "/v1/keys/k/prove", Buffer.alloc(90_000), headers), 429, "body_budget_full");
+  slow.write("x".repeat(100_000));
+  assert.match(await slow.all, /"code":"not_a_witness"/);
 
   const waiting = await service.connect();
   waiting.write(Buffer.concat([Buffer.from(head("/v1/keys/k/prove", mixed.witness.length)), mixed.witness]));
@@ -97,10 +101,20 @@ async function limits() {
   }
   await refused(call("GET", `/v1/jobs/${ids[0]}`), 404, "no_such_job");
 
+  const { id: last } = (await call("POST", "/v1/keys/k/jobs", mixed.witness)).json;
   await until(async () => (await service.status()).connections === 1);
   for (let i = 0; i < 8; ++i) await service.connect();
-  await refused(call("GET", "/healthz"), 503, "too_many_connections");
+  await refused(call("POST", "/v1/keys/k/jobs", mixed.witness), 503, "too_many_connections");
+  for (const path of ["/healthz", "/metrics", "/v1/status", `/v1/jobs/${last}`]) {
+    const { status, headers } = await call("GET", path, "", { Connection: "keep-alive" });
+    assert.deepEqual([status, headers.connection], [200, "close"]);
+  }
+  assert.equal((await call("DELETE", `/v1/jobs/${last}`)).status, 202);
   assert.equal(await service.stop(), 0);
+
+  const cramped = await start(...key, "--on-demand", "--memory-budget", "1KiB");
+  await refused(cramped.call("POST", "/v1/keys/k/prove", mixed.witness), 507, "does_not_fit");
+  assert.equal(await cramped.stop(), 0);
 
   const brief = await start(...key, "--idle-timeout", "0.5", "--keep-seconds", "0.2");
   const [silent, stalled, dripping] = [await brief.connect(), await brief.connect(), await brief.connect()];
@@ -123,6 +137,7 @@ async function startAndStop() {
     ["cannot listen", ...key, "--listen", `unix:${scratch}/short`],
     ["NAME=PATH", "--key", mixed.zkey],
     ["twice", ...key, ...key],
+    ["--body-budget has only", ...key, "--max-body", "2MiB", "--body-budget", "1MiB"],
     ["name its circuit with --r1cs", "--key", `b=${scratch}/key`],
   ]) {
     const service = await start(...options);
@@ -144,6 +159,15 @@ async function startAndStop() {
   assert.equal((await guarded.call("POST", "/v1/keys/k/prove", mixed.witness, { Authorization: `Bearer ${token}` })).status, 200);
   assert.equal(await guarded.stop(), 0);
   assert.ok(!fs.existsSync(`${scratch}/socket`));
+
+  // The socket is made before the keys are loaded, and these take many seconds.
+  const many = Array.from({ length: 2000 }, (_, i) => ["--key", `${i}=${mixed.zkey}`]).flat();
+  const loading = spawn(grothkit, ["serve", "--backend", "cpu", "--listen", `unix:${scratch}/socket`, ...many]);
+  process.on("exit", () => loading.kill("SIGKILL"));
+  loading.stdout.on("data", (text) => assert.fail(`it went on to print ${text}`));
+  await until(() => fs.existsSync(`${scratch}/socket`));
+  loading.kill("SIGTERM");
+  assert.deepEqual([(await once(loading, "close"))[0], fs.existsSync(`${scratch}/socket`)], [0, false]);
 
   // The jobs wait for a batch to fill, and stopping ends that wait.
   const service = await start(...key, ...held, "--stop-grace", "600");

@@ -34,6 +34,7 @@ class Counted {
   Counted& operator=(const Counted&) = delete;
   ~Counted() { set(0); }
 
+  std::size_t amount() const { return amount_; }
   void set(std::size_t amount) { counter_ += amount - std::exchange(amount_, amount); }
 
  private:
@@ -78,6 +79,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   using Parser = http::request_parser<http::string_body>;
   using Seconds = std::chrono::duration<double>;
 
+  /// Spare connections are few, so none may keep its place for long.
+  double head_seconds() const {
+    return spare_ ? std::min(shared_.limits.idle_seconds, 2.0) : shared_.limits.idle_seconds;
+  }
+
   /// Whether another request may follow.
   asio::awaitable<bool> exchange() {
     Parser parser;
@@ -86,26 +92,25 @@ class Connection : public std::enable_shared_from_this<Connection> {
     Counted unanswered{shared_.traffic.exchanges, 0};
     Reply reply;
     try {
-      if (!welcome_)
-        throw Refusal(
-            503, "too_many_connections",
-            fmt::format("the service has its limit of {} connections; try again later", shared_.limits.connections));
-      expire_after(Seconds{shared_.limits.idle_seconds});
+      expire_after(Seconds{head_seconds()});
       while (!parser.is_header_done()) co_await advance(parser);
       const auto& request = parser.get();
       auto route = shared_.routes({request.method_string(), request.target(), request[http::field::authorization],
                                    request.count(http::field::origin) != 0});
       if (const auto* submission = std::get_if<Routes::Submission>(&route)) {
+        if (spare_)
+          throw Refusal(
+              503, "too_many_connections",
+              fmt::format("the service has its limit of {} connections; try again later", shared_.limits.connections));
         auto witness = co_await read_body(parser);
         shared_.routes.require_running();
         const auto job =
             shared_.jobs.submit(submission->key, std::move(witness), submission->priority, !submission->waits);
         unanswered.set(1);
         if (submission->waits) co_await wait_for(job);
-        reply = !submission->waits
-                    ? Reply{202, text_of(job->json()), "application/json", {"Location", "/v1/jobs/" + job->id}}
-                : job->error ? job->error->reply()
-                             : Reply{200, text_of(job->result)};
+        reply = submission->waits
+                    ? job->reply()
+                    : Reply{202, text_of(job->json()), "application/json", {"Location", "/v1/jobs/" + job->id}};
       } else {
         unanswered.set(1);
         reply = std::get<Reply>(std::move(route));
@@ -120,10 +125,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
           Refusal{408, "timeout",
                   fmt::format(
                       "the request came too slowly: the limits are {} s for its head or a pause, and then {} a second",
-                      shared_.limits.idle_seconds, grothkit::format_bytes(least_bytes_a_second))}
+                      head_seconds(), grothkit::format_bytes(least_bytes_a_second))}
               .reply();
     }
-    const bool more = parser.is_done() && parser.keep_alive();
+    const bool more = !spare_ && parser.is_done() && parser.keep_alive();
     const bool head_only = parser.is_header_done() && parser.get().method() == http::verb::head;
     ++shared_.traffic.replies[reply.status];
     const bool sent = co_await send(serialized(reply, more, head_only));
@@ -153,25 +158,26 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   asio::awaitable<std::shared_ptr<const std::string>> read_body(Parser& parser) {
     Traffic& traffic = shared_.traffic;
-    const auto require_room = [&](std::uint64_t whole, std::size_t more) {
+    auto held = std::make_unique<Counted>(traffic.body_bytes, 0);
+    const auto set_aside = [&](std::uint64_t whole) {
+      if (whole <= held->amount()) return;
       if (whole > shared_.limits.body) throw too_large();
-      if (traffic.body_bytes + more > shared_.limits.bodies)
-        throw Refusal(429, "too_many_bodies", "the service has no memory for another witness now; try again later");
+      if (traffic.body_bytes - held->amount() + whole > shared_.limits.body_budget)
+        throw Refusal(429, "body_budget_full", "the service has no memory for another witness now; try again later");
+      held->set(whole);
     };
-    require_room(parser.content_length().value_or(0), parser.content_length().value_or(0));
+    set_aside(parser.content_length().value_or(0));  // so only a chunked body can be refused halfway
     if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) {
       std::string go_on = "HTTP/1.1 100 Continue\r\n\r\n";
       co_await send(std::move(go_on));
     }
-    auto held = std::make_unique<Counted>(traffic.body_bytes, 0);
     std::string& body = parser.get().body();
     const Seconds idle{shared_.limits.idle_seconds};
     for (const auto start = Jobs::Clock::now(); !parser.is_done();) {
       const Seconds earned{static_cast<double>(body.size()) / least_bytes_a_second};
       expire_after(std::min<Seconds>(idle, idle + earned - (Jobs::Clock::now() - start)));
       co_await advance(parser);
-      held->set(body.size());
-      require_room(body.size(), 0);
+      set_aside(body.size());
     }
     buffer_.shrink_to_fit();
     // The bytes are freed on whichever thread decodes them, and counted off on this one.
@@ -240,7 +246,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   asio::steady_timer timer_;
   Shared shared_;
   Counted open_;
-  bool welcome_ = shared_.traffic.connections <= shared_.limits.connections, timed_out_ = false;
+  // Beyond the limit, a connection gets one request, which may be anything but a submission.
+  bool spare_ = shared_.traffic.connections > shared_.limits.connections;
+  bool timed_out_ = false;
   boost::beast::flat_buffer buffer_;
 };
 

@@ -43,6 +43,9 @@ class Jobs {
       return !error ? "done" : error->status == cancelled_status ? "cancelled" : "failed";
     }
 
+    /// For a client that has waited for the end.
+    Reply reply() const { return error ? error->reply() : Reply{200, text_of(result)}; }
+
     Json json() const {
       Json all{{"id", id}, {"key", key}, {"state", state()}};
       if (error) all["error"] = error->json();
@@ -137,7 +140,7 @@ class Jobs {
     } catch (const grothkit::DeviceError& cause) {
       return logged(cause, 503, "no_device", "every device has failed");
     } catch (const grothkit::ResourceError& cause) {
-      return logged(cause, 507, "out_of_memory", "the service has too little memory for this job");
+      return logged(cause, 507, "does_not_fit", "the service has too little memory for this job");
     } catch (const std::exception& cause) {
       return logged(cause, 500, "internal", "the service could not prove with this key");
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/generic/stream_protocol.hpp>
@@ -32,12 +33,18 @@ class Listener {
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
 
-  ~Listener() {
-    std::error_code ignored;
-    if (!path_.empty()) std::filesystem::remove(path_, ignored);
+  ~Listener() { close(); }
+
+  /// Removes the socket's file too.
+  void close() noexcept {
+    boost::system::error_code ignored;
+    (void)acceptor_.close(ignored);
+    if (!path_.empty()) ::unlink(path_.c_str());
+    path_.clear();
   }
 
   Acceptor& acceptor() { return acceptor_; }
+  const std::string& path() const { return path_; }  ///< empty for a port
   const std::string& name() const { return name_; }
 
  private:
@@ -84,8 +91,7 @@ class Listener {
   }
 
   Acceptor acceptor_;
-  std::string name_;
-  std::filesystem::path path_;
+  std::string name_, path_;
 };
 
 }  // namespace cli

@@ -62,7 +62,7 @@ inline Json status_report(const ProofService& service, const Jobs& jobs, const T
           {"devices", devices},
           {"limits",
            {{"max_body", limits.body.value_or(0)},
-            {"max_bodies", limits.bodies.value_or(0)},
+            {"body_budget", limits.body_budget.value_or(0)},
             {"max_connections", limits.connections},
             {"max_queue", limits.jobs},
             {"idle_timeout", limits.idle_seconds},
@@ -106,7 +106,7 @@ inline std::string metrics_report(const ProofService& service, const Jobs& jobs,
   plain("jobs_pending", "Jobs that are accepted and have not ended.", status.pending);
   plain("results_kept", "Results that can be polled.", jobs.kept());
   plain("connections", "Open connections.", traffic.connections);
-  plain("body_bytes", "Memory of request bodies.", traffic.body_bytes);
+  plain("body_bytes", "Memory of request bodies, with what is set aside for those on their way.", traffic.body_bytes);
   plain("witness_bytes", "Host memory of decoded witnesses and spare buffers.", status.host_bytes);
   by_key("key_proofs_total", "Proofs made with the key.", [](const auto& key) { return key.proofs; });
   by_key("key_loads_total", "Loads of the key onto a device.", [](const auto& key) { return key.loads; });

@@ -1,15 +1,16 @@
 // grothkit serve: its start, the loop that accepts connections, and its end. All HTTP runs on the calling thread.
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
 #include <grothkit/io/input_file.hpp>
+#include <grothkit/pipeline/detail/usable_memory.hpp>
 #include <list>
 
 #include "connection.hpp"
+#include "early_stop.hpp"
 #include "listener.hpp"
 
 namespace cli {
@@ -28,12 +29,20 @@ std::string read_token(const std::string& path) {
   return token;
 }
 
+void require_consistent(const ServeLimits& limits) {
+  if (limits.body && limits.body_budget && *limits.body > *limits.body_budget)
+    throw grothkit::InputError(fmt::format("--max-body is {}, but --body-budget has only {} for all bodies together",
+                                           grothkit::format_bytes(*limits.body),
+                                           grothkit::format_bytes(*limits.body_budget)));
+}
+
 ServeLimits completed(ServeLimits limits, const ProofService& service) {
   std::size_t body = 64_MiB;
   for (const auto& named : service.keys) body = std::max(body, named.second.witness_bytes + 1_MiB);
-  const auto memory = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  limits.bodies = limits.bodies.value_or(std::max(memory / 8, limits.body.value_or(body)));
-  limits.body = std::min(limits.body.value_or(body), *limits.bodies);
+  const std::size_t budget =
+      limits.body_budget.value_or(std::max(grothkit::detail::usable_memory() / 8, limits.body.value_or(body)));
+  limits.body_budget = budget;
+  limits.body = limits.body.value_or(std::min(body, budget));
   return limits;
 }
 
@@ -89,7 +98,7 @@ class Server {
     for (asio::steady_timer timer{context_}; listener_.acceptor().is_open();) {
       boost::system::error_code error;
       Connection::Socket socket{context_};
-      // Connections beyond the limit are told so, but those take descriptors too. The rest wait in the kernel.
+      // Connections beyond the limit can watch and cancel jobs, but take descriptors too. The rest wait in the kernel.
       const bool full = traffic_.connections >= limits_.connections + 64;
       if (!full) co_await listener_.acceptor().async_accept(socket, asio::redirect_error(asio::use_awaitable, error));
       if (full || error || !listener_.acceptor().is_open()) {
@@ -124,7 +133,7 @@ class Server {
         break;
       }
     }
-    listener_.acceptor().close();
+    listener_.close();
     signals_.cancel();
     for (const auto& weak : connections_) {
       if (const auto connection = weak.lock()) connection->close();
@@ -152,10 +161,13 @@ void serve(const ServeArguments& arguments) {
     files.rlim_cur = files.rlim_max;
     (void)::setrlimit(RLIMIT_NOFILE, &files);
   }
+  require_consistent(arguments.limits);
   Run run{{.progress = false}};
   const std::string token = read_token(arguments.token_file);
   asio::io_context context;
+  EarlyStop early_stop;
   Listener listener{context, arguments.listen, !token.empty()};  // before the keys, which may take minutes
+  early_stop.arm(listener.path());
   with_proof_service(run, arguments, context, [&](const ProofService& service) {
     Server{run, context, listener, service, arguments, token}.run();
   });
