@@ -136,9 +136,10 @@ TEST_CASE("a device stays near its checks, and an urgent check goes first", "[pi
 
 TEST_CASE("an idle device takes a job that waits behind another's batch", "[pipeline]") {
   Rig rig{{}, 2};
-  auto first = rig.occupy();
+  (void)rig.occupy();
   rig.gate(1).shut();
-  auto second = rig.prove(Squares{2}.witness()), third = rig.prove(Squares{3}.witness());
+  (void)rig.prove(Squares{2}.witness());
+  auto third = rig.prove(Squares{3}.witness());
   rig.wait_until(Stage::upload, 1);
   rig.gate(1).open();
   CHECK((rig.proves(third.get(), 3) && rig.through(Stage::device) == Jobs{2, 3}));
