@@ -39,6 +39,7 @@ need_test_packages() {
   command -v mpicxx >/dev/null && command -v mpirun >/dev/null || missing+=(libopenmpi-dev openmpi-bin)
   need_program node nodejs
   need_program npm npm
+  need_program /usr/bin/time time
 }
 
 install_missing() {

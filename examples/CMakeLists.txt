@@ -12,7 +12,7 @@ endif()
 add_executable(grothkit_cli cli/main.cpp cli/bench/process_costs.cpp)
 grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp cli/run.cpp cli/setup.cpp)
 grothkit_source_group(grothkit_cli bench cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp cli/bench/primitives.cpp
-                      cli/bench/prove.cpp cli/bench/synthesis.cpp)
+                      cli/bench/files.cpp cli/bench/prove.cpp cli/bench/synthesis.cpp cli/bench/verify.cpp)
 if(grothkit_with_cuda)
   target_sources(grothkit_cli PRIVATE cli/bench/field_chain.cu)
 endif()

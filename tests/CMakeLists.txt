@@ -10,12 +10,12 @@ add_executable(grothkit_tests)
 grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_test.cpp cuda/block_pool_test.cpp
                       field/prime_field_test.cpp)
 grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
-                      curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
+                      cpu/msm_test.cpp curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
 grothkit_source_group(grothkit_tests proofs cli/command_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
                       io/bellman_test.cpp io/large_files_test.cpp io/readers_test.cpp io/samples_test.cpp)
 grothkit_source_group(grothkit_tests circuits cluster/devices_test.cpp gadgets/gadgets_test.cpp groth16/memory_plan_test.cpp r1cs/matrix_test.cpp
                       r1cs/systems_test.cpp)
-grothkit_source_group(grothkit_tests others curve/custom_curve_test.cpp msm/layout_test.cpp msm/other_curves_test.cpp)
+grothkit_source_group(grothkit_tests others cpu/buckets_test.cpp curve/custom_curve_test.cpp msm/layout_test.cpp msm/other_curves_test.cpp)
 if(grothkit_with_cuda)
   grothkit_source_group(grothkit_tests primitives cuda/backend_test.cpp field/device_test.cpp)
   target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu support/faults.cpp)
@@ -46,7 +46,10 @@ function(add_project_test name label)
 endfunction()
 
 foreach(part core field curve poly msm r1cs gadgets groth16 plan cuda io cluster cli)
-  add_project_test(${part} cpu grothkit_tests "[${part}]~[gpu]~[shared]")
+  add_project_test(${part} cpu grothkit_tests "[${part}]~[gpu]~[shared]~[mulx]~[ifma]")
+endforeach()
+foreach(instructions mulx ifma)
+  add_project_test(${instructions} cpu grothkit_tests "[${instructions}]")
 endforeach()
 set(gpu_parts poly msm r1cs groth16 plan io cluster cli)
 if(grothkit_with_cuda)
@@ -77,6 +80,7 @@ add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:gr
 add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>
                  $<TARGET_FILE:sha256_preimage>)
 
+add_project_test(example.compare_provers cpu bash tests/interop/compare.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>)
 add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)
 foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve engine)
   add_project_test(example.${example} cpu ${example} cpu)

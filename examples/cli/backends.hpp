@@ -21,7 +21,8 @@ void run_on(Run& run, const Options& options, const char* reason, Work& work) {
     backend = std::make_unique<Backend>(options);
     if (reason == nullptr) return;
     if constexpr (std::is_same_v<Backend, grothkit::Cpu>) {
-      run.note(fmt::format("backend: cpu ({} threads; {})", backend->workers().threads(), reason));
+      run.note(fmt::format("backend: cpu ({} threads, {}; {})", backend->workers().threads(),
+                           name_of(backend->instructions()), reason));
     } else {
       run.note(fmt::format("backend: cuda ({})", backend->device_name()));
     }
@@ -30,13 +31,15 @@ void run_on(Run& run, const Options& options, const char* reason, Work& work) {
   run.timed("stop backend", [&] { backend.reset(); });
 }
 
-/// Calls `work(backend)` with the backend that the arguments ask for. `auto` says what it chose.
+/// Calls `work(backend)` with the backend that the arguments ask for. `auto` says what it chose, and does not even look
+/// for a GPU if the work is `brief`.
 template <class Work>
-void with_backend(Run& run, const BackendArguments& arguments, Work work) {
+void with_backend(Run& run, const BackendArguments& arguments, Work work, [[maybe_unused]] bool brief = false) {
   const bool automatic = arguments.kind == "auto";
 #if GROTHKIT_CLI_CUDA
-  const char* no_cuda = "no CUDA device was found";
-  if (arguments.kind == "cuda" || (automatic && run.timed("look for a GPU", grothkit::cuda_device_count) > 0)) {
+  const char* no_cuda = brief ? "starting CUDA would take longer" : "no CUDA device was found";
+  if (arguments.kind == "cuda" ||
+      (automatic && !brief && run.timed("look for a GPU", grothkit::cuda_device_count) > 0)) {
     grothkit::CudaOptions options{.device = arguments.device, .threads = arguments.threads, .timeline = run.timeline()};
     if (arguments.xyzz_only) options.tuning.affine_slice = ~0U;
     return run_on<grothkit::Cuda>(run, options, automatic ? "" : nullptr, work);
@@ -46,7 +49,8 @@ void with_backend(Run& run, const BackendArguments& arguments, Work work) {
   if (arguments.kind == "cuda")
     throw grothkit::DeviceError("no CUDA device is available: this build has no CUDA; install nvcc and build again");
 #endif
-  const grothkit::CpuOptions options{.threads = arguments.threads, .timeline = run.timeline()};
+  const grothkit::CpuOptions options{
+      .threads = arguments.threads, .timeline = run.timeline(), .instructions = arguments.instructions};
   run_on<grothkit::Cpu>(run, options, automatic ? no_cuda : nullptr, work);
 }
 

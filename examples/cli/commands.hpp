@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <grothkit/core/processor.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@ struct BackendArguments {
   std::string kind = "auto";
   int device = 0;
   unsigned threads = 0;
+  grothkit::Instructions instructions = grothkit::Instructions::ifma;
   bool xyzz_only = false;
 };
 
@@ -77,7 +79,8 @@ struct BenchArguments {
   bool json = false, assignment = false, curve_given = false;
   std::size_t jobs = 1, partitions = 10;
   bool no_overlap = false, summary = false;
-  std::string job_trace;
+  std::size_t proofs = 1000;
+  std::string job_trace, folder;
   EngineArguments engine;
   BackendArguments backend;
   TimingArguments timing;
@@ -97,6 +100,9 @@ void bench_msm(const BenchArguments& arguments);
 void bench_ntt(const BenchArguments& arguments);
 void bench_prove(const BenchArguments& arguments);
 void bench_pipeline(const BenchArguments& arguments);
+void bench_pairing(const BenchArguments& arguments);
+void bench_verify(const BenchArguments& arguments);
+void bench_files(const BenchArguments& arguments);
 void bench_synth(const BenchArguments& arguments);
 void bench_compare(const std::string& old_path, const std::string& new_path);
 

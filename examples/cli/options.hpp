@@ -13,7 +13,7 @@
 namespace cli {
 
 inline void add_backend_options(CLI::App& command, BackendArguments& backend, bool one_device = true) {
-  command.add_option("--backend", backend.kind, "Where to compute; auto takes a GPU if there is one")
+  command.add_option("--backend", backend.kind, "Where to compute; auto takes a GPU if there is one and it pays")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
       ->capture_default_str();
   if (one_device)
@@ -22,6 +22,12 @@ inline void add_backend_options(CLI::App& command, BackendArguments& backend, bo
         ->capture_default_str();
   command.add_option("--threads", backend.threads, "Host threads (default: all that the process may use)")
       ->check(CLI::Range(1, 4096));
+  const auto limit = [&backend](const std::string& name) {
+    using enum grothkit::Instructions;
+    backend.instructions = name == name_of(portable) ? portable : name == name_of(mulx) ? mulx : ifma;
+  };
+  command.add_option_function<std::string>("--instructions", limit, "The most that the CPU's MSM and NTT may use")
+      ->check(CLI::IsMember({"portable", "mulx", "ifma"}));
 }
 
 inline void add_timing_options(CLI::App& command, TimingArguments& timing) {

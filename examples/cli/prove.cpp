@@ -15,6 +15,19 @@ namespace {
 
 using namespace grothkit;
 
+/// Whether the CPU would finish a proof before CUDA has started and stopped. The rates are those of
+/// docs/performance.md, "Choosing a backend". Whoever names a device or its budget wants a GPU.
+template <PairingCurve C>
+bool is_brief(const KeyHeader<C>& key, bool mostly_bits, const ProveArguments& arguments, unsigned threads) {
+  constexpr double cuda_start_us = 500e3, us_per_row = 2.2, us_per_wire = 5.5;
+  const bool ifma = std::min(arguments.backend.instructions, available_instructions()) == Instructions::ifma;
+  const double slowdown = (ifma ? 1 : 2.8) * (sizeof(typename C::Fq) > 32 ? 1.7 : 1);
+  const double work = us_per_row * static_cast<double>(key.domain_size) +
+                      (mostly_bits ? 0 : us_per_wire * static_cast<double>(key.wires));
+  return arguments.backend.device == 0 && !arguments.memory_budget &&
+         work * slowdown < cuda_start_us * std::min(threads, default_thread_count());
+}
+
 template <KeySource Source>
 void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   using C = typename Source::CurveType;
@@ -55,7 +68,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   }
 
   Proof<C> proof;
-  with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
+  const auto prove_on = [&]<class B>(const B& backend) {
     std::optional<Prover<C, B>> prover;
     run.timed("prepare key", [&] {
       const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
@@ -78,7 +91,9 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
                             arguments.r1cs));
     }
     run.timed("free key", [&] { prover.reset(); });
-  });
+  };
+  with_backend(run, arguments.backend, prove_on,
+               is_brief(key.header(), std::holds_alternative<Witness<Fr>>(witness), arguments, workers.threads()));
 
   run.timed("write files", [&] {
     write_as_asked(*proof_file, arguments.proof, key.header(), proof);

@@ -89,7 +89,7 @@ Run::~Run() = default;
 grothkit::Timeline* Run::timeline() { return state_->timeline.get(); }
 
 void Run::advance(std::size_t done, std::size_t all) {
-  if (state_->progress) state_->progress->advance(done, all);
+  if (std::optional<Progress>& progress = state_->progress) progress->advance(done, all);
 }
 
 void Run::note(const std::string& line) { state_->print(stderr, line); }

@@ -147,7 +147,18 @@ TEST_CASE("the command describes files and itself", "[cli]") {
   shell.refuses("info circuit.circom", 2, "unknown kind");
   CHECK_CONTAINS(shell.run("--version").out, GROTHKIT_VERSION);
   CHECK_CONTAINS(shell.run("bench msm --help").out, "--log-size");
-  CHECK_CONTAINS(shell.run("prove circuit.zkey witness.wtns p.json in.json").err, "backend: ");
+  CHECK_CONTAINS(shell.run("prove circuit.zkey witness.wtns p.json in.json").err, "backend: cpu");
+  CHECK_CONTAINS(shell.run("prove circuit.zkey witness.wtns p.json in.json --threads 3 --instructions portable").err,
+                 "backend: cpu (3 threads, portable; ");
+}
+
+TEST_CASE("the host's benchmarks print checked results, and their circuits hold", "[cli]") {
+  const Shell shell;
+  CHECK_CONTAINS(shell.run("bench pairing --runs 1 --json").out, "\"fq_multiplications\":");
+  CHECK_CONTAINS(shell.run("bench verify --curve bls12-381 --proofs 5 --runs 1 --json").out, "\"gain\":");
+  CHECK(shell.run("bench files --circuit sha256 --log-size 15 .").status == 0);
+  CHECK(shell.run("check sha256-15.r1cs sha256-15.wtns").out == "satisfied: all 26673 constraints hold\n");
+  shell.refuses("bench files --circuit sha256 --log-size 14 .", 2, "--log-size of 15");
 }
 
 BACKEND_TEST_CASE(timing_sinks, "the command reports timings three ways", "[cli]") {

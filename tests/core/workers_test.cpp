@@ -21,6 +21,57 @@ TEST_CASE("nested loops visit everything once", "[core]") {
   CHECK(std::count(visits.begin(), visits.end(), 1) == 2020);
 }
 
+TEST_CASE("loops nested on a pool with fewer threads than tasks finish", "[core]") {
+  boost::asio::thread_pool pool{2};
+  const Workers workers{pool.get_executor(), 8};
+  std::atomic<int> visits{0};
+  std::latch done{4};
+  const auto nest = [&](auto inner) { return [&, inner](std::size_t) { workers.for_each(5, inner); }; };
+  for (int i = 0; i < 4; ++i) {
+    boost::asio::post(pool, [&] {
+      nest(nest(nest([&](std::size_t) { ++visits; })))(0);
+      done.count_down();
+    });
+  }
+  done.wait();
+  pool.join();
+  CHECK(visits == 4 * 125);
+}
+
+TEST_CASE("the default thread count follows the affinity mask", "[core]") {
+  unsigned count = 0;
+  std::jthread{[&] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(static_cast<unsigned>(sched_getcpu()), &one);
+    if (sched_setaffinity(0, sizeof one, &one) == 0) count = Workers{}.threads();
+  }}.join();
+  CHECK(count == 1);
+}
+
+TEST_CASE("the CPU quota is the tightest of a control group and its parents", "[core]") {
+  const test::ScratchFolder mounts;
+  const auto write = [&](const std::string& name, const char* text) {
+    create_directories((mounts / name).parent_path());
+    test::write_file(mounts / name, text);
+  };
+  const auto quota = [&](const char* membership) { return detail::cgroup_quota(membership, mounts / ""); };
+  constexpr std::size_t none = ~std::size_t{0};
+  write("jobs/cpu.max", "250000 100000\n");
+  write("jobs/a:b/cpu.max", "max 100000\n");
+  write("jobs/small/cpu.max", "5000 100000\n");
+  write("cpu,cpuacct/cpu.cfs_quota_us", "400000\n");
+  write("cpu,cpuacct/cpu.cfs_period_us", "50000\n");
+  write("cpu/cpu.cfs_quota_us", "-1\n");
+  write("cpu/cpu.cfs_period_us", "100000\n");
+  CHECK(quota("0::/jobs/a:b\n") == 3);
+  CHECK(quota("0::/jobs/small\n") == 1);
+  CHECK(quota("5:cpuset:/jobs\n3:cpu,cpuacct:/docker/not-mounted\n0::/\n") == 8);
+  for (const char* unlimited : {"0::/\n", "2:cpu:/\n", "", "nonsense"}) CHECK(quota(unlimited) == none);
+  write("cpu.max", "600000 100000\n");
+  CHECK(quota("0::/\n") == 6);
+}
+
 TEST_CASE("a loop rethrows the error of its lowest task", "[core]") {
   const auto fail_from_40 = [](std::size_t task) {
     if (task >= 40) throw InputError("task " + std::to_string(task));

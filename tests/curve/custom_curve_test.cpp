@@ -1,6 +1,7 @@
 #include "../../examples/custom_curve/bls12_377.hpp"
 #include "support/backends.hpp"
 #include "support/eip.hpp"
+#include "support/points.hpp"
 
 using namespace grothkit;
 
@@ -58,4 +59,41 @@ TEMPLATE_TEST_CASE("the subgroup test agrees with a multiplication by r", "[curv
   };
   check(G1Group<TestType>{});
   check(G2Group<TestType>{});
+}
+
+TEMPLATE_TEST_CASE("a Miller loop vouches for exactly the points of G2", "[curve]", Bn254, Bls12_381, Bls12_377) {
+  using C = TestType;
+  auto random = test::generator();
+  const G2<C> inside = G2<C>::generator() * C::Fr::random(random), outside = test::point_outside_subgroup<G2Group<C>>();
+  std::vector<G2<C>> points{inside, G2<C>{}, outside, outside + inside, outside * C::Fr::modulus};
+  if constexpr (BnCurve<C>) {  // the twist has r (2p - r) points, and 10069 divides that
+    auto rest = C::Fq::modulus + C::Fq::modulus - C::Fr::modulus;
+    REQUIRE(rest.divide(10069) == 0);
+    points.push_back(points.back() * rest);
+    REQUIRE_FALSE(points.back().is_infinity());
+    points.push_back(points.back() + inside);
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    CAPTURE(i);
+    const G1<C> p[] = {G1<C>::generator() * typename C::Fr{3}, G1<C>::generator() * typename C::Fr{5}};
+    const G2Affine<C> q[] = {G2Affine<C>::generator(), points[i].to_affine()};
+    const detail::AffineMiller<C> both{p, q};
+    CHECK((PreparedG2<C>{q[1]}.is_vouched_for() == (i < 2) && both.vouches() == (i < 2)));
+    if (i < 2)
+      CHECK(final_exponentiation(both.value()) ==
+            pairing<C>(p[0].to_affine(), q[0]) * pairing<C>(p[1].to_affine(), q[1]));
+  }
+}
+
+TEMPLATE_TEST_CASE("a short weight multiplies by its value", "[curve]", Bn254, Bls12_381, Bls12_377) {
+  using C = TestType;
+  auto random = test::generator();
+  const G1Affine<C> points[] = {G1Affine<C>::generator(), {}, (G1<C>::generator() * typename C::Fr{7}).to_affine()};
+  for (const std::uint64_t word : {std::uint64_t{0}, ~std::uint64_t{0}, random()}) {
+    const detail::ShortWeight<C> weights[] = {{word, word}, {1, 2}, {random(), word}};
+    CHECK(detail::weighted_sum<C>(points, weights) ==
+          G1<C>::generator() * (weights[0].value() + weights[2].value() * 7));
+  }
+  const auto lambda = detail::ShortWeight<C>{0, 1}.value();
+  CHECK((lambda * lambda + lambda + 1).is_zero());
 }

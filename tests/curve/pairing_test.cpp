@@ -45,6 +45,22 @@ TEST_CASE("the tower is polynomial arithmetic", "[curve]") {
   });
 }
 
+TEST_CASE("the tower's delayed reductions hold for the largest coefficients", "[curve]") {
+  test::for_each_curve([]<class C>(C) {
+    using Fq = typename C::Fq;
+    const Fq choices[] = {{}, Fq::from_montgomery_unchecked(Fq::modulus - typename Fq::Int{{1}})};
+    auto random = test::generator();
+    for (int round = 0; round < 100; ++round) {
+      Fq12<C> pair[2];
+      for (Fq12<C>& f : pair) {
+        for (auto* part : by_power_of_w(f))
+          *part = {choices[round == 0 || random() % 2], choices[round == 0 || random() % 2]};
+      }
+      REQUIRE((pair[0] * pair[1] == schoolbook(pair[0], pair[1]) && pair[0].square() == schoolbook(pair[0], pair[0])));
+    }
+  });
+}
+
 TEST_CASE("the final exponentiation has the stated exponent", "[curve]") {
   test::for_each_curve([]<class C>(C) {
     auto random = test::generator();

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "support/big_integers.hpp"
 #include "support/fields.hpp"
 #include "support/test.hpp"
@@ -33,6 +35,30 @@ std::size_t disagreements(const std::vector<F>& values) {
   return wrong;
 }
 
+/// The same for the double-width operations.
+template <class Arithmetic, class F>
+std::size_t wide_disagreements(const std::vector<F>& values) {
+  using Wide = typename Arithmetic::Wide;
+  const Big p = to_big(F::modulus), r = Big{1} << (8 * sizeof(F)), r_inverse = powm(r, p - 2, p);
+  const auto big = [](const Wide& value) { return to_big(std::bit_cast<BigInt<sizeof(Wide) / 8>>(value)); };
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t j = i % 3; j < values.size(); j += 3) {
+      const auto &x = values[i].montgomery(), &y = values[j].montgomery();
+      const Wide product = Arithmetic::product(x, y), square = Arithmetic::product(x, x);
+      const Wide difference = Arithmetic::subtract_wide(product, square);  // near pR if it is negative
+      const Wide twice = Arithmetic::add_wide(difference, difference);
+      const Big expected = (to_big(x) * to_big(y) + p * r - to_big(x) * to_big(x)) % (p * r);
+      const bool right = big(product) == to_big(x) * to_big(y) && big(difference) == expected &&
+                         big(twice) == 2 * expected % (p * r) &&
+                         big(Arithmetic::add_wide(difference, square)) == big(product) &&
+                         to_big(Arithmetic::reduce(twice)) == 2 * expected * r_inverse % p;
+      wrong += right ? 0U : 1U;
+    }
+  }
+  return wrong;
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("all multipliers agree with big integers", "[field]", GROTHKIT_TEST_FIELD_SPECS) {
@@ -40,6 +66,8 @@ TEMPLATE_TEST_CASE("all multipliers agree with big integers", "[field]", GROTHKI
   const auto values = test::edge_elements<PrimeField<TestType>>(random);
   CHECK(disagreements<detail::PortableArithmetic<TestType>>(values) == 0);
   CHECK(disagreements<detail::HostArithmetic<TestType>>(values) == 0);
+  CHECK(wide_disagreements<detail::PortableArithmetic<TestType>>(values) == 0);
+  CHECK(wide_disagreements<detail::HostArithmetic<TestType>>(values) == 0);
   CHECK(disagreements<detail::PtxArithmetic<TestType>>(values) == 0);  // with the carry flag emulated
 }
 

@@ -86,6 +86,29 @@ TEST_CASE("a batch holds only if every claim does", "[groth16]") {
     claims[17].inputs = {};
     CHECK_ERROR(InputError, "proof 17 of the batch", verifier.verify_batch(claims, workers));
 
+    const auto stray = test::point_outside_subgroup<G2Group<C>>();
+    claims = squares.claims;
+    claims[5].proof.b = stray;
+    CHECK_ERROR(InputError, "point B of proof 5 of the batch is outside", verifier.verify_batch(claims, workers));
+    claims[5].proof.a = {};  // then no Miller loop runs over B
+    CHECK_ERROR(InputError, "point B of proof 5 of the batch is outside", verifier.verify_batch(claims, workers));
+    claims[5].proof = {};
+    CHECK_FALSE(verifier.verify_batch(claims, workers));
+    claims[4].proof.b.y = C::Fq2::one();
+    CHECK_ERROR(InputError, "point B of proof 4 of the batch is not on", verifier.verify_batch(claims, workers));
+    if constexpr (Bls12Curve<C>) {
+      claims = squares.claims;
+      const G1<C> torsion = G1<C>{test::point_outside_subgroup<G1Group<C>>()} * C::Fr::modulus;
+      claims[9].proof.a = (torsion + claims[9].proof.a).to_affine();
+      CHECK_ERROR(InputError, "point A of proof 9 of the batch is outside", verifier.verify_batch(claims, workers));
+    }
+
+    claims.clear();  // the same proofs many times, in several parts on one thread
+    while (claims.size() < 300) claims.push_back(squares.claims[claims.size() % 18]);
+    CHECK(verifier.verify_batch(claims));
+    claims[299].proof.a = -claims[299].proof.a;
+    CHECK_FALSE(verifier.verify_batch(claims));
+
     claims = squares.claims;  // two errors that cancel in an unweighted sum
     claims[1].proof.c = (G1<C>::generator() + claims[1].proof.c).to_affine();
     claims[2].proof.c = (-G1<C>::generator() + claims[2].proof.c).to_affine();

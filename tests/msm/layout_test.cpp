@@ -65,7 +65,7 @@ struct grothkit::Layout<Record<V, Size, Format>> {
   static constexpr ElementFormat format = Format;
 };
 
-BACKEND_TEST_CASE(foreign_msm, "the MSM reads other libraries' arrays", "[msm]") {
+KERNEL_TEST_CASE(foreign_msm, "the MSM reads other libraries' arrays", "[msm]") {
   auto random = test::generator();
   const auto check =
       [&]<class G, std::size_t Size, ElementFormat Format>(const Record<Affine<G>, Size, Format>& sample) {
@@ -89,7 +89,7 @@ BACKEND_TEST_CASE(foreign_msm, "the MSM reads other libraries' arrays", "[msm]")
   check(Record<G2Affine<Bn254>, 128, ElementFormat{.form = NumberForm::plain, .byte_order = std::endian::big}>{});
 }
 
-BACKEND_TEST_CASE(foreign_ntt, "the NTT transforms other libraries' arrays in place", "[msm]") {
+KERNEL_TEST_CASE(foreign_ntt, "the NTT transforms other libraries' arrays in place", "[msm]") {
   using Fr = Bn254::Fr;
   auto random = test::generator();
   const std::size_t large = std::is_same_v<B, Cpu> ? 1 << 12 : 1 << 20;  // several passes, or several chunks

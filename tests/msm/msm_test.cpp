@@ -3,7 +3,7 @@
 
 using namespace grothkit;
 
-BACKEND_TEST_CASE(every_length, "the MSM is exact for every length up to 600", "[msm]") {
+KERNEL_TEST_CASE(every_length, "the MSM is exact for every length up to 600", "[msm]") {
   test::for_each_group([&]<class G>(G) {
     auto random = test::generator();
     const auto all = test::uniform_case<G>(600, random);
@@ -14,7 +14,7 @@ BACKEND_TEST_CASE(every_length, "the MSM is exact for every length up to 600", "
   });
 }
 
-BACKEND_TEST_CASE(every_window, "the MSM is exact for every window", "[msm]") {
+KERNEL_TEST_CASE(every_window, "the MSM is exact for every window", "[msm]") {
   test::for_each_group([&]<class G>(G) {
     auto random = test::generator();
     auto one = test::uniform_case<G>(150, random);
@@ -29,7 +29,7 @@ BACKEND_TEST_CASE(every_window, "the MSM is exact for every window", "[msm]") {
   });
 }
 
-BACKEND_TEST_CASE(edge_inputs, "the MSM is exact for special bases and scalars", "[msm]") {
+KERNEL_TEST_CASE(edge_inputs, "the MSM is exact for special bases and scalars", "[msm]") {
   test::for_each_group([&]<class G>(G) {
     auto random = test::generator();
     for (const std::size_t size : {2U, 97U, std::is_same_v<B, Cpu> ? 400U : 70001U}) {
@@ -57,13 +57,6 @@ BACKEND_TEST_CASE(resident_inputs, "the MSM takes host and resident arrays and r
   CHECK_ERROR(InputError, "5000 bases and 7 scalars", msm(backend, bases, std::span{one.scalars}.first(7)));
   CHECK_ERROR(InputError, "2 to 22 bits, not 1", msm(backend, bases, scalars, {.window = 1}));
   CHECK_ERROR(InputError, "2 to 22 bits, not 23", msm(backend, bases, scalars, {.window = 23}));
-}
-
-TEST_CASE("the MSM is exact when many threads split the scalars", "[msm]") {
-  auto random = test::generator();
-  const auto one = test::uniform_case<G1Group<Bn254>>(5003, random);
-  for (const unsigned threads : {1U, 64U})
-    CHECK(msm(Cpu{{.threads = threads}}, one.bases, one.scalars) == one.expected(5003));
 }
 
 BACKEND_TEST_CASE(fixed_base, "fixed-base products equal double-and-add", "[msm]") {

@@ -52,7 +52,7 @@ TEST_CASE("the group law on other curves is the textbook's", "[msm]") {
   });
 }
 
-BACKEND_TEST_CASE(other_curves, "the MSM is exact on secp256k1, P-256 and a field of 12 limbs", "[msm]") {
+KERNEL_TEST_CASE(other_curves, "the MSM is exact on secp256k1, P-256 and a field of 12 limbs", "[msm]") {
   for_each_other_group([&]<class G>(G) {
     auto random = test::generator();
     for (const std::size_t size : {2U, std::is_same_v<B, Cpu> ? 70U : 5001U}) {
@@ -64,7 +64,7 @@ BACKEND_TEST_CASE(other_curves, "the MSM is exact on secp256k1, P-256 and a fiel
   });
 }
 
-BACKEND_TEST_CASE(other_field_ntt, "a field with few roots of unity has its small NTTs", "[msm]") {
+KERNEL_TEST_CASE(other_field_ntt, "a field with few roots of unity has its small NTTs", "[msm]") {
   using Fr = test::Secp256k1::Fr;
   const Domain<Fr> domain{64};
   std::vector<Fr> values(64);

@@ -3,7 +3,7 @@
 
 using namespace grothkit;
 
-BACKEND_TEST_CASE(prepared_bases, "prepared bases give the same sums for any number of copies", "[msm]") {
+KERNEL_TEST_CASE(prepared_bases, "prepared bases give the same sums for any number of copies", "[msm]") {
   test::for_each_group([&]<class G>(G) {
     auto random = test::generator();
     for (const auto& one : test::edge_cases<G>(std::is_same_v<B, Cpu> ? 12 : 300, random)) {
@@ -25,7 +25,7 @@ BACKEND_TEST_CASE(prepared_bases, "prepared bases give the same sums for any num
   });
 }
 
-BACKEND_TEST_CASE(prepared_budget, "prepared bases keep to their budget", "[msm]") {
+KERNEL_TEST_CASE(prepared_budget, "prepared bases keep to their budget", "[msm]") {
   using G = G1Group<Bn254>;
   auto random = test::generator();
   const auto one = test::uniform_case<G>(128, random);
@@ -39,7 +39,7 @@ BACKEND_TEST_CASE(prepared_budget, "prepared bases keep to their budget", "[msm]
   CHECK_ERROR(InputError, "128 bases and 7 scalars", msm(backend, prepared, prefix(one.scalars, 7)));
 }
 
-BACKEND_TEST_CASE(msm_batches, "a batch of MSMs equals its sums one by one", "[msm]") {
+KERNEL_TEST_CASE(msm_batches, "a batch of MSMs equals its sums one by one", "[msm]") {
   test::for_each_group([&]<class G>(G) {
     auto random = test::generator();
     for (const std::size_t size : {0U, 1U, std::is_same_v<B, Cpu> ? 30U : 2500U}) {
@@ -59,7 +59,7 @@ BACKEND_TEST_CASE(msm_batches, "a batch of MSMs equals its sums one by one", "[m
   });
 }
 
-BACKEND_TEST_CASE(wrong_hints, "a wrong count of wide scalars changes no sum", "[msm]") {
+KERNEL_TEST_CASE(wrong_hints, "a wrong count of wide scalars changes no sum", "[msm]") {
   auto random = test::generator();
   const auto one = test::uniform_case<G1Group<Bls12_381>>(700, random);
   for (const std::size_t hint : {std::size_t{0}, ~std::size_t{0}})

@@ -1,7 +1,7 @@
 #include <grothkit/cuda/detail/ntt_tile.hpp>
 
 #include "support/backends.hpp"
-#include "support/fields.hpp"
+#include "support/other_curves.hpp"
 
 using namespace grothkit;
 
@@ -77,7 +77,7 @@ void run_device_pass(const detail::NttPass<F>& pass, F* values) {
 
 }  // namespace
 
-BACKEND_TEST_CASE(equals_dft, "the NTT equals a direct DFT", "[poly]") {
+KERNEL_TEST_CASE(equals_dft, "the NTT equals a direct DFT", "[poly]") {
   test::for_each_curve([&]<class C>(C) {
     using F = typename C::Fr;
     auto random = test::generator();
@@ -92,7 +92,7 @@ BACKEND_TEST_CASE(equals_dft, "the NTT equals a direct DFT", "[poly]") {
 }
 
 // The polynomial with coefficients z^i has the value ((zx)^n - 1) / (zx - 1) at x.
-BACKEND_TEST_CASE(geometric_series, "a large NTT of a geometric series has its closed form", "[poly]") {
+KERNEL_TEST_CASE(geometric_series, "a large NTT of a geometric series has its closed form", "[poly]") {
   using F = Bls12_381::Fr;
   auto random = test::generator();
   for (const unsigned log_size : {13U, std::is_same_v<B, Cpu> ? 16U : 21U}) {
@@ -109,20 +109,35 @@ BACKEND_TEST_CASE(geometric_series, "a large NTT of a geometric series has its c
   }
 }
 
-TEST_CASE("every split into passes gives the same transform", "[poly]") {
+CPU_TEST_CASE(every_split, "every split into passes gives the same transform", "[poly]") {
   using F = Bn254::Fr;
   auto random = test::generator();
-  const Workers workers{2};
+  const Workers& workers = backend.workers();
   const auto domain = Domain<F>{512}.shifted_by(3);
   const auto coefficients = test::random_elements<F>(domain.size(), random), values = direct_dft(coefficients, domain);
-  const auto twiddles = detail::host_twiddles(workers, domain);
-  for (unsigned tile_bits = 2; tile_bits <= 9; ++tile_bits) {
+  const auto twiddles = detail::host_twiddles(workers, backend.instructions(), domain);
+  for (unsigned tile_bits = 1; tile_bits <= 9; ++tile_bits) {
     CAPTURE(tile_bits);
     check_every_form(coefficients, values, [&](std::vector<F>& work, NttDirection direction, NttOrder order) {
-      detail::host_ntt<F>(workers, domain, twiddles.data(), detail::strided(work.data(), work.size()), direction, order,
-                          tile_bits);
+      detail::host_ntt<F>(workers, backend.instructions(), domain, twiddles.data(),
+                          detail::strided(work.data(), work.size()), direction, order, tile_bits);
     });
   }
+}
+
+CPU_TEST_CASE(extreme_values, "the NTT is exact for values at the edges of the limbs", "[poly]") {
+  const auto check = [&]<class F>(F) {
+    auto random = test::generator();
+    const auto domain = Domain<F>::from_generator(256, detail::least_non_square<F>()).shifted_by(-1);
+    std::vector<F> edges = test::edge_elements<F>(random);
+    edges.resize(domain.size(), -1);
+    const std::vector<F> largest(domain.size(), F::from_montgomery_unchecked(F::modulus - typename F::Int{{1}}));
+    for (const std::vector<F>& coefficients : {edges, largest, std::vector<F>(domain.size())})
+      check_every_form(coefficients, direct_dft(coefficients, domain), transform_on(backend, domain));
+  };
+  check(Bn254::Fr{});
+  check(Bls12_381::Fr{});
+  check(test::Bw6::Fr{});  // six limbs
 }
 
 // The fields have 2, 1, 3, 48 and no spare bits.
@@ -131,7 +146,7 @@ TEMPLATE_TEST_CASE("the device's butterflies, whose values are only bounded, equ
   using F = PrimeField<TestType>;
   auto random = test::generator();
   const auto domain = Domain<F>::from_generator(256, detail::least_non_square<F>());
-  const auto twiddles = detail::host_twiddles(Workers{1}, domain);
+  const auto twiddles = detail::host_twiddles(Workers{1}, Instructions::portable, domain);
   const auto transform = [&](std::vector<F>& work, NttDirection direction, NttOrder order) {
     for (const auto& pass :
          plan_ntt(twiddles.data(), detail::coefficient_scale(domain, direction), direction, order, 5, 1))

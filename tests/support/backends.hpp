@@ -22,6 +22,14 @@ void on_gpu([[maybe_unused]] Body body) {
 #endif
 }
 
+/// Calls `body(backend)` with exactly those instructions, or skips.
+template <class Body>
+void with_instructions(grothkit::Instructions instructions, Body body) {
+  const grothkit::Cpu backend{{.instructions = instructions}};
+  if (backend.instructions() == instructions) return body(backend);
+  skip(fmt::format("this processor lacks {}", name_of(instructions)));
+}
+
 template <class Body>
 void for_each_curve(Body body) {
   const auto run = [&]<class C>(C curve) {
@@ -60,3 +68,27 @@ std::vector<F> random_elements(std::size_t count, std::mt19937_64& random) {
   }                                                              \
   template <class B>                                             \
   static void body(const B& backend)
+
+#define INSTRUCTIONS_CASE(body, name, tags, level)                                                      \
+  TEST_CASE(name " on the CPU, " #level, tags "[" #level "]") {                                         \
+    test::with_instructions(grothkit::Instructions::level, [](const auto& backend) { body(backend); }); \
+  }
+
+/// One body as a test case for each of the CPU's instruction sets, which is its tag.
+#define CPU_TEST_CASE(body, name, tags)         \
+  template <class B>                            \
+  static void body(const B& backend);           \
+  INSTRUCTIONS_CASE(body, name, tags, portable) \
+  INSTRUCTIONS_CASE(body, name, tags, mulx)     \
+  INSTRUCTIONS_CASE(body, name, tags, ifma)     \
+  template <class B>                            \
+  static void body(const B& backend)
+
+/// The same, and for the GPU.
+#define KERNEL_TEST_CASE(body, name, tags)                    \
+  template <class B>                                          \
+  static void body(const B& backend);                         \
+  TEST_CASE(name " on the GPU", tags "[gpu]") {               \
+    test::on_gpu([](const auto& backend) { body(backend); }); \
+  }                                                           \
+  CPU_TEST_CASE(body, name, tags)

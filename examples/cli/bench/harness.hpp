@@ -48,6 +48,8 @@ class Bench {
     if constexpr (requires { backend.device_name(); }) {
       backend_ = "cuda";
       hardware_ = backend.device_name();
+    } else {
+      hardware_ += fmt::format(" ({})", name_of(backend.instructions()));
     }
   }
 
@@ -95,6 +97,16 @@ void run_bench(const char* name, const BenchArguments& arguments, Work work) {
     work(bench, backend, grothkit::Bls12_381{});
   });
   run.finish();
+}
+
+/// The same for work that only the host does.
+template <class Work>
+void run_host_bench(const char* name, const BenchArguments& arguments, Work work) {
+  Run run{arguments.timing};
+  const grothkit::Cpu backend{{.threads = arguments.backend.threads}};
+  const Bench bench{run, arguments, name, backend};
+  if (arguments.curve == grothkit::Bn254::name) return work(bench, backend, grothkit::Bn254{});
+  work(bench, backend, grothkit::Bls12_381{});
 }
 
 /// Sets each value to `draw(generator)`, differently on every call.

@@ -77,6 +77,14 @@ inline void add_bench(CLI::App& app, BenchArguments& arguments, std::string& old
   prove.add_flag("--assignment", arguments.assignment, "For porep: also prove from a ready ProvingAssignment");
   add_budget(prove, arguments.memory_budget, "The most device memory to use (default: what is free)");
   for (CLI::App* command : {&msm, &prove, &pipeline}) add_precompute(*command, arguments.copies);
+  with_curve(add_plain("pairing", "A pairing, on one thread", bench_pairing));
+  CLI::App& verify = with_curve(add_plain("verify", "Proofs one by one and as a batch, on one thread", bench_verify));
+  add_number(verify, "--proofs", arguments.proofs, 1, 1e6, "How many different proofs");
+  CLI::App& files = with_curve(*bench.add_subcommand("files", "Write a circuit and a witness to compare provers with"));
+  choice(files, "--circuit", arguments.circuit, "sha256 is nearly all bits", {"dense", "sha256"});
+  add_sizes(files, 2);
+  files.add_option("FOLDER", arguments.folder, "Where to write CIRCUIT-N.r1cs and CIRCUIT-N.wtns")->required();
+  files.callback([&] { bench_files(arguments); });
   add_sizes(add_plain("synth", "A SHA-256 chain under each constraint system, on one thread", bench_synth), 15);
 
   CLI::App& compare =

@@ -7,38 +7,13 @@
 #include "field_chain.hpp"
 #include "harness.hpp"
 #include "process_costs.hpp"
+#include "sha256_chain.hpp"
 
 namespace cli {
 namespace {
 
 using namespace grothkit;
 using Scalar = Bls12_381::Fr;
-
-constexpr std::size_t constraints_per_block = 26416;
-
-/// Compresses the last state, twice over, into itself, and makes one word of the result public.
-struct Sha256Chain {
-  std::size_t blocks;
-  std::uint64_t seed;
-
-  template <ConstraintSystem CS>
-  void operator()(CS& cs) const {
-    gadgets::Sha256State<CS> state;
-    for (std::size_t i = 0; i < 8; ++i) state[i] = gadgets::Word<CS>::allocate(cs, seed >> i);
-    for (std::size_t i = 0; i < blocks; ++i) {
-      const auto scope = cs.scope({"block", i});
-      std::array<gadgets::Word<CS>, 16> block;
-      std::ranges::copy(state, std::ranges::copy(state, block.begin()).out);
-      state = gadgets::sha256_compress(cs, state, block);
-    }
-    gadgets::make_public(cs, state[0]);
-  }
-
-  CircuitSize size() const {
-    const std::size_t constraints = 257 + blocks * constraints_per_block;
-    return {constraints, 2, constraints};
-  }
-};
 
 /// With no hint, with a capacity hint, or cleared after an earlier run.
 enum class Memory { fresh, hinted, reused };
@@ -87,7 +62,8 @@ double multiplication_time() {
 
 template <class CS>
 void time_system(const Bench& bench, unsigned log_size, const char* system, const char* storage) {
-  const std::size_t blocks = std::max<std::size_t>((std::size_t{1} << log_size) / constraints_per_block, 1);
+  const std::size_t blocks =
+      std::max<std::size_t>((std::size_t{1} << log_size) / Sha256Chain::constraints_per_block, 1);
   const auto constraints = static_cast<double>(Sha256Chain{blocks, 0}.size().constraints);
   for (const Memory memory : {Memory::fresh, Memory::hinted, Memory::reused}) {
     if (memory != Memory::fresh && !requires(CS cs) { cs.clear(); }) return;

@@ -10,17 +10,20 @@
 #endif
 
 // Device code keeps limbs in registers only when it is inlined and unrolled. On the host, copies of the multiplier in
-// every formula would multiply build times and gain nothing, so it stays out of line there.
+// every formula would multiply build times and gain nothing, so it stays out of line there. A leaf is one such
+// function with all that it calls inlined.
 #if defined(__CUDA_ARCH__)
 #define GROTHKIT_INLINE __host__ __device__ __forceinline__
 #define GROTHKIT_OUTLINE __host__ __device__ __noinline__
 #define GROTHKIT_HOST_OUTLINE GROTHKIT_INLINE
+#define GROTHKIT_HOST_LEAF GROTHKIT_INLINE
 #define GROTHKIT_UNROLL _Pragma("unroll")
 #define GROTHKIT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define GROTHKIT_INLINE GROTHKIT_HD inline
 #define GROTHKIT_OUTLINE GROTHKIT_HD
 #define GROTHKIT_HOST_OUTLINE GROTHKIT_HD __attribute__((noinline))
+#define GROTHKIT_HOST_LEAF GROTHKIT_HD __attribute__((noinline, flatten))
 #define GROTHKIT_NO_UNROLL
 #if defined(__CUDACC__)
 #define GROTHKIT_UNROLL

@@ -17,6 +17,12 @@ inline void prefer_huge_pages(void* memory, std::size_t bytes) noexcept {
     ::madvise(memory, bytes - bytes % 2_MiB, MADV_HUGEPAGE);
 }
 
+template <class T>
+void prefetch(const T* object) noexcept {
+  for (std::size_t byte = 0; byte < sizeof(T); byte += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(object) + byte);
+}
+
 /// `values.reserve(capacity)`, with that advice given before the copy touches the new pages.
 template <class Vector>
 void reserve_large(Vector& values, std::size_t capacity) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <concepts>
@@ -10,6 +8,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <grothkit/core/processor.hpp>
 #include <grothkit/core/sizes.hpp>
 #include <memory>
 #include <mutex>
@@ -24,13 +23,6 @@ namespace grothkit {
 template <class E>
 concept Executor = requires(const E& executor, std::function<void()> task) { executor.execute(std::move(task)); } &&
                    std::copy_constructible<E>;  // second, or asking whether `Workers` can be copied would ask itself
-
-/// The processors that this process may run on.
-inline unsigned default_thread_count() {
-  cpu_set_t allowed;
-  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) return static_cast<unsigned>(CPU_COUNT(&allowed));
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 namespace detail {
 

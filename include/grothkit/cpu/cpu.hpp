@@ -27,6 +27,8 @@ struct CpuOptions {
   /// How many threads work at once, the caller's included; 0 means `default_thread_count()`.
   unsigned threads = 0;
   Timeline* timeline = nullptr;
+  /// The most that the MSM and the NTT may use. They never use more than the processor has.
+  Instructions instructions = Instructions::ifma;
 };
 
 /// The backend that computes on the host. Each call is done when it returns. Safe to use from many threads.
@@ -63,12 +65,12 @@ class Cpu {
   Cpu() : Cpu(CpuOptions{}) {}
 
   /// With threads of its own.
-  explicit Cpu(const CpuOptions& options) : workers_(options.threads), timeline_(options.timeline) {}
+  explicit Cpu(const CpuOptions& options) : Cpu(options, Workers{options.threads}) {}
 
   /// On the caller's executor.
   template <Executor E>
   explicit Cpu(E executor, const CpuOptions& options = {})
-      : workers_(std::move(executor), options.threads), timeline_(options.timeline) {}
+      : Cpu(options, Workers{std::move(executor), options.threads}) {}
 
   /// On the executor of a context such as `boost::asio::thread_pool`, which must outlive the backend's work.
   template <class Context>
@@ -77,6 +79,7 @@ class Cpu {
 
   const Workers& workers() const noexcept { return workers_; }
   Timeline* timeline() const noexcept { return timeline_; }
+  Instructions instructions() const noexcept { return instructions_; }
   void synchronize() const noexcept {}
 
   /// Frees the cached twiddle tables.
@@ -187,11 +190,11 @@ class Cpu {
   template <Prime F>
   friend void strided_transform(const Cpu& backend, const Domain<F>& domain, const detail::Strided<F>& values,
                                 NttDirection direction, NttOrder order) {
-    const auto twiddles =
-        backend.twiddles_->get(domain.root(), [&] { return detail::host_twiddles(backend.workers_, domain); });
+    const auto twiddles = backend.twiddles_->get(
+        domain.root(), [&] { return detail::host_twiddles(backend.workers_, backend.instructions_, domain); });
     backend.workers_.for_each(detail::batch_size(domain, values.size), [&](std::size_t i) {
-      detail::host_ntt(backend.workers_, domain, twiddles->data(), values.part(i * domain.size(), domain.size()),
-                       direction, order);
+      detail::host_ntt(backend.workers_, backend.instructions_, domain, twiddles->data(),
+                       values.part(i * domain.size(), domain.size()), direction, order);
     });
   }
 
@@ -203,6 +206,11 @@ class Cpu {
   }
 
  private:
+  Cpu(const CpuOptions& options, Workers workers)
+      : workers_(std::move(workers)),
+        timeline_(options.timeline),
+        instructions_(std::min(options.instructions, available_instructions())) {}
+
   template <class F, class Value>
   void generate(std::span<F> out, Value value) const {
     workers_.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
@@ -218,7 +226,7 @@ class Cpu {
     for (std::size_t member = 0; member < options.batch; ++member) {
       const detail::HostMsm<F> plan = [&] {
         const ScopedTimer timer{timeline_, "recode scalars"};
-        return detail::HostMsm<F>{workers_, scalars.part(member * size, size), options};
+        return detail::HostMsm<F>{workers_, instructions_, scalars.part(member * size, size), options};
       }();
       std::apply([&](PendingSum<G>&... pending) { (pending.sums_.push_back(sum(plan, bases)), ...); }, all);
     }
@@ -233,6 +241,7 @@ class Cpu {
 
   Workers workers_;
   Timeline* timeline_;
+  Instructions instructions_;
   std::shared_ptr<detail::TwiddleCache> twiddles_ = std::make_shared<detail::TwiddleCache>();
 };
 

@@ -42,6 +42,20 @@ G2Affine<C> twist_frobenius(const G2Affine<C>& q) {
   return {q.x.conjugate() * scale.x, q.y.conjugate() * scale.y};
 }
 
+/// Where the Miller loop of a point of G2 ends: x Q = psi Q on BLS12, and (6x + 2 + psi - psi^2) Q = -psi^3 Q on BN.
+template <PairingCurve C>
+G2Affine<C> miller_end(const G2Affine<C>& q) {
+  const G2Affine<C> image = twist_frobenius<C>(q);
+  return BnCurve<C> ? -twist_frobenius<C>(twist_frobenius<C>(image)) : image;
+}
+
+/// Whether no other point of the twist ends there, so that the loop checks the subgroup for free. Such a point is
+/// killed by the resultant of that relation and psi's own polynomial. On BN, the resultant shares a factor with the
+/// twist's cofactor only if x is 4 modulo 13 or 92 modulo 97. For BLS12, see `in_subgroup`.
+template <PairingCurve C>
+inline constexpr bool miller_end_is_proof = Bls12Curve<C> || (C::family.seed % 13 != (C::family.negative ? 9 : 4) &&
+                                                              C::family.seed % 97 != (C::family.negative ? 5 : 92));
+
 /// The line at_y * y + at_x * x + constant = 0 in the twist's plane. Its scale is free: the final exponentiation maps
 /// all of Fq2 to one.
 template <class Fq2>
@@ -83,12 +97,14 @@ struct MillerPoint {
 template <PairingCurve C>
 Fq12<C> times_line(const Fq12<C>& f, const Line<typename C::Fq2>& line, const G1Affine<C>& p) {
   const auto at_y = line.at_y * p.y, at_x = line.at_x * p.x;
-  constexpr bool d = C::family.twist == Twist::d;
-  const Fq6<C> even = d ? f.c0 * at_y : f.c0.times_linear(line.constant, at_x);
-  const Fq6<C> odd = d ? f.c1.times_linear(at_x, line.constant) : (f.c1 * at_y).times_v();
-  const Fq6<C> sum = f.c0 + f.c1;
-  const Fq6<C> both = d ? sum.times_linear(at_y + at_x, line.constant) : sum.times_linear(line.constant, at_x + at_y);
-  return {even + odd.times_v(), both - even - odd};
+  using U = UnreducedFq6<C>;
+  if constexpr (C::family.twist == Twist::d) {
+    return U::join(U::product(f.c0, at_y), U::product(f.c1, at_x, line.constant),
+                   U::product(f.c0 + f.c1, at_y + at_x, line.constant));
+  } else {
+    return U::join(U::product(f.c0, line.constant, at_x), U::product_v(f.c1, at_y),
+                   U::product(f.c0 + f.c1, line.constant, at_x + at_y));
+  }
 }
 
 }  // namespace detail
@@ -106,7 +122,8 @@ struct PairingTerm {
 template <PairingCurve C>
 Fq12<C> miller_loop(std::span<const PairingTerm<C>> terms);
 
-/// The lines of a G2 point's Miller loop, for a point that is paired often. The point must be in the subgroup.
+/// The lines of a G2 point's Miller loop, for a point that is paired often. They give a pairing only for a
+/// point of the subgroup.
 template <PairingCurve C>
 class PreparedG2 {
  public:
@@ -115,22 +132,29 @@ class PreparedG2 {
 
   explicit PreparedG2(const G2Affine<C>& q) {
     if (q.is_infinity()) return;
+    lines_.reserve(3 * detail::miller_digits<C>().size() / 2 + 4);  // at most every other digit adds
     detail::MillerPoint<C> t{q.x, q.y, C::Fq2::one()};
     for (const std::int8_t digit : detail::miller_digits<C>()) {
       lines_.push_back(t.tangent());
       if (digit != 0) lines_.push_back(t.chord(digit > 0 ? q : -q));
     }
+    if (C::family.negative) t.y = -t.y;
     if constexpr (BnCurve<C>) {
-      if (C::family.negative) t.y = -t.y;
       const G2Affine<C> image = detail::twist_frobenius<C>(q);
       lines_.push_back(t.chord(image));
       lines_.push_back(t.chord(-detail::twist_frobenius<C>(image)));
     }
+    const G2Affine<C> end = detail::miller_end<C>(q);  // after a vertical line, z stays zero
+    vouched_ = detail::miller_end_is_proof<C> && !t.z.is_zero() && t.x == end.x * t.z && t.y == end.y * t.z;
   }
+
+  /// True only if the point, which must be on the twist, is in the subgroup. If it is false, ask `in_subgroup`.
+  bool is_vouched_for() const noexcept { return vouched_; }
 
  private:
   friend Fq12<C> miller_loop<C>(std::span<const PairingTerm<C>> terms);
   std::vector<detail::Line<typename C::Fq2>> lines_;
+  bool vouched_ = true;
 };
 
 /// The product of the terms' Miller functions, which share their squarings. Terms with infinity count as one.

@@ -14,8 +14,9 @@ template <PairingCurve C>
 Fq12<C> cyclotomic_square(const Fq12<C>& f) {
   using Fq2 = typename C::Fq2;
   const auto square4 = [](const Fq2& low, const Fq2& high) {
-    const Fq2 low2 = low.square(), high2 = high.square();
-    return std::pair{low2 + Xi<C>::multiply(high2), (low + high).square() - low2 - high2};
+    using U = Unreduced<Fq2>;
+    const U low2 = U::square(low), high2 = U::square(high);
+    return std::pair{(low2 + Xi<C>::multiply(high2)).reduce(), (U::square(low + high) - low2 - high2).reduce()};
   };
   const auto minus = [](const Fq2& square, const Fq2& old) { return times<2>(square - old) + square; };
   const auto plus = [](const Fq2& square, const Fq2& old) { return times<2>(square + old) + square; };

@@ -72,6 +72,8 @@ GROTHKIT_INLINE constexpr F times(const F& value) {
     return F{};
   } else if constexpr (K == 1) {
     return value;
+  } else if constexpr (K == 2) {
+    return value + value;
   } else if constexpr (K % 2 == 1) {
     return times<K - 1>(value) + value;
   } else {

@@ -34,13 +34,13 @@ struct QuadraticExtension : detail::FieldOperators<QuadraticExtension<B, NonResi
     return a.c0 == b.c0 && a.c1 == b.c1;
   }
 
-  friend GROTHKIT_INLINE constexpr QuadraticExtension operator+(const QuadraticExtension& a,
-                                                                const QuadraticExtension& b) {
+  friend GROTHKIT_HOST_LEAF constexpr QuadraticExtension operator+(const QuadraticExtension& a,
+                                                                   const QuadraticExtension& b) {
     return {a.c0 + b.c0, a.c1 + b.c1};
   }
 
-  friend GROTHKIT_INLINE constexpr QuadraticExtension operator-(const QuadraticExtension& a,
-                                                                const QuadraticExtension& b) {
+  friend GROTHKIT_HOST_LEAF constexpr QuadraticExtension operator-(const QuadraticExtension& a,
+                                                                   const QuadraticExtension& b) {
     return {a.c0 - b.c0, a.c1 - b.c1};
   }
 
@@ -71,7 +71,7 @@ struct QuadraticExtension : detail::FieldOperators<QuadraticExtension<B, NonResi
   GROTHKIT_INLINE constexpr QuadraticExtension conjugate() const { return {c0, -c1}; }
 
   /// The product with the conjugate.
-  GROTHKIT_INLINE constexpr Base norm() const { return detail::add_times<-NonResidue>(c0.square(), c1.square()); }
+  GROTHKIT_INLINE constexpr Base norm() const { return Base::dot(c0, c0, detail::times<-NonResidue>(c1), c1); }
 
   /// Zero for zero.
   GROTHKIT_INLINE constexpr QuadraticExtension inverse() const { return conjugate() * norm().inverse(); }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <grothkit/field/detail/unreduced.hpp>
 #include <grothkit/field/quadratic_extension.hpp>
 
 namespace grothkit {
@@ -9,6 +10,11 @@ namespace grothkit {
 /// Names a degree-12 tower: a quadratic field `Fq2` and an element `xi` of it that is neither a square nor a cube.
 template <class T>
 concept TowerSpec = Quadratic<typename T::Fq2> && std::convertible_to<decltype(T::xi), typename T::Fq2>;
+
+template <TowerSpec T>
+struct Fq6;
+template <TowerSpec T>
+struct Fq12;
 
 namespace detail {
 
@@ -24,14 +30,60 @@ struct Xi {
   using Fq2 = typename T::Fq2;
   static constexpr int real = small_value(T::xi.c0), imaginary = small_value(T::xi.c1);
 
-  static GROTHKIT_HD constexpr Fq2 multiply(const Fq2& a) {
+  /// For an element of Fq2, reduced or not.
+  template <class X>
+  static GROTHKIT_HOST_OUTLINE constexpr X multiply(const X& a) {
+    constexpr Fq2 xi = T::xi;
     if constexpr (real >= 0 && imaginary >= 0) {
-      return {add_times<Fq2::non_residue * imaginary>(times<real>(a.c0), a.c1),
-              add_times<imaginary>(times<real>(a.c1), a.c0)};
-    } else {
-      constexpr Fq2 xi = T::xi;
+      return {combination<real, Fq2::non_residue * imaginary>(a.c0, a.c1), combination<real, imaginary>(a.c1, a.c0)};
+    } else if constexpr (std::same_as<X, Fq2>) {
       return a * xi;
+    } else {
+      return X::product(a.reduce(), xi);
     }
+  }
+};
+
+/// Products in Fq6 before their reduction, which is then needed once for each coefficient of a sum of them.
+template <TowerSpec T>
+struct UnreducedFq6 {
+  using Fq2 = typename T::Fq2;
+  using Part = Unreduced<Fq2>;
+
+  Part c0, c1, c2;
+
+  // Karatsuba: six products.
+  static GROTHKIT_HOST_OUTLINE constexpr UnreducedFq6 product(const Fq6<T>& a, const Fq6<T>& b) {
+    const Part p0 = Part::product(a.c0, b.c0), p1 = Part::product(a.c1, b.c1), p2 = Part::product(a.c2, b.c2);
+    return {p0 + Xi<T>::multiply(Part::product(a.c1 + a.c2, b.c1 + b.c2) - p1 - p2),
+            Part::product(a.c0 + a.c1, b.c0 + b.c1) - p0 - p1 + Xi<T>::multiply(p2),
+            Part::product(a.c0 + a.c2, b.c0 + b.c2) - p0 - p2 + p1};
+  }
+
+  /// With b0 + b1 v, in five.
+  static GROTHKIT_HOST_OUTLINE constexpr UnreducedFq6 product(const Fq6<T>& a, const Fq2& b0, const Fq2& b1) {
+    const Part p0 = Part::product(a.c0, b0), p1 = Part::product(a.c1, b1);
+    return {p0 + Xi<T>::multiply(Part::product(a.c2, b1)), Part::product(a.c0 + a.c1, b0 + b1) - p0 - p1,
+            Part::product(a.c2, b0) + p1};
+  }
+
+  /// With k, or with k v.
+  static GROTHKIT_HD constexpr UnreducedFq6 product(const Fq6<T>& a, const Fq2& k) {
+    return {Part::product(a.c0, k), Part::product(a.c1, k), Part::product(a.c2, k)};
+  }
+
+  static GROTHKIT_HD constexpr UnreducedFq6 product_v(const Fq6<T>& a, const Fq2& k) {
+    return {Xi<T>::multiply(Part::product(a.c2, k)), Part::product(a.c0, k), Part::product(a.c1, k)};
+  }
+
+  GROTHKIT_HD constexpr Fq6<T> reduce() const { return {c0.reduce(), c1.reduce(), c2.reduce()}; }
+
+  /// (a0 + a1 w)(b0 + b1 w), from a0 b0, a1 b1 and (a0 + a1)(b0 + b1).
+  static GROTHKIT_HOST_OUTLINE constexpr Fq12<T> join(const UnreducedFq6& even, const UnreducedFq6& odd,
+                                                      const UnreducedFq6& both) {
+    return {{(even.c0 + Xi<T>::multiply(odd.c2)).reduce(), (even.c1 + odd.c0).reduce(), (even.c2 + odd.c1).reduce()},
+            {(both.c0 - even.c0 - odd.c0).reduce(), (both.c1 - even.c1 - odd.c1).reduce(),
+             (both.c2 - even.c2 - odd.c2).reduce()}};
   }
 };
 
@@ -83,23 +135,14 @@ struct Fq6 : detail::FieldOperators<Fq6<T>> {
     return {a.c0 - b.c0, a.c1 - b.c1, a.c2 - b.c2};
   }
 
-  // Karatsuba: six products.
   friend GROTHKIT_HD constexpr Fq6 operator*(const Fq6& a, const Fq6& b) {
-    const Fq2 p0 = a.c0 * b.c0, p1 = a.c1 * b.c1, p2 = a.c2 * b.c2;
-    return {p0 + xi((a.c1 + a.c2) * (b.c1 + b.c2) - p1 - p2), (a.c0 + a.c1) * (b.c0 + b.c1) - p0 - p1 + xi(p2),
-            (a.c0 + a.c2) * (b.c0 + b.c2) - p0 - p2 + p1};
+    return detail::UnreducedFq6<T>::product(a, b).reduce();
   }
 
   friend GROTHKIT_HD constexpr Fq6 operator*(const Fq6& a, const Fq2& k) { return {a.c0 * k, a.c1 * k, a.c2 * k}; }
 
   GROTHKIT_HD constexpr Fq6 square() const { return *this * *this; }
   GROTHKIT_HD constexpr Fq6 times_v() const { return {xi(c2), c0, c1}; }
-
-  /// The product with b0 + b1 v, in five multiplications.
-  GROTHKIT_HD constexpr Fq6 times_linear(const Fq2& b0, const Fq2& b1) const {
-    const Fq2 p0 = c0 * b0, p1 = c1 * b1;
-    return {p0 + xi(c2 * b1), (c0 + c1) * (b0 + b1) - p0 - p1, c2 * b0 + p1};
-  }
 
   /// The adjugate over the norm. Zero for zero.
   GROTHKIT_HD constexpr Fq6 inverse() const {
@@ -117,7 +160,7 @@ struct Fq12 : detail::FieldOperators<Fq12<T>> {
   Fq6<T> c0, c1;
 
   constexpr Fq12() = default;
-  GROTHKIT_HD constexpr Fq12(const Fq6<T>& a, const Fq6<T>& b) : c0(a), c1(b) {}
+  GROTHKIT_HD constexpr Fq12(const Fq6<T>& a, const Fq6<T>& b) : c0(a.c0, a.c1, a.c2), c1(b.c0, b.c1, b.c2) {}
 
   static GROTHKIT_HD constexpr Fq12 one() { return {Fq6<T>::one(), {}}; }
 
@@ -133,8 +176,8 @@ struct Fq12 : detail::FieldOperators<Fq12<T>> {
   friend GROTHKIT_HD constexpr Fq12 operator-(const Fq12& a, const Fq12& b) { return {a.c0 - b.c0, a.c1 - b.c1}; }
 
   friend GROTHKIT_HD constexpr Fq12 operator*(const Fq12& a, const Fq12& b) {
-    const Fq6<T> p0 = a.c0 * b.c0, p1 = a.c1 * b.c1;
-    return {p0 + p1.times_v(), (a.c0 + a.c1) * (b.c0 + b.c1) - p0 - p1};
+    using U = detail::UnreducedFq6<T>;
+    return U::join(U::product(a.c0, b.c0), U::product(a.c1, b.c1), U::product(a.c0 + a.c1, b.c0 + b.c1));
   }
 
   GROTHKIT_HD constexpr Fq12 square() const {

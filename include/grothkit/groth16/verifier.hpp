@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <grothkit/core/random.hpp>
 #include <grothkit/core/workers.hpp>
+#include <grothkit/curve/detail/affine_miller.hpp>
+#include <grothkit/curve/detail/short_weight.hpp>
 #include <grothkit/curve/pairing.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <mutex>
@@ -49,31 +51,35 @@ class Verifier {
       return PairingTerm<C>{(input_sum(inputs, workers) + key_.ic[0]).to_affine(), &minus_gamma_};
     };
     if (workers.threads() == 1) {
-      validate_points(proof, "the proof");
       const PreparedG2<C> b{proof.b};
+      if (!b.is_vouched_for() || !is_sound_but_for_b(proof)) validate_points(proof, "the proof");
       const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(), {proof.c, &minus_delta_}};
       return final_exponentiation(miller_loop<C>(terms)) == alpha_beta_;
     }
     // A loop over a malformed point only gives a value that the check's exception discards.
     const auto loop = [](const PairingTerm<C>& term) { return miller_loop<C>({&term, 1}); };
     Fq12<C> parts[3];
+    bool sound_b = false, sound_rest = false;
     detail::in_parallel(
         workers,
         [&] {
           const PreparedG2<C> b{proof.b};
           parts[0] = loop({proof.a, &b});
+          sound_b = b.is_vouched_for();
         },
         [&] { parts[1] = loop(inputs_term()); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
-        [&] { validate_points(proof, "the proof"); });
+        [&] { sound_rest = is_sound_but_for_b(proof); });
+    if (!sound_b || !sound_rest) validate_points(proof, "the proof");
     return final_exponentiation(parts[0] * parts[1] * parts[2]) == alpha_beta_;
   }
 
-  /// Whether all claims hold, by one equation with secret 128-bit weights: a false claim passes with probability
-  /// 2^-128.
+  /// Whether all claims hold, by one equation with secret weights: a false claim passes with probability 2^-128.
   [[nodiscard]] bool verify_batch(std::span<const Claim<C>> claims, const Workers& workers = Workers{1}) const {
     Batch total{key_.ic.size()};
     std::mutex mutex;
-    workers.for_ranges(claims.size(), 16, [&](std::size_t begin, std::size_t end) {
+    const std::size_t rounds = detail::ceil_div(claims.size(), std::size_t{128} * workers.threads());
+    const std::size_t grain = detail::ceil_div(claims.size(), std::max<std::size_t>(rounds, 1) * workers.threads());
+    workers.for_ranges(claims.size(), std::max<std::size_t>(grain, 4), [&](std::size_t begin, std::size_t end) {
       const Batch part = weigh(claims.subspan(begin, end - begin), begin);
       const std::lock_guard lock{mutex};
       total.miller *= part.miller;
@@ -95,24 +101,43 @@ class Verifier {
   };
 
   Batch weigh(std::span<const Claim<C>> claims, std::size_t first) const {
+    const auto explain = [&] {
+      for (std::size_t i = 0; i < claims.size(); ++i) {
+        const std::string name = fmt::format("proof {} of the batch", first + i);
+        validate_inputs(claims[i].inputs, name);
+        validate_points(claims[i].proof, name);
+      }
+    };
     const SecureRandom random;
     Batch batch{key_.ic.size()};
-    std::vector<PreparedG2<C>> prepared(claims.size());
-    std::vector<PairingTerm<C>> terms(claims.size());
-    for (std::size_t i = 0; i < claims.size(); ++i) {
-      const Claim<C>& claim = claims[i];
-      const std::string name = fmt::format("proof {} of the batch", first + i);
-      validate_inputs(claim.inputs, name);
-      validate_points(claim.proof, name);
-      const Fr weight{BigInt<2>{{random(), random()}}};
-      prepared[i] = PreparedG2<C>{claim.proof.b};
-      terms[i] = {(G1<C>{claim.proof.a} * weight).to_affine(), &prepared[i]};
-      batch.c += G1<C>{claim.proof.c} * weight;
+    std::vector<detail::ShortWeight<C>> weights;
+    std::vector<G1<C>> a;
+    std::vector<G2Affine<C>> b;
+    std::vector<G1Affine<C>> c;
+    for (const auto& [proof, inputs] : claims) {
+      if (inputs.size() != key_.public_count() || !std::ranges::all_of(inputs, &Fr::is_canonical) ||
+          !is_sound_but_for_b(proof))
+        explain();
+      weights.push_back({random(), random()});
+      a.push_back(detail::weighted_sum<C>({&proof.a, 1}, {&weights.back(), 1}));
+      b.push_back(proof.b);
+      c.push_back(proof.c);
+      const Fr weight = weights.back().value();
       batch.inputs[0] += weight;
-      for (std::size_t j = 0; j < claim.inputs.size(); ++j) batch.inputs[j + 1] += weight * claim.inputs[j];
+      for (std::size_t j = 0; j < inputs.size(); ++j) batch.inputs[j + 1] += weight * inputs[j];
     }
-    batch.miller = miller_loop<C>(terms);
+    const detail::AffineMiller<C> miller{a, b};
+    if (!miller.vouches()) explain();
+    batch.miller = miller.value();
+    batch.c = detail::weighted_sum<C>(c, weights);
     return batch;
+  }
+
+  /// All that `validate_points` checks but the subgroup of B, which its Miller loop vouches for.
+  static bool is_sound_but_for_b(const Proof<C>& proof) {
+    return detail::point_fault(proof.a, PointCheck::subgroup) == nullptr &&
+           detail::point_fault(proof.b, PointCheck::curve) == nullptr &&
+           detail::point_fault(proof.c, PointCheck::subgroup) == nullptr;
   }
 
   void validate_inputs(std::span<const Fr> inputs, const std::string& name) const {

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/io/detail/container.hpp>
 #include <span>
@@ -82,6 +84,9 @@ class Zkey {
 
   KeyMatrices<Fr> matrices() const {
     KeyMatrices<Fr> result;
+    const std::size_t count = term_count();  // room that stays unused touches no pages
+    for (SparseMatrix<Fr>* matrix : {&result.a, &result.b})
+      matrix->reserve(std::min(header_.domain_size, count), count);
     const auto append = [&](const Term& term) {
       SparseMatrix<Fr>& matrix = term.matrix == 0 ? result.a : result.b;
       if (term.row < matrix.rows()) return false;
@@ -135,7 +140,12 @@ class Zkey {
   }
 
   Term read_term(detail::Section& in) const {
-    Term term{in.read<std::uint32_t>(), in.read<std::uint32_t>(), in.read<std::uint32_t>(), in.read<Fr>()};
+    const auto bytes = in.read<std::array<std::byte, term_bytes>>();
+    Term term;
+    std::memcpy(&term.matrix, bytes.data(), 4);
+    std::memcpy(&term.row, bytes.data() + 4, 4);
+    std::memcpy(&term.wire, bytes.data() + 8, 4);
+    std::memcpy(static_cast<void*>(&term.coefficient), bytes.data() + 12, sizeof(Fr));
     if (term.matrix > 1 || term.row >= header_.domain_size || term.wire >= header_.wires)
       file().fail(fmt::format("a coefficient is out of range: matrix {} of 2, row {} of {}, wire {} of {}", term.matrix,
                               term.row, header_.domain_size, term.wire, header_.wires));

@@ -47,13 +47,17 @@ inline void require_batch_member(std::size_t member, std::size_t batch) {
   if (member >= batch) throw InputError(fmt::format("a batch of {} sums has no sum {}", batch, member));
 }
 
-template <Prime F>
-Windows choose_windows(std::size_t scalars, const MsmOptions& options, const MsmCosts& costs) {
-  if (options.window == 0) return Windows::cheapest(F::bits, scalars, costs, options.copies);
-  if (options.window < MsmOptions::min_window || options.window > MsmOptions::max_window)
+inline void require_window(const MsmOptions& options) {
+  if (options.window != 0 && (options.window < MsmOptions::min_window || options.window > MsmOptions::max_window))
     throw InputError(fmt::format("an MSM window must have {} to {} bits, not {}", MsmOptions::min_window,
                                  MsmOptions::max_window, options.window));
-  return Windows::cover(F::bits, options.window, options.copies);
+}
+
+template <Prime F>
+Windows choose_windows(std::size_t scalars, const MsmOptions& options, const MsmCosts& costs) {
+  require_window(options);
+  return options.window == 0 ? Windows::cheapest(F::bits, scalars, costs, options.copies)
+                             : Windows::cover(F::bits, options.window, options.copies);
 }
 
 /// Whether packing gains anything on values of which so many are wide.

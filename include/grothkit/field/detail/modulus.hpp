@@ -30,6 +30,11 @@ struct Modulus {
   static constexpr std::size_t limbs = p.limb_count;
   using Int = BigInt<limbs>;
 
+  /// A double-width number. Unlike a `BigInt` it starts out unset: clearing it would cost as much as an addition.
+  struct Wide {
+    std::uint64_t limbs[2 * p.limb_count];
+  };
+
   static_assert(p.bit(0) && p.bit_width() > 1, "the modulus must be an odd prime: check the literal");
   static_assert(p.limbs[limbs - 1] != 0, "the modulus must not have a top limb of zero");
 

@@ -11,6 +11,7 @@ template <class Spec>
 struct PortableArithmetic {
   using M = Modulus<Spec>;
   using Int = typename M::Int;
+  using Wide = typename M::Wide;
 
   static GROTHKIT_INLINE constexpr Int add(Int a, const Int& b) {
     const std::uint64_t carry = a.add(b);
@@ -33,6 +34,61 @@ struct PortableArithmetic {
   static GROTHKIT_INLINE constexpr Int dot(const Int& a, const Int& b, const Int& c, const Int& d) {
     static_assert(M::headroom >= 3);
     return products<2>(a, b, c, d);
+  }
+
+  /// ab as an integer, for any a and b.
+  static GROTHKIT_HOST_OUTLINE constexpr Wide product(const Int& a, const Int& b) {
+    Wide total{};
+    for (std::size_t i = 0; i < n; ++i) {
+      GROTHKIT_UNROLL
+      for (std::size_t j = 0; j < n; ++j)
+        total.limbs[i + j] = multiply_add(a.limbs[j], b.limbs[i], total.limbs[i + j], total.limbs[i + n]);
+    }
+    return total;
+  }
+
+  /// value / R, for a value below pR.
+  static GROTHKIT_HOST_OUTLINE constexpr Int reduce(Wide value) {
+    constexpr Int p = M::p;
+    Int upper;
+    std::uint64_t overflow = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      const std::uint64_t factor = value.limbs[i] * M::negated_inverse;
+      std::uint64_t carry = 0;
+      GROTHKIT_UNROLL
+      for (std::size_t j = 0; j < n; ++j)
+        value.limbs[i + j] = multiply_add(p.limbs[j], factor, value.limbs[i + j], carry);
+      value.limbs[i + n] = add_with_carry(value.limbs[i + n], carry, overflow);
+    }
+    for (std::size_t i = 0; i < n; ++i) upper.limbs[i] = value.limbs[i + n];
+    return reduce_once(upper, overflow);
+  }
+
+  /// Modulo pR.
+  static GROTHKIT_HOST_OUTLINE constexpr Wide add_wide(Wide a, const Wide& b) {
+    std::uint64_t carry = 0;
+    Int upper;
+    for (std::size_t i = 0; i < n; ++i) a.limbs[i] = add_with_carry(a.limbs[i], b.limbs[i], carry);
+    for (std::size_t i = 0; i < n; ++i) upper.limbs[i] = add_with_carry(a.limbs[n + i], b.limbs[n + i], carry);
+    upper = reduce_once(upper, carry);
+    for (std::size_t i = 0; i < n; ++i) a.limbs[n + i] = upper.limbs[i];
+    return a;
+  }
+
+  static GROTHKIT_HOST_OUTLINE constexpr Wide subtract_wide(Wide a, const Wide& b) {
+    constexpr Int p = M::p;
+    std::uint64_t borrow = 0, carry = 0;
+    for (std::size_t i = 0; i < 2 * n; ++i) a.limbs[i] = subtract_with_borrow(a.limbs[i], b.limbs[i], borrow);
+    for (std::size_t i = 0; i < n; ++i)
+      a.limbs[n + i] = add_with_carry(a.limbs[n + i], p.limbs[i] & (0 - borrow), carry);
+    return a;
+  }
+
+  /// a + b and a - b - c on plain integers, which must stay in range.
+  static GROTHKIT_INLINE constexpr Int add_integers(const Int& a, const Int& b) { return a + b; }
+
+  static GROTHKIT_HD constexpr Wide less_parts(const Wide& a, const Wide& b, const Wide& c) {
+    return subtract_wide(subtract_wide(a, b), c);
   }
 
  private:

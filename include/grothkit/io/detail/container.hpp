@@ -48,13 +48,8 @@ class Section {
   std::size_t offset() const noexcept { return offset_; }
   std::size_t remaining() const noexcept { return end_ - offset_; }
 
-  void read(std::span<std::byte> out) {
-    if (out.size() > remaining()) file_.fail(fmt::format("the {} section ends too early; the file is damaged", name_));
-    if (offset_ + out.size() > buffer_offset_ + buffer_.size()) {
-      buffer_offset_ = offset_;
-      buffer_.resize(std::max(out.size(), std::min(remaining(), 256_KiB)));
-      file_.read(buffer_offset_, buffer_);
-    }
+  [[gnu::always_inline]] void read(std::span<std::byte> out) {
+    if (offset_ + out.size() > buffer_offset_ + buffer_.size()) refill(out.size());
     std::copy_n(buffer_.data() + (offset_ - buffer_offset_), out.size(), out.data());
     offset_ += out.size();
   }
@@ -89,6 +84,14 @@ class Section {
   }
 
  private:
+  // The buffer never reaches past the section, so every read beyond the end comes here.
+  [[gnu::noinline]] void refill(std::size_t needed) {
+    if (needed > remaining()) file_.fail(fmt::format("the {} section ends too early; the file is damaged", name_));
+    buffer_offset_ = offset_;
+    buffer_.resize(std::max(needed, std::min(remaining(), 256_KiB)));
+    file_.read(buffer_offset_, buffer_);
+  }
+
   [[noreturn]] void refuse_count(std::size_t count, std::string_view items) const {
     file_.fail(fmt::format("it declares {} {}, which does not fit the {} bytes that the {} section has for them", count,
                            items, remaining(), name_));

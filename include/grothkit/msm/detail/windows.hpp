@@ -56,6 +56,14 @@ struct Windows {
 struct Digit {
   std::uint32_t code = 0;
 
+  /// Booth's recoding: a window's bits as a two's complement number, plus the bit below the window, with which
+  /// `from_below` starts. Each digit depends on its own bits alone, so windows can be taken in any order.
+  static GROTHKIT_INLINE constexpr Digit recode(std::uint64_t from_below, unsigned width, bool negate) {
+    const auto bits = static_cast<std::uint32_t>(from_below & ((2U << width) - 1));
+    const std::uint32_t top = bits >> width, magnitude = (((bits ^ (0 - top)) & ((1U << width) - 1)) + 1) >> 1;
+    return {magnitude << 1 | (top ^ (negate ? 1U : 0U))};
+  }
+
   GROTHKIT_INLINE constexpr bool is_zero() const { return code < 2; }
   GROTHKIT_INLINE constexpr bool negative() const { return (code & 1) != 0; }
   GROTHKIT_INLINE constexpr std::uint32_t bucket() const { return (code >> 1) - 1; }
@@ -81,16 +89,13 @@ class SignedScalar {
   /// Digits that start at this bit or above are zero.
   GROTHKIT_INLINE unsigned reach() const { return reach_; }
 
-  /// Booth's recoding: the window's bits as a two's complement number, plus the bit below the window. Each digit
-  /// depends on its own bits alone, so windows can be taken in any order.
+  GROTHKIT_INLINE const typename F::Int& magnitude() const { return magnitude_; }
+  GROTHKIT_INLINE bool negative() const { return negative_; }
+
   GROTHKIT_INLINE Digit digit(const Windows& windows, unsigned window, unsigned copy = 0) const {
-    const unsigned start = copy * windows.span() + windows.start(window), width = windows.bits(window);
+    const unsigned start = copy * windows.span() + windows.start(window);
     if (start >= reach_) return {};
-    const std::uint64_t from_below = start == 0 ? magnitude_.limbs[0] << 1 : bits_from(start - 1);
-    const auto bits = static_cast<std::uint32_t>(from_below & ((2U << width) - 1));
-    const bool top = (bits >> width) != 0;
-    const std::uint32_t rounded = (bits + 1) >> 1, magnitude = top ? (1U << width) - rounded : rounded;
-    return {magnitude << 1 | (top != negative_ ? 1U : 0U)};
+    return Digit::recode(start == 0 ? magnitude_.limbs[0] << 1 : bits_from(start - 1), windows.bits(window), negative_);
   }
 
  private:

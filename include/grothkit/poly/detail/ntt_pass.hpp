@@ -28,6 +28,10 @@ GROTHKIT_INLINE std::size_t reverse_bits(std::uint64_t x, unsigned bits) {
   return x >> (64 - bits);
 }
 
+/// Where minus the inverse of twiddle j lies, for j > 0: root^-e = -root^(n/2 - e), and in bit-reversed order n/2 - e
+/// is the mirror image of e within its octave.
+GROTHKIT_INLINE std::size_t mirrored(std::size_t j) { return j ^ (~std::size_t{0} >> 1 >> leading_zeros(j)); }
+
 /// Gives an array of F the interface of `Strided`.
 template <class F>
 struct Contiguous {
@@ -100,32 +104,11 @@ struct NttPass {
     values.set(i, scales_output ? value * scale.at(upward ? i : reverse_bits(i, scale.log_size)) : value);
   }
 
-  /// Butterfly `pair` of the tile's tile_size() / 2 in its step-th stage. `slots` has `get` and `set`.
-  template <bool Upward, class Slots>
-  GROTHKIT_INLINE void butterfly(const Slots& slots, std::size_t tile, unsigned step, unsigned pair) const {
-    const unsigned bit = Upward ? step : stages - 1 - step, shift = column_bits + bit;
-    const unsigned first = pair >> shift << (shift + 1) | (pair & ((1U << shift) - 1)), second = first | 1U << shift;
-    const std::size_t block = (tile >> (low - column_bits) << (stages - 1 - bit)) | (pair >> shift);
-    const F u = slots.get(first);
-    F v = slots.get(second);
-    if constexpr (Upward) {
-      slots.set(first, u + v);
-      v = u - v;
-      slots.set(second, block == 0 ? v : v * twiddle(block));
-    } else {
-      if (block != 0) v = v * twiddle(block);
-      slots.set(first, u + v);
-      slots.set(second, u - v);
-    }
-  }
-
-  // root^-e = -root^(n/2 - e), and in bit-reversed order n/2 - e is the mirror image of e within its octave.
   GROTHKIT_INLINE F twiddle(std::size_t block) const {
-    if (!inverse) return twiddles[block];
-    return -F{twiddles[block ^ (~std::size_t{0} >> 1 >> leading_zeros(block))]};
+    return inverse ? -F{twiddles[mirrored(block)]} : twiddles[block];
   }
 
- private:
+  /// The bits of the tile and those of the slot do not overlap.
   GROTHKIT_INLINE std::size_t position(std::size_t tile, unsigned slot) const {
     const unsigned middle_bits = low - column_bits;
     const std::size_t row = (tile >> middle_bits << stages) | (slot >> column_bits);
