@@ -233,7 +233,9 @@ class Prover {
         views.push_back(witness.values_.view());
         started.inputs_.push_back(std::move(witness.inputs_));
       }
-      start_wire_sums(started, views, key_.densities(), batch[0].wide_);
+      const bool packed = views[0].whole_count != views[0].size;
+      start_wire_sums(started, views, key_.densities(), batch[0].wide_,
+                      packed ? &batch[0].values_.wide_counts() : nullptr);
       start_quotient_sum(started, key_.evaluate(backend_, views, [&] {
         for (Uploaded& witness : batch) witness.values_ = {};
       }));
@@ -243,10 +245,11 @@ class Prover {
 
   // G2 goes first, so the host finishes each sum while the device works on the next.
   void start_wire_sums(Started& started, std::span<const WitnessView<Fr>> witnesses,
-                       const std::optional<Densities<B>>& densities, std::optional<std::size_t> wide) const {
+                       const std::optional<Densities<B>>& densities, std::optional<std::size_t> wide,
+                       const detail::WideCounts* packed = nullptr) const {
     const auto sum = [&](const char* name, const Density<B>* density, const auto&... lists) {
       const ScopedTimer timer{backend_, name};
-      return detail::start_in_steps<Fr>(backend_, {witnesses, density, wide}, key_.plan().wire_chunk,
+      return detail::start_in_steps<Fr>(backend_, {witnesses, density, wide, packed}, key_.plan().wire_chunk,
                                         key_.plan().wire_workspace, lists...);
     };
     auto& sums = started.batches_.emplace_back();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/backend.hpp>
+#include <grothkit/r1cs/detail/wide_counts.hpp>
 #include <grothkit/r1cs/witness_view.hpp>
 #include <span>
 
@@ -16,7 +17,7 @@ class BackendWitness {
   BackendWitness() = default;
 
   BackendWitness(const B& backend, const WitnessView<F>& host, std::size_t wide_count, bool aside)
-      : view_(host), aside_(aside) {
+      : view_(host), wide_counts_(host, wide_count), aside_(aside) {
     const ScopedTimer timer =
         aside ? ScopedTimer{backend.timeline(), "upload witness"} : ScopedTimer{backend, "upload witness"};
     place(backend, view_.whole, host.whole_count, whole_);
@@ -26,6 +27,7 @@ class BackendWitness {
   }
 
   const WitnessView<F>& view() const noexcept { return view_; }
+  const WideCounts& wide_counts() const noexcept { return wide_counts_; }
 
  private:
   template <class T>
@@ -49,6 +51,7 @@ class BackendWitness {
   BufferOf<B, std::uint64_t> ones_;
   BufferOf<B, DensityWord> wide_;
   WitnessView<F> view_;
+  WideCounts wide_counts_;
   bool aside_ = false;
 };
 

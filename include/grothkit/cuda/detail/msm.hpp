@@ -186,7 +186,7 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
   return sums;
 }
 
-/// Sums straight from a packed witness, which has at most `most_wide` values that are not bits. Each list gets two:
+/// Sums straight from packed wires, of which at most `most_wide` are not bits; it may be 0. Each list gets two:
 /// that of the ones, which are all one bucket, and that of the wide values, which have a window of their own.
 template <Prime F, Group... G>
 std::pair<std::tuple<DeviceSum<G>...>, std::tuple<DeviceSum<G>...>> device_split_msm(

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <grothkit/groth16/detail/base_list.hpp>
 #include <grothkit/r1cs/density.hpp>
+#include <grothkit/r1cs/detail/wide_counts.hpp>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -34,8 +35,8 @@ template <Prime F, BasicBackend B>
 struct ListScalars {
   std::span<const WitnessView<F>> members;  ///< one for each proof, all of one size
   const Density<B>* density = nullptr;      ///< null where the lists have a point for every position
-  /// About how many of a member's values are not bits. For a packed one it is exact, but leaves out the whole values.
-  std::optional<std::size_t> wide{};
+  std::optional<std::size_t> wide{};        ///< about how many of a member's values are not bits
+  const WideCounts* packed = nullptr;       ///< where they are in the first member, if that is packed
 
   std::size_t bases_before(std::size_t position) const {
     return density == nullptr ? position : density->count_before(position);
@@ -90,12 +91,18 @@ std::tuple<PendingTotal<G, B>...> start_in_steps(const B& backend, const ListSca
                       high = std::min(scalars.bases_before(first + job.count), range.second);
     if (low >= high) continue;
     const std::size_t skipped = low - scalars.bases_before(first), size = high - low;
-    if (scalars.wide) options.wide_scalars = *scalars.wide * size / witness.size;
+    // Wide values come in runs, so a step can have far more or far fewer than its share.
+    const std::size_t most_wide =
+        scalars.packed == nullptr ? job.count : scalars.packed->most_in(first, first + job.count);
+    if (scalars.packed != nullptr) {
+      options.wide_scalars = std::min(most_wide, job.count) * size / job.count;
+    } else if (scalars.wide) {
+      options.wide_scalars = *scalars.wide * size / witness.size;
+    }
     const auto start = [&](const auto&... bases) {
       if constexpr (requires { start_split_msm(backend, job, skipped, size, options, bases...); }) {
         // The lists of a split must fit the room that the plan has for gathered scalars.
-        const std::size_t most_wide = witness.whole_count + scalars.wide.value_or(size);
-        if (options.batch == 1 && witness.whole_count != witness.size && most_wide <= size / 3) {
+        if (options.batch == 1 && most_wide <= size / 3) {
           auto sums = start_split_msm(backend, job, skipped, most_wide, options, bases...);
           add(std::move(sums.first));
           return add(std::move(sums.second));
