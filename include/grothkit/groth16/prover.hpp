@@ -192,7 +192,9 @@ class Prover {
   Uploaded place(std::span<const Fr> witness, std::optional<Witness<Fr>>& packed, bool aside) const {
     const std::span<const Fr> inputs = public_values(witness);
     const std::optional<std::size_t> wide = detail::estimate_wide_scalars(backend_, witness);
-    if (ResidentArray<std::span<const Fr>, B> || !wide || !detail::is_mostly_bits(*wide, witness.size()))
+    const detail::ScalarSample sample{witness.size()};
+    if (ResidentArray<std::span<const Fr>, B> || !wide ||
+        !sample.is_mostly_bits([&](std::size_t k) { return witness[k * sample.stride]; }))
       return {backend_, {witness.data(), witness.size()}, wide, inputs, aside};
     {
       const ScopedTimer timer{backend_.timeline(), "pack witness"};

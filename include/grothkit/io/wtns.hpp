@@ -84,7 +84,7 @@ bool is_mostly_bits_wtns(const InputFile& file) {
     source(k * sample.stride, std::span{&plain, 1});
     return source.convert(plain);
   };
-  return detail::is_mostly_bits(sample.wide_scalars(value), source.size());
+  return sample.is_mostly_bits(value);
 }
 
 /// Reads it packed, and never holds it whole. The file does not say how many values are public; its key does.

@@ -60,10 +60,7 @@ Windows choose_windows(std::size_t scalars, const MsmOptions& options, const Msm
                              : Windows::cover(F::bits, options.window, options.copies);
 }
 
-/// Whether packing gains anything on values of which so many are wide.
-constexpr bool is_mostly_bits(std::size_t wide, std::size_t size) { return wide <= size / 8; }
-
-/// Evenly spaced scalars, to estimate `wide_scalars`. The stride is odd, so that it does not fall in step with a
+/// Evenly spaced scalars, to estimate what kinds there are. The stride is odd, so that it does not fall in step with a
 /// pattern.
 struct ScalarSample {
   explicit ScalarSample(std::size_t all) : size(all), stride(all / 512 | 1), count(ceil_div(all, stride)) {}
@@ -71,12 +68,28 @@ struct ScalarSample {
   /// `get(k)` is the scalar at k * stride. It errs upward, which costs less than a window that is too narrow.
   template <class Get>
   std::size_t wide_scalars(Get get) const {
-    std::size_t wide = 1;
-    for (std::size_t k = 0; k < count; ++k) wide += SignedScalar{get(k)}.reach() > 2 ? 1U : 0U;
-    return std::min(size, wide * stride);
+    return estimate([&](std::size_t k) { return SignedScalar{get(k)}.reach() > 2; });
+  }
+
+  /// Whether packing gains anything. Unlike an MSM, it takes -1 for a wide value.
+  template <class Get>
+  bool is_mostly_bits(Get get) const {
+    const auto is_wide = [&](std::size_t k) {
+      const auto value = get(k);
+      return !value.is_zero() && value != decltype(value)::one();
+    };
+    return estimate(is_wide) <= size / 8;
   }
 
   std::size_t size, stride, count;
+
+ private:
+  template <class Test>
+  std::size_t estimate(Test test) const {
+    std::size_t found = 1;
+    for (std::size_t k = 0; k < count; ++k) found += test(k) ? 1U : 0U;
+    return std::min(size, found * stride);
+  }
 };
 
 }  // namespace detail
