@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <grothkit/cuda/tuning.hpp>
 #include <grothkit/groth16/memory_plan.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/groth16/verifier.hpp>
@@ -57,15 +58,17 @@ Proof<C> read_proof(const InputFile& file) {
 
 template <class C, class Matrices>
 void describe_plan(const KeyHeader<C>& key, const Matrices& matrices, const InfoArguments& arguments, Facts& facts) {
-  const MemoryPlan plan =
-      plan_memory(key, matrices, {.memory_budget = arguments.memory_budget, .copies = arguments.copies});
+  const MemoryPlan plan = plan_memory(
+      key, matrices, {.memory_budget = arguments.memory_budget, .copies = arguments.copies}, msm_costs(CudaTuning{}));
   std::string parts;
   for (const KeyList list : {KeyList::a, KeyList::b_g2, KeyList::l, KeyList::h})
     parts += fmt::format("{} {}, ", name_of(list), name_of(plan.of(list)));
   facts.add("plan", fmt::format("{}matrices {}", parts, name_of(plan.matrices)));
-  if (plan.copies != 1) facts.add("copies", plan.copies);
+  if (plan.copies != 1) facts.add("copies", fmt::format("up to {} of each list, on a GPU", plan.copies));
   facts.add("steps", fmt::format("{} wires, {} H points", plan.wire_chunk, plan.h_chunk));
-  facts.add("device memory", format_bytes(plan.backend_bytes)).add("pinned memory", format_bytes(plan.host_bytes));
+  facts.add("device memory", fmt::format("needs {} ({} bytes), may use up to {}", format_bytes(plan.least_bytes),
+                                         plan.least_bytes, format_bytes(plan.backend_bytes)));
+  facts.add("pinned memory", format_bytes(plan.host_bytes));
 }
 
 template <class C>

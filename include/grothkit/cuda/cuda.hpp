@@ -233,9 +233,7 @@ class Cuda {
     detail::GroupLaunchers<G>::shifted_copies(backend.queue(), job);
   }
 
-  friend detail::MsmCosts msm_costs(const Cuda& backend) {
-    return {backend.context_->tuning.bucket_cost, MsmOptions::max_window};
-  }
+  friend detail::MsmCosts msm_costs(const Cuda& backend) { return msm_costs(backend.context_->tuning); }
 
   template <class T>
   friend HostBuffer<T> sampled(const Cuda& backend, const T* values, const detail::ScalarSample& sample) {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <grothkit/core/sizes.hpp>
+#include <grothkit/msm/options.hpp>
 
 namespace grothkit {
 
@@ -44,4 +45,7 @@ struct PointKernelShape {
 };
 
 }  // namespace detail
+/// For planning with no device at hand.
+inline detail::MsmCosts msm_costs(const CudaTuning& tuning) { return {tuning.bucket_cost, MsmOptions::max_window}; }
+
 }  // namespace grothkit

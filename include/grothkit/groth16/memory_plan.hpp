@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/msm/options.hpp>
+#include <grothkit/msm/prepared_bases.hpp>
 #include <grothkit/r1cs/detail/matrix_slices.hpp>
 #include <limits>
 #include <optional>
@@ -29,7 +31,7 @@ struct KeyOptions {
   bool check_subgroups = false;
   /// The most of the backend's memory for the key and a proof. By default, nearly all that is free.
   std::optional<std::size_t> memory_budget{};
-  /// Stores up to so many shifted copies of the bases, if the whole key then fits; see `PreparedBases`.
+  /// Stores up to so many shifted copies of the bases, as far as they help and the whole key fits; see `PreparedBases`.
   unsigned copies = 1;
   /// Leaves room to start up to so many proofs as one batch, if the whole key is then resident.
   std::size_t batch = 1;
@@ -58,6 +60,7 @@ struct MemoryPlan {
   std::size_t wire_chunk = 0, h_chunk = 0, matrix_chunk = 0;  ///< wires, points and terms in a step
   std::size_t wire_workspace = 0, h_workspace = 0;            ///< bytes for an MSM
   std::size_t backend_bytes = 0;                              ///< the peak during a proof of a dense witness
+  std::size_t least_bytes = 0;                                ///< the same with the least workspaces and matrix steps
   std::size_t host_bytes = 0;                                 ///< of the parts that are streamed
   std::size_t key_bytes = 0;                                  ///< the part of `backend_bytes` that stays between proofs
   std::size_t batch = 1;                                      ///< the most proofs that run together
@@ -75,7 +78,9 @@ class MemoryPlanner {
 
  public:
   template <class Matrices>
-  MemoryPlanner(const KeyHeader<C>& key, const Matrices& matrices, std::size_t shards) : key_(key), shards_(shards) {
+  MemoryPlanner(const KeyHeader<C>& key, const Matrices& matrices, const Shard& shard,
+                const std::optional<MsmCosts>& costs)
+      : key_(key), shard_(shard), costs_(costs) {
     for (const SparseMatrix<Fr>* matrix : {&matrices.a, &matrices.b}) {
       matrix_bytes_ += matrix->offsets().size_bytes() + matrix->terms().size_bytes();
       always_ += matrix->dictionary().size_bytes();
@@ -86,13 +91,19 @@ class MemoryPlanner {
                key.wires + 16_KiB;
   }
 
+  /// What `PreparedBases` stores of a list when it is allowed `most` copies, or with no costs a bound on that.
+  unsigned copies_of(KeyList list, unsigned most) const {
+    const std::size_t size = key_.padded_size_of(list);
+    return costs_ ? useful_copies(Fr::bits, shard_.end(size) - shard_.begin(size), *costs_, most) : most;
+  }
+
   /// Sets the longest steps that fit the budget, or else the shortest, and the sizes that follow.
   MemoryPlan completed(MemoryPlan plan, std::size_t budget, std::size_t spare) const {
     std::size_t fixed = always_, wire_slots = 0, largest = 0;
     for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h}) {
       const std::size_t point = list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>),
-                        bytes = point * ceil_div(key_.padded_size_of(list), shards_);
-      if (plan.of(list) >= Placement::resident) fixed += bytes * plan.copies;
+                        bytes = point * ceil_div(key_.padded_size_of(list), shard_.count);
+      if (plan.of(list) >= Placement::resident) fixed += bytes * copies_of(list, plan.copies);
       if (plan.of(list) == Placement::precomputed) largest = std::max(largest, bytes);
       if (plan.of(list) != Placement::streamed) continue;
       plan.host_bytes += bytes;
@@ -103,6 +114,7 @@ class MemoryPlanner {
     const std::size_t scalar = plan.batch * sizeof(Fr), vector = key_.domain_size * scalar,
                       witness = key_.wires * scalar + plan.batch * key_.wires / 2;
     const auto room = [&](std::size_t held) { return budget - std::min(budget, fixed + held); };
+    std::size_t least_sums = 0;
     const auto sums = [&](std::size_t held, std::size_t size, std::size_t each, std::size_t& chunk,
                           std::size_t& workspace) {
       const auto least = [&] { return least_msm_workspace(chunk * plan.copies); };
@@ -110,16 +122,21 @@ class MemoryPlanner {
         chunk = std::bit_floor(chunk - 1);
       const std::size_t left = room(held + chunk * each), modest = std::max(left - std::min(left, spare), 2 * least());
       workspace = std::max(least(), std::min({left, modest, 64 * plan.batch * least() + 256_MiB, 16_GiB}));
+      least_sums = std::max(least_sums, held + chunk * each + least());
       return held + chunk * each + workspace;
     };
     const std::size_t wires = sums(witness, key_.wires, scalar + wire_slots, plan.wire_chunk, plan.wire_workspace);
     const std::size_t h_slots = plan.of(KeyList::h) == Placement::streamed ? 2 * sizeof(G1Affine<C>) : 0;
     const std::size_t h = sums(vector, key_.domain_size, h_slots, plan.h_chunk, plan.h_workspace);
     const std::size_t rows = witness + 2 * vector + sizeof(Fr) * matrix_slice_count(key_.domain_size, key_.wires);
-    if (plan.matrices == Placement::streamed)
-      plan.matrix_chunk = std::max({std::min(room(rows) / 32, std::size_t{1} << 22), longest_row_, std::size_t{64}});
+    std::size_t least_terms = 0;
+    if (plan.matrices == Placement::streamed) {
+      least_terms = std::max(longest_row_, std::size_t{64});
+      plan.matrix_chunk = std::max(std::min(room(rows) / 32, std::size_t{1} << 22), least_terms);
+    }
     plan.key_bytes = fixed;
     plan.backend_bytes = fixed + std::max({wires, rows + 32 * plan.matrix_chunk, 3 * vector, h, largest});
+    plan.least_bytes = fixed + std::max({least_sums, rows + 32 * least_terms, 3 * vector, largest});
     return plan;
   }
 
@@ -133,21 +150,29 @@ class MemoryPlanner {
     return plan.wire_chunk == whole_step(key_.wires) && plan.h_chunk == whole_step(key_.domain_size);
   }
 
+  std::size_t step_count(const MemoryPlan& plan) const {
+    return ceil_div(whole_step(key_.wires), plan.wire_chunk) + ceil_div(whole_step(key_.domain_size), plan.h_chunk);
+  }
+
  private:
   /// A shard's positions, with room to begin and end at multiples of 64.
-  std::size_t whole_step(std::size_t size) const { return std::min(size, (size / shards_ / 64 + 3) * 64); }
+  std::size_t whole_step(std::size_t size) const { return std::min(size, (size / shard_.count / 64 + 3) * 64); }
 
   const KeyHeader<C>& key_;
-  std::size_t shards_;
+  Shard shard_;
+  std::optional<MsmCosts> costs_;
   std::size_t always_ = 0, matrix_bytes_ = 0, longest_row_ = 0;
 };
 
 }  // namespace detail
 
-/// The fastest plan within `options.memory_budget`. Throws `ResourceError` if there is none.
+/// The fastest plan within `options.memory_budget`. If there is none, it throws a `ResourceError` with the least
+/// budget that has one. `costs` is `msm_costs(backend)`; without it, every list is charged all the copies that fit,
+/// though a backend stores only those that help.
 template <PairingCurve C, class Matrices = KeyMatrices<typename C::Fr>>
   requires std::same_as<Matrices, KeyMatrices<typename C::Fr>> || std::same_as<Matrices, R1cs<typename C::Fr>>
-MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const KeyOptions& options) {
+MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const KeyOptions& options,
+                       const std::optional<detail::MsmCosts>& costs = {}) {
   if (options.copies == 0 || options.copies > MsmOptions::max_copies)
     throw InputError(fmt::format("a key can have 1 to {} copies, not {}", MsmOptions::max_copies, options.copies));
   if (options.batch == 0 || options.batch > 65536)
@@ -156,7 +181,7 @@ MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const 
     throw InputError(fmt::format("a key has no shard {} of {}; they are numbered from 0, and at most 65536",
                                  options.shard.index, options.shard.count));
   const std::size_t budget = options.memory_budget.value_or(std::numeric_limits<std::size_t>::max());
-  const detail::MemoryPlanner<C> planner{key, matrices, options.shard.count};
+  const detail::MemoryPlanner<C> planner{key, matrices, options.shard, costs};
   const bool absent = !std::same_as<Matrices, R1cs<typename C::Fr>> && matrices.a.rows() == 0;
   MemoryPlan draft{.matrices = absent ? Placement::absent : Placement::resident}, plan;
   const auto fits = [&] {
@@ -164,6 +189,9 @@ MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const 
   };
   const auto place = [&](KeyList list) -> Placement& { return draft.lists[static_cast<std::size_t>(list)]; };
   for (unsigned copies = options.copies; copies >= 1; --copies) {
+    const auto stores_all = [&](KeyList list) { return planner.copies_of(list, copies) == copies; };
+    // B has as many points in G1 as in G2.
+    if (std::ranges::none_of(std::array{KeyList::a, KeyList::b_g2, KeyList::l, KeyList::h}, stores_all)) continue;
     draft.copies = copies;
     std::ranges::fill(draft.lists, copies == 1 ? Placement::resident : Placement::precomputed);
     if (!options.keep_b_g1) place(KeyList::b_g1) = Placement::absent;
@@ -172,16 +200,30 @@ MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const 
     }
   }
   draft.batch = 1;
+  // Streaming a part can take more room than it frees: a short list needs two chunks, and a matrix its longest row.
+  // So the last placement is not always the smallest, and each one that fits is a candidate.
+  std::optional<MemoryPlan> best;
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  const auto settles = [&] {
+    if (!fits()) {
+      least = std::min(least, planner.completed(draft, 0, 0).backend_bytes);
+      return false;
+    }
+    if (!best || planner.step_count(plan) < planner.step_count(*best)) best = plan;
+    return planner.is_comfortable(plan);
+  };
+  if (settles()) return plan;
   // H goes first: its sum takes so long that the upload of all chunks but the first is hidden.
   for (Placement* part : {&place(KeyList::b_g1), &place(KeyList::h), &place(KeyList::l), &place(KeyList::a),
                           &place(KeyList::b_g2), &draft.matrices}) {
-    if (fits() && planner.is_comfortable(plan)) return plan;
-    if (*part != Placement::absent) *part = Placement::streamed;
+    if (*part == Placement::absent) continue;
+    *part = Placement::streamed;
+    if (settles()) return plan;
   }
-  if (fits()) return plan;
-  throw ResourceError(fmt::format(
-      "a proof with this key needs at least {} ({} bytes), even with all of it streamed, but the memory budget is {}",
-      format_bytes(plan.backend_bytes), plan.backend_bytes, format_bytes(budget)));
+  if (best) return *best;
+  throw ResourceError(
+      fmt::format("a proof with this key needs at least {} ({} bytes), but the memory budget is {} ({} bytes)",
+                  format_bytes(least), least, format_bytes(budget), budget));
 }
 
 }  // namespace grothkit

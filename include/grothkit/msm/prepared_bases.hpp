@@ -19,6 +19,22 @@ struct PrepareOptions {
   std::size_t memory_budget = std::numeric_limits<std::size_t>::max();
 };
 
+namespace detail {
+
+/// How many copies of `size` bases are worth storing, up to `most`. Any limit from the result to `most` gives the same.
+inline unsigned useful_copies(unsigned scalar_bits, std::size_t size, const MsmCosts& costs, unsigned most) {
+  const auto cost = [&](unsigned copies) {
+    return Windows::cheapest(scalar_bits, size, costs, copies).cost(size, costs);
+  };
+  unsigned best = 1;
+  for (unsigned copies = 2; copies <= most && (size * copies) >> 30 == 0; ++copies) {
+    if (cost(copies) < 0.99 * cost(best)) best = copies;
+  }
+  return best;
+}
+
+}  // namespace detail
+
 /// Bases in a backend's memory, with copies multiplied by powers of two. Windows that differ by such a power share
 /// their buckets, so an MSM can afford wider windows and has fewer to finish. Copies of this handle share the points.
 template <Group G, MsmBackend<G> B>
@@ -65,16 +81,9 @@ class PreparedBases {
     if (bytes > options.memory_budget)
       throw ResourceError(fmt::format("{} bases need {} but the budget is {}", size_, format_bytes(bytes),
                                       format_bytes(options.memory_budget)));
-    const detail::MsmCosts costs = msm_costs(backend);
-    const auto cost = [&](unsigned copies) {
-      return detail::Windows::cheapest(G::Scalar::bits, size_, costs, copies).cost(size_, costs);
-    };
-    unsigned best = 1;
-    for (unsigned copies = 2;
-         copies <= options.copies && bytes <= options.memory_budget / copies && (size_ * copies) >> 30 == 0; ++copies) {
-      if (cost(copies) < 0.99 * cost(best)) best = copies;
-    }
-    return best;
+    const std::size_t fitting = options.memory_budget / std::max<std::size_t>(bytes, 1);
+    return detail::useful_copies(G::Scalar::bits, size_, msm_costs(backend),
+                                 static_cast<unsigned>(std::min<std::size_t>(options.copies, fitting)));
   }
 
   std::size_t size_;
