@@ -1,6 +1,6 @@
 #pragma once
 
-// Lets each example run on either backend: `example` uses the CPU and `example cuda` the GPU.
+// Lets each example run on either backend: `example` or `example cpu` uses the CPU, and `example cuda` the GPU.
 
 #include <fmt/core.h>
 
@@ -13,10 +13,16 @@
 #include <grothkit/cuda/cuda.hpp>
 #endif
 
-/// The exit status of `example(backend)`: 0 if it returns true, and 77, which ctest shows as skipped, with no GPU.
+/// The exit status of `example(backend)`: 0 if it returns true, 2 for an unknown backend, and 77, which ctest shows as
+/// skipped, with no GPU.
 template <class Example>
 int run_example(int argc, char** argv, Example example, grothkit::Timeline* timeline = nullptr) noexcept try {
-  if (argc < 2 || std::string_view{argv[1]} != "cuda") return example(grothkit::Cpu{{.timeline = timeline}}) ? 0 : 1;
+  const std::string_view backend = argc < 2 ? "cpu" : argv[1];
+  if (backend == "cpu") return example(grothkit::Cpu{{.timeline = timeline}}) ? 0 : 1;
+  if (backend != "cuda") {
+    fmt::print(stderr, "error: the first argument must be cpu or cuda, not \"{}\"\n", backend);
+    return 2;
+  }
 #if GROTHKIT_EXAMPLE_CUDA
   if (grothkit::cuda_device_count() > 0) return example(grothkit::Cuda{{.timeline = timeline}}) ? 0 : 1;
 #endif

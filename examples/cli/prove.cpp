@@ -47,16 +47,15 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   std::variant<std::vector<Fr>, Witness<Fr>> witness;
   run.timed("read witness", [&] {
     const InputFile file{arguments.witness};
+    if (const std::size_t size = wtns_size<Fr>(file); size != key.header().wires)
+      throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
+                                   arguments.witness, size, arguments.key, key.header().wires));
     if (is_mostly_bits_wtns<Fr>(file)) {
       witness = read_packed_wtns<Fr>(file, key.header().public_count(), workers);
     } else {
       witness = read_wtns<Fr>(file, workers);
     }
   });
-  if (const std::size_t size = std::visit([](const auto& values) { return values.size(); }, witness);
-      size != key.header().wires)
-    throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
-                                 arguments.witness, size, arguments.key, key.header().wires));
   R1cs<Fr> r1cs;
   if (!arguments.r1cs.empty()) {
     run.timed("check witness", [&] {

@@ -50,6 +50,20 @@ BACKEND_TEST_CASE(bad_proving_input, "the command refuses bad proving input", "[
   bad_witness(test::read_file(test::own_data("bn254/multiplier/witness.wtns")), 2,
               "has 4 values but circuit.zkey has 64");
   bad_witness(test::read_file(test::own_data("bls12-381/domain_edge/witness.wtns")), 2, "field of bls12-381");
+  {
+    // Bits take the packed path, and these are too few even for the key's public values.
+    const test::ScratchFolder folder;
+    OutputFile file{folder / "bits"};
+    write_wtns(file, std::vector<Bn254::Fr>(32, Bn254::Fr::one()));
+    file.commit();
+    OutputFile key{folder / "key"};
+    write_zkey(key, setup<Bn254>(Cpu{}, R1cs<Bn254::Fr>{.wires = 41, .public_count = 40}));
+    key.commit();
+    shell.write("bits", test::read_file(folder / "bits"));
+    shell.write("key", test::read_file(folder / "key"));
+    shell.refuses("prove key bits p.json in.json" + backend_flag(backend), 2,
+                  "bits has 32 values but key has 41 wires");
+  }
   bad_witness(wtns.substr(0, 500), 2, "truncated");
   bad_key(zkey.substr(0, zkey.size() / 2), "truncated");
   bad_key(patched(zkey, 4, 0, 4000000000U), "declares 4000000000 coefficients");
@@ -159,6 +173,24 @@ TEST_CASE("the host's benchmarks print checked results, and their circuits hold"
   CHECK(shell.run("bench files --circuit sha256 --log-size 15 .").status == 0);
   CHECK(shell.run("check sha256-15.r1cs sha256-15.wtns").out == "satisfied: all 26673 constraints hold\n");
   shell.refuses("bench files --circuit sha256 --log-size 14 .", 2, "--log-size of 15");
+}
+
+TEST_CASE("the command prints budgets that it accepts", "[cli]") {
+  const Shell shell;
+  const auto bytes_after = [](const std::string& text, const char* words) {
+    return std::stoull(text.substr(text.find('(', text.find(words)) + 1));
+  };
+  const auto info = [&](std::size_t budget) {
+    return shell.run(fmt::format("info circuit.zkey --memory-budget {}", budget));
+  };
+  const std::string roomy = shell.run("info circuit.zkey").out;
+  CHECK_CONTAINS(roomy, " bytes), may use up to 260.");
+  const std::size_t needed = bytes_after(roomy, "device memory: needs"),
+                    least = bytes_after(info(1).err, "needs at least");
+  CHECK((least <= needed && needed < 128_KiB));
+  CHECK_CONTAINS(info(needed).out, "H resident, matrices resident");
+  CHECK((info(least).status == 0 && info(least - 1).status == 3));
+  CHECK_CONTAINS(shell.run("info circuit.zkey --precompute 2").out, "copies:        up to 2 of each list, on a GPU\n");
 }
 
 BACKEND_TEST_CASE(timing_sinks, "the command reports timings three ways", "[cli]") {

@@ -4,3 +4,7 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 "$1" "$2" 16 "$scratch"
+status=0
+"$1" gpu 16 "$scratch" 2>"$scratch/error" || status=$?
+[[ $status == 2 ]]
+grep -q 'must be cpu or cuda, not "gpu"' "$scratch/error"

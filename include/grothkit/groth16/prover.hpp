@@ -279,6 +279,8 @@ class Prover {
 
   Proof<C> conclude(const ProofSums<C>& sums, std::span<const Fr> inputs, const ProveOptions<Fr>& options,
                     const Workers& workers) const {
+    if (options.is_classic() && !sums.b_g1 && key_.plan().of(KeyList::b_g1) != Placement::absent)
+      throw InputError("blinding with rho and sigma needs the sum over B in G1; call start with classic = true");
     const Proof<C> proof = [&] {
       const ScopedTimer timer{backend_.timeline(), "assemble"};
       return assemble(key_.header(), sums, options.blinding ? *options.blinding : Rerandomization<Fr>::random(),
