@@ -23,9 +23,11 @@
 
 namespace grothkit {
 
-/// The device memory of a backend's buffers and work, in bytes.
+/// The device memory of a backend's buffers and work, in bytes. Each figure adds up two pools: one for `upload_aside`
+/// and one for all else. Neither reuses what the other keeps.
 struct DeviceMemory {
-  std::size_t in_use = 0, peak = 0;
+  std::size_t in_use = 0;
+  std::size_t peak = 0;  ///< the pools may peak at different times, so after `upload_aside` it is an upper bound
   std::size_t held = 0;  ///< taken from the driver: what is in use, and what is kept for reuse
 };
 

@@ -133,7 +133,8 @@ class Prover {
   }
 
   /// `prove` in three stages, so that those of different proofs can overlap. `upload` does not wait for a proof in
-  /// progress, and the memory plan does not count the result until it is started.
+  /// progress, and the memory plan does not count the result until it is started. On `Cuda` it comes from a pool of its
+  /// own, so beside the plan's bytes the backend holds the most that was uploaded at one time, until `release_memory`.
   Uploaded upload(std::span<const Fr> witness) const {
     std::optional<Witness<Fr>> packed;
     return place(witness, packed, true);
