@@ -45,6 +45,7 @@ struct PointKernelShape {
 };
 
 }  // namespace detail
+
 /// For planning with no device at hand.
 inline detail::MsmCosts msm_costs(const CudaTuning& tuning) { return {tuning.bucket_cost, MsmOptions::max_window}; }
 
