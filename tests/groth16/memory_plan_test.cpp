@@ -1,3 +1,7 @@
+#include <grothkit/cuda/detail/wire_split.hpp>
+#include <grothkit/cuda/tuning.hpp>
+#include <grothkit/io/wtns.hpp>
+#include <map>
 #include <set>
 
 #include "../../examples/porep/porep.hpp"
@@ -21,6 +25,85 @@ struct BitsAndHashes {
     make_public(cs, poseidon(cs, std::array{gadgets::Number<CS>{y}}));
   }
 };
+
+/// Two steps of the smallest size, since on a GPU every step has dozens of allocations. The long rows make streaming
+/// all of the key the smallest plan.
+struct TwoSteps {
+  template <ConstraintSystem CS>
+  void operator()(CS& cs) const {
+    using Fr = typename CS::Field;
+    typename CS::Combination sum;
+    sum.add(Fr::one(), cs.allocate_input(Fr{7}));
+    for (unsigned i = 0; i < 66; ++i) {
+      const Variable bit = cs.allocate(Fr{i % 2});
+      cs.enforce(bit, bit, bit);
+      sum.add(Fr::one(), bit);
+    }
+    for (unsigned i = 0; i < 56; ++i) cs.enforce(sum, Variable::one(), sum);
+  }
+};
+
+/// One wire in 100 is wide, but none near the end. Each has a row, in B for one in 4, or else they share one row of A.
+struct SparseInB {
+  unsigned wires = 0;
+  bool long_row = false;
+
+  template <ConstraintSystem CS>
+  void operator()(CS& cs) const {
+    using Fr = typename CS::Field;
+    typename CS::Combination sum;
+    sum.add(Fr::one(), cs.allocate_input(Fr{7}));
+    for (unsigned i = 0; i < wires; ++i) {
+      const Variable wire = cs.allocate(Fr{i % 100 == 0 && i < wires / 8 * 7 ? i + 2 : i % 3 % 2});
+      if (long_row) {
+        sum.add(Fr::one(), wire);
+      } else if (i % 4 == 0) {
+        cs.enforce(Variable::one(), wire, wire);
+      } else {
+        cs.enforce(wire, Variable::one(), wire);
+      }
+    }
+    if (long_row) cs.enforce(sum, Variable::one(), sum);
+  }
+};
+
+/// Splits sums with a device's own code, on the host, and records the room that each split asks for.
+struct SplittingCpu : Cpu {
+  template <Prime F, Group... G>
+  friend auto start_split_msm(const SplittingCpu& backend, GatherJob<F> wires, std::size_t skipped,
+                              std::size_t most_wide, const MsmOptions& options, std::span<const Affine<G>>... bases) {
+    using Kind = typename detail::WireSplit<F>::Kind;
+    ((*backend.rooms)[G::index].push_back(most_wide), ...);
+    const std::size_t size = std::max({bases.size()...}) / options.copies;
+    F value;
+    std::uint32_t base = 0, entry = 0;
+    wires.out = &value;
+    const detail::WireSplit<F> split{wires, skipped, size, options.copies, &base, &entry};
+    std::vector<F> ones(size), wide(size);
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < wires.count; ++i) {
+      const Kind kind = split.kind(i);
+      split.write(i, kind, 0);
+      if (kind == Kind::one) ones.at(entry / 2 / options.copies) = F::one();
+      if (kind == Kind::wide) wide.at(base) = value;
+      found += kind == Kind::wide ? 1U : 0U;
+    }
+    CHECK(found <= most_wide);
+    return std::pair{grothkit::start_msm(backend, ones, options, bases...),
+                     grothkit::start_msm(backend, wide, options, bases...)};
+  }
+
+  using Rooms = std::map<unsigned, std::vector<std::size_t>>;  // by group
+  std::shared_ptr<Rooms> rooms = std::make_shared<Rooms>();
+};
+
+/// The budget that a refusal asks for.
+template <class C, class Matrices>
+std::size_t least_budget(const KeyHeader<C>& key, const Matrices& matrices) {
+  const std::string error =
+      test::error_of<ResourceError>([&] { return plan_memory(key, matrices, {.memory_budget = 1}); });
+  return std::stoull(error.substr(error.find('(') + 1));
+}
 
 std::string letters(const MemoryPlan& plan) {
   std::string text;
@@ -97,6 +180,7 @@ BACKEND_TEST_CASE(proof_batches, "proofs in batches, and the sums of shards, giv
     const Prover prover{fresh, key, {.keep_b_g1 = true, .batch = 3}};
     REQUIRE(prover.key().plan().batch == 3);
     std::vector<UploadedWitness<C, B>> uploaded;
+    uploaded.reserve(systems.size());
     for (std::size_t i = 0; i < systems.size(); ++i)
       uploaded.push_back(i == 1 ? prover.upload(plain) : prover.upload(systems[i].witness));
     const auto started = prover.start(std::move(uploaded), true);
@@ -104,6 +188,10 @@ BACKEND_TEST_CASE(proof_batches, "proofs in batches, and the sums of shards, giv
       CHECK(prover.finish(started, i, fixed) == alone.prove(systems[i].witness, fixed));
     CHECK(peak_of(fresh) <= prover.key().plan().backend_bytes);
     CHECK_ERROR(InputError, "has no sum 5", prover.finish(started, 5));
+    std::vector<UploadedWitness<C, B>> not_classic;
+    not_classic.push_back(prover.upload(plain));
+    CHECK_ERROR(InputError, "start with classic = true",
+                prover.finish(prover.start(std::exchange(not_classic, {})), 0, fixed));
 
     ProofSums<C> sums;
     for (Shard shard{0, 3}; shard.index < shard.count; ++shard.index) {
@@ -134,6 +222,114 @@ TEST_CASE("a Filecoin-sized key has a plan for a large card and for a small one"
   const MemoryPlan small = plan_memory(key, {}, {.memory_budget = 15_GiB});
   CHECK(letters(small) == "sasssa");
   CHECK(small.host_bytes == 96 * (std::size_t{129'600'000} + 130'000'000 + (1 << 27)) + std::size_t{192} * 33'000'000);
+}
+
+TEST_CASE("a budget is refused only if no plan fits, and the refusal names the least", "[plan]") {
+  using C = Bn254;
+  // Streaming gains nothing on the first's lists, nor on the second's matrices.
+  for (const SparseInB circuit : {SparseInB{3}, SparseInB{8000, true}, SparseInB{1000}}) {
+    CAPTURE(circuit.wires);
+    const R1cs<C::Fr> r1cs = record<C::Fr>(circuit);
+    const KeyGenerator<C, Cpu> key{Cpu{}, r1cs, Convention::bellman};
+    const auto plan_for = [&](std::size_t budget) {
+      return plan_memory(key.header(), r1cs, {.memory_budget = budget});
+    };
+    const std::size_t least = least_budget(key.header(), r1cs);
+    CHECK_ERROR(ResourceError, fmt::format("({} bytes), but", least), plan_for(least - 1));
+    CHECK(plan_for(least).backend_bytes == least);
+    CHECK((plan_for(least).matrices == Placement::streamed) == (circuit.wires == 1000));
+    for (std::size_t budget = least; budget < 4 * least; budget += least / 64) {
+      const MemoryPlan plan = plan_for(budget), tight = plan_for(plan.least_bytes);
+      CHECK((plan.backend_bytes <= budget && tight.backend_bytes == plan.least_bytes));
+      CHECK((letters(tight) == letters(plan) && tight.wire_chunk == plan.wire_chunk && tight.h_chunk == plan.h_chunk));
+    }
+  }
+}
+
+TEST_CASE("a plan charges only the copies that are stored", "[plan]") {
+  using C = Bn254;
+  const KeyHeader<C> large{.verifying_key = {.ic = std::vector<G1Affine<C>>(1)},
+                           .wires = 1 << 24,
+                           .domain_size = 1 << 24,
+                           .a_count = 1 << 24,
+                           .b_count = 1 << 24};
+  const MemoryPlan capped = plan_memory(large, {}, {.copies = 32}, msm_costs(CudaTuning{}));
+  CHECK((capped.copies == 12 && capped.key_bytes == plan_memory(large, {}, {.copies = 12}).key_bytes));
+  CHECK(plan_memory(large, {}, {.memory_budget = capped.least_bytes, .copies = 32}, msm_costs(CudaTuning{})).copies ==
+        12);
+
+  const Cpu cpu;
+  const ProvingKey<C> key = setup<C>(cpu, record<C::Fr>(SparseInB{200}), Convention::bellman);
+  std::size_t more = 0;
+  for (const KeyList list : {KeyList::a, KeyList::b_g2, KeyList::l, KeyList::h}) {
+    const std::vector<G1Affine<C>> bases(key.header().padded_size_of(list));
+    more += (PreparedBases{cpu, bases, {.copies = 31}}.copies() - 1) * bases.size() *
+            (list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>));
+  }
+  CHECK(Prover{cpu, key, {.copies = 31}}.key().plan().key_bytes == Prover{cpu, key}.key().plan().key_bytes + more);
+}
+
+TEST_CASE("the count of wide values in a range of wires is a bound, and a close one", "[plan]") {
+  using Fr = Bn254::Fr;
+  auto random = test::generator();
+  for (const std::size_t size : {0U, 1U, 64U, 1000U, 200'000U}) {
+    Witness<Fr> pushed;
+    for (std::size_t i = 0; i < size % 67; ++i) pushed.push_input(Fr{5});
+    for (std::size_t i = 0; i < size; ++i) pushed.push(Fr{i < size - size / 4 && random() % 8 == 0 ? 5U : 1U});
+    for (const Witness<Fr>& witness : {pushed, Witness<Fr>::pack(pushed.unpack(), size % 67)}) {
+      const detail::WideCounts counts{witness.view(), witness.wide_count()};
+      std::vector<std::size_t> before{0};
+      for (std::size_t wire = 0; wire < witness.size(); ++wire)
+        before.push_back(before.back() + (witness.view().is_bit(wire) ? 0U : 1U));
+      CHECK(counts.most_in(0, witness.size()) == before.back());
+      for (int i = 0; i < 1000; ++i) {
+        const std::size_t first = random() % witness.size(), end = first + 1 + random() % (witness.size() - first);
+        const std::size_t exact = before[end] - before[first], bound = counts.most_in(first, end);
+        REQUIRE((exact <= bound && bound <= exact + 128));
+      }
+    }
+  }
+}
+
+TEST_CASE("a tight plan splits every step of a packed witness's sums", "[plan]") {
+  using C = Bn254;
+  const SparseInB circuit{4000};
+  WitnessOnly<C::Fr> cs;
+  circuit(cs);
+  const SplittingCpu backend;
+  const ProvingKey<C> key = setup<C>(Cpu{}, record<C::Fr>(circuit), Convention::bellman);
+  const Prover prover{backend, key, {.memory_budget = least_budget(key.header(), key.matrices())}};
+  const std::size_t step = prover.key().plan().wire_chunk, steps = detail::ceil_div(key.header().wires, step);
+  REQUIRE(cs.witness.wide_count() > step / 4 / 3);  // more than a step of B could take
+  const ProveOptions<C::Fr> fixed{.blinding = Rerandomization<C::Fr>{3, 4}};
+  CHECK(prover.prove(cs.witness, fixed) == prover.prove(cs.witness.unpack(), fixed));
+  CHECK(((*backend.rooms)[2].size() == steps && (*backend.rooms)[1].size() == 2 * steps));
+  CHECK(std::ranges::max((*backend.rooms)[1]) <= step / 100 + 5);
+}
+
+TEST_CASE("a witness of mostly -1 is not packed", "[plan]") {
+  using Fr = Bn254::Fr;
+  const test::ScratchFolder folder;
+  for (const Fr& value : {Fr::one(), -Fr::one()}) {
+    std::vector<Fr> values(5000, value);
+    values[0] = Fr::one();
+    OutputFile file{folder / "wtns"};
+    write_wtns(file, values);
+    file.commit();
+    CHECK(is_mostly_bits_wtns<Fr>(folder / "wtns") == (value == Fr::one()));
+    CHECK(detail::estimate_wide_scalars(Cpu{}, values) < 50);
+  }
+}
+
+TEST_CASE("the circuit for failing allocations has the plans that they need", "[plan]") {
+  const ProvingKey<Bn254> key = setup<Bn254>(Cpu{}, record<Bn254::Fr>(TwoSteps{}), Convention::bellman);
+  const MemoryPlan tight =
+      plan_memory(key.header(), key.matrices(), {.memory_budget = least_budget(key.header(), key.matrices())});
+  CHECK((letters(tight) == "sassss" && detail::ceil_div(key.header().wires, tight.wire_chunk) == 2));
+  const MemoryPlan roomy = plan_memory(key.header(), key.matrices(), {.memory_budget = 1_GiB, .copies = 2, .batch = 2},
+                                       msm_costs(CudaTuning{}));
+  CHECK((letters(roomy) == "papppr" && roomy.batch == 2));
+  CHECK_NOTHROW(Prover{Cpu{}, key}.prove_circuit(TwoSteps{}));
 }
 
 BACKEND_TEST_CASE(packing_on_the_way, "a plain witness of bits proves as its packed form does", "[plan]") {
@@ -183,45 +379,55 @@ TEST_CASE("the porep circuit is satisfied and has Filecoin's shape", "[plan]") {
 #if GROTHKIT_TEST_CUDA
 TEST_CASE("any one allocation may fail, and nothing leaks", "[plan][gpu]") {
   test::on_gpu([](const Cuda& backend) {
-    // Two steps of the smallest size, since every step has dozens of allocations.
-    const auto circuit = []<class CS>(CS& cs) {
-      const auto x = gadgets::Word<CS>::allocate(cs, 0x12345678);
-      make_public(cs, add(cs, x, x.rotated_left(3)));
+    using C = Bn254;
+    const TwoSteps circuit;
+    const ProvingKey<C> key = setup<C>(backend, record<C::Fr>(circuit), Convention::bellman);
+    const auto at_rest = [&] {
+      backend.release_memory();
+      return std::pair{backend.memory().in_use, test::pinned_blocks()};
     };
-    const R1cs<Bn254::Fr> r1cs = record<Bn254::Fr>(circuit);
-    const ProvingKey<Bn254> key = setup<Bn254>(backend, r1cs, Convention::bellman);
-    std::size_t least = 64_KiB;
-    while (!test::error_of<ResourceError>([&] {
-              return plan_memory(key.header(), key.matrices(), {.memory_budget = least});
-            }).empty())
-      least += 256;
-    for (const std::size_t budget : {1_GiB, least}) {
-      const auto at_rest = [&] {
-        backend.release_memory();
-        return std::pair{backend.memory().in_use, test::pinned_blocks()};
-      };
-      // Fails each allocation of `work` in turn, and returns how many it has.
-      const auto fail_each = [&](auto work, auto afterwards) {
-        const auto before = at_rest();
-        for (std::size_t spared = 0;; ++spared) {
-          test::fail_allocation_after(spared);
-          const std::string error = test::error_of<Error>(work);
-          if (!test::stop_failing()) return spared;
-          CAPTURE(budget, spared);
-          REQUIRE_FALSE(error.empty());
-          REQUIRE((at_rest() == before));
-          afterwards();
-          (void)at_rest();
-        }
-      };
-      CHECK((plan_memory(key.header(), key.matrices(), {.memory_budget = budget}).host_bytes != 0) ==
-            (budget == least));
+    // Fails each allocation of `work` in turn, and returns how many it has.
+    const auto fail_each = [&](auto work, auto afterwards) {
+      const auto before = at_rest();
+      for (std::size_t spared = 0;; ++spared) {
+        test::fail_allocation_after(spared);
+        const std::string error = test::error_of<Error>(work);
+        const bool failed = test::stop_failing();
+        CAPTURE(spared, error);
+        REQUIRE(error.empty() != failed);
+        if (!failed) return spared;
+        REQUIRE((at_rest() == before));
+        afterwards();
+        (void)at_rest();
+      }
+    };
+    for (const std::size_t budget : {1_GiB, least_budget(key.header(), key.matrices())}) {
+      CAPTURE(budget);
       const auto prepare = [&] { return Prover{backend, key, {.memory_budget = budget}}; };
       CHECK(fail_each(prepare, [] {}) > 10);
       const Prover prover = prepare();
       const auto prove = [&] { return prover.prove_circuit(circuit); };
       CHECK(fail_each(prove, prove) > 30);
     }
+
+    const auto prepare = [&] { return Prover{backend, key, {.memory_budget = 1_GiB, .copies = 2, .batch = 2}}; };
+    CHECK(fail_each(prepare, [] {}) > 10);
+    const Prover prover = prepare();
+    WitnessOnly<C::Fr> packed;
+    ProvingAssignment<C::Fr> assignment;
+    circuit(packed);
+    circuit(assignment);
+    const std::vector<C::Fr> plain = packed.witness.unpack();
+    const auto prove_batch = [&] {
+      std::vector<UploadedWitness<C, Cuda>> uploaded;
+      uploaded.push_back(prover.upload(packed.witness));
+      uploaded.push_back(prover.upload(plain));
+      const auto started = prover.start(std::move(uploaded));
+      return std::pair{prover.finish(started, 0), prover.finish(started, 1)};
+    };
+    CHECK(fail_each(prove_batch, prove_batch) > 30);
+    const auto prove_assignment = [&] { return prover.prove(assignment); };
+    CHECK(fail_each(prove_assignment, prove_assignment) > 30);
   });
 }
 
@@ -231,9 +437,19 @@ TEST_CASE("device memory is flat over 200 proofs, and is returned", "[plan][gpu]
     const auto instance = test::random_instance<Bn254::Fr>(1 << 16, random);
     {
       const Prover prover{backend, setup<Bn254>(backend, instance.r1cs)};
-      for (int i = 0; i < 3; ++i) prover.prove(instance.witness);
+      const auto prove_both_ways = [&](std::size_t uploads) {
+        prover.prove(instance.witness);
+        std::vector<UploadedWitness<Bn254, Cuda>> uploaded;
+        while (uploaded.size() < uploads) uploaded.push_back(prover.upload(instance.witness));
+        const auto started = prover.start(std::move(uploaded));
+        for (std::size_t i = 0; i < uploads; ++i) prover.finish(started, i);
+      };
+      // The uploads' pool may reuse a block only once it sees that the proof's stream has freed it, so it gets a spare.
+      for (const std::size_t uploads : {2U, 1U, 1U, 1U}) prove_both_ways(uploads);
+      backend.synchronize();
       const DeviceMemory warm = backend.memory();
-      for (int i = 0; i < 200; ++i) prover.prove(instance.witness);
+      for (int i = 0; i < 100; ++i) prove_both_ways(1);
+      backend.synchronize();
       CHECK((backend.memory().in_use == warm.in_use && backend.memory().held == warm.held && warm.in_use > 16_MiB));
     }
     backend.synchronize();
