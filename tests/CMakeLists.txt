@@ -27,7 +27,7 @@ target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_kernels
 # The engine's tests always run under ThreadSanitizer, which does not model the fences that Asio has.
 add_executable(grothkit_engine_tests)
 grothkit_source_group(grothkit_engine_tests engine pipeline/engine_test.cpp pipeline/key_store_test.cpp
-                      pipeline/scheduling_test.cpp pipeline/usable_memory_test.cpp)
+                      pipeline/scheduling_test.cpp)
 target_compile_options(grothkit_engine_tests PRIVATE -fsanitize=thread -O1 -g1
                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-tsan;-Wno-unknown-warning-option>") # the second is for clang-tidy
 target_link_options(grothkit_engine_tests PRIVATE -fsanitize=thread)

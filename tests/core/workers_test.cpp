@@ -49,13 +49,15 @@ TEST_CASE("the default thread count follows the affinity mask", "[core]") {
   CHECK(count == 1);
 }
 
-TEST_CASE("the CPU quota is the tightest of a control group and its parents", "[core]") {
+TEST_CASE("a limit is the tightest of a control group and its parents", "[core]") {
   const test::ScratchFolder mounts;
   const auto write = [&](const std::string& name, const char* text) {
     create_directories((mounts / name).parent_path());
     test::write_file(mounts / name, text);
   };
-  const auto quota = [&](const char* membership) { return detail::cgroup_quota(membership, mounts / ""); };
+  const auto quota = [&](const char* membership) {
+    return detail::ControlGroups{membership, mounts / ""}.processors();
+  };
   constexpr std::size_t none = ~std::size_t{0};
   write("jobs/cpu.max", "250000 100000\n");
   write("jobs/a:b/cpu.max", "max 100000\n");
@@ -70,6 +72,14 @@ TEST_CASE("the CPU quota is the tightest of a control group and its parents", "[
   for (const char* unlimited : {"0::/\n", "2:cpu:/\n", "", "nonsense"}) CHECK(quota(unlimited) == none);
   write("cpu.max", "600000 100000\n");
   CHECK(quota("0::/\n") == 6);
+
+  const auto bytes = [&](const char* membership) { return detail::ControlGroups{membership, mounts / ""}.bytes(); };
+  write("jobs/small/memory.max", "max\n");
+  CHECK(bytes("0::/jobs/small\n") == none);
+  write("jobs/memory.max", "5000\n");
+  write("memory/memory.limit_in_bytes", "3000\n");
+  CHECK(bytes("0::/jobs/small\n") == 5000);
+  CHECK(bytes("5:cpu:/jobs\n4:memory:/not/mounted\n0::/\n") == 3000);
 }
 
 TEST_CASE("a loop rethrows the error of its lowest task", "[core]") {

@@ -5,8 +5,8 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
+#include <grothkit/core/processor.hpp>
 #include <grothkit/io/input_file.hpp>
-#include <grothkit/pipeline/detail/usable_memory.hpp>
 #include <list>
 
 #include "connection.hpp"
@@ -40,7 +40,7 @@ ServeLimits completed(ServeLimits limits, const ProofService& service) {
   std::size_t body = 64_MiB;
   for (const auto& named : service.keys) body = std::max(body, named.second.witness_bytes + 1_MiB);
   const std::size_t budget =
-      limits.body_budget.value_or(std::max(grothkit::detail::usable_memory() / 8, limits.body.value_or(body)));
+      limits.body_budget.value_or(std::max(grothkit::usable_memory() / 8, limits.body.value_or(body)));
   limits.body_budget = budget;
   limits.body = limits.body.value_or(std::min(body, budget));
   return limits;

@@ -1,16 +1,13 @@
 #pragma once
 
-// What the host offers this process: its threads and its instructions.
+// What the host offers this process: its instructions, threads and memory.
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdio>
-#include <cstdlib>
-#include <grothkit/core/sizes.hpp>
-#include <limits>
-#include <string>
+#include <grothkit/core/detail/control_groups.hpp>
 #include <string_view>
 #include <thread>
 
@@ -54,61 +51,20 @@ inline Instructions available_instructions() {
 #endif
 }
 
-namespace detail {
-
-/// Empty if there is no such file.
-inline std::string short_file(const std::string& path) {
-  std::FILE* const file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return {};
-  std::string text(16_KiB, '\0');
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  (void)std::fclose(file);
-  return text;
-}
-
-/// The tightest CPU quota of a process's control groups and their parents, in whole processors, rounded up.
-/// `membership` is the text of /proc/self/cgroup, whose lines are "number:controllers:path".
-inline std::size_t cgroup_quota(std::string_view membership, const std::string& mounts) {
-  std::size_t least = std::numeric_limits<std::size_t>::max();
-  // With no limit, version 2 has the quota "max" and version 1 has -1.
-  const auto apply = [&](const std::string& quota_and_period) {
-    char* rest = nullptr;
-    const long long quota = std::strtoll(quota_and_period.c_str(), &rest, 10), period = std::strtoll(rest, nullptr, 10);
-    if (quota > 0 && period > 0)
-      least = std::min(least, ceil_div(static_cast<std::size_t>(quota), static_cast<std::size_t>(period)));
-  };
-  const auto take = [](std::string_view& text, char separator) {
-    const std::string_view field = text.substr(0, text.find(separator));
-    text.remove_prefix(std::min(text.size(), field.size() + 1));
-    return std::string{field};
-  };
-  while (!membership.empty()) {
-    take(membership, ':');
-    const std::string controllers = take(membership, ':');
-    std::string path = take(membership, '\n');
-    if (!controllers.empty() && fmt::format(",{},", controllers).find(",cpu,") == std::string::npos) continue;
-    // In a container the mount may be the group itself, and the rest of the path then does not exist.
-    for (path += '/'; path.rfind('/') != std::string::npos;) {
-      path.resize(path.rfind('/'));
-      const auto read = [&](const char* name) {
-        return short_file(fmt::format("{}/{}{}/{}", mounts, controllers, path, name));
-      };
-      apply(controllers.empty() ? read("cpu.max") : read("cpu.cfs_quota_us") + read("cpu.cfs_period_us"));
-    }
-  }
-  return least;
-}
-
-}  // namespace detail
-
 /// The processors that this process may run on, or its control group's CPU quota if that is less.
 inline unsigned default_thread_count() {
-  static const std::size_t quota = detail::cgroup_quota(detail::short_file("/proc/self/cgroup"), "/sys/fs/cgroup");
+  static const std::size_t quota = detail::ControlGroups{}.processors();
   cpu_set_t allowed;
   const unsigned processors = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0
                                   ? static_cast<unsigned>(CPU_COUNT(&allowed))
                                   : std::max(1U, std::thread::hardware_concurrency());
   return static_cast<unsigned>(std::min<std::size_t>(processors, quota));
+}
+
+/// The machine's memory in bytes, or its control group's limit if that is less.
+inline std::size_t usable_memory() {
+  const auto pages = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES));
+  return std::min(pages * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)), detail::ControlGroups{}.bytes());
 }
 
 }  // namespace grothkit

@@ -9,10 +9,10 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
+#include <grothkit/core/processor.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/pipeline/detail/device.hpp>
 #include <grothkit/pipeline/detail/host_ledger.hpp>
-#include <grothkit/pipeline/detail/usable_memory.hpp>
 #include <memory>
 #include <mutex>
 #include <set>
