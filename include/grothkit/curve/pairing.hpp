@@ -1,40 +1,85 @@
 #pragma once
 
+#include <array>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <grothkit/curve/miller_loop.hpp>
-#include <utility>
+#include <optional>
 
 namespace grothkit {
 namespace detail {
 
 /// The square of an element whose order divides p^4 - p^2 + 1, in nine Fq2 squarings (Granger and Scott's method).
 /// Over Fq4 = Fq2[s] with s = w^3, (a + bw + cw^2)^2 = (3a^2 - 2a') + (3sc^2 + 2b') w + (3b^2 - 2c') w^2, where a' is
-/// the conjugate of a.
-template <PairingCurve C>
-Fq12<C> cyclotomic_square(const Fq12<C>& f) {
+/// the conjugate of a. The new b and c do not depend on a, so a `Compressed` square leaves a as it is, and takes six.
+template <bool Compressed = false, PairingCurve C>
+void square_cyclotomic(Fq12<C>& f) {
   using Fq2 = typename C::Fq2;
+  struct Fq4 {
+    Fq2 low, high;
+  };
   const auto square4 = [](const Fq2& low, const Fq2& high) {
     using U = Unreduced<Fq2>;
     const U low2 = U::square(low), high2 = U::square(high);
-    return std::pair{(low2 + Xi<C>::multiply(high2)).reduce(), (U::square(low + high) - low2 - high2).reduce()};
+    return Fq4{(low2 + Xi<C>::multiply(high2)).reduce(), (U::square(low + high) - low2 - high2).reduce()};
   };
-  const auto minus = [](const Fq2& square, const Fq2& old) { return times<2>(square - old) + square; };
-  const auto plus = [](const Fq2& square, const Fq2& old) { return times<2>(square + old) + square; };
-  const auto [a0, a1] = square4(f.c0.c0, f.c1.c1);
-  const auto [b0, b1] = square4(f.c1.c0, f.c0.c2);
-  const auto [c0, c1] = square4(f.c0.c1, f.c1.c2);
-  return {{minus(a0, f.c0.c0), minus(b0, f.c0.c1), minus(c0, f.c0.c2)},
-          {plus(Xi<C>::multiply(c1), f.c1.c0), plus(a1, f.c1.c1), plus(b1, f.c1.c2)}};
+  const auto minus = [](const Fq2& square, Fq2& old) { old = times<2>(square - old) + square; };
+  const auto plus = [](const Fq2& square, Fq2& old) { old = times<2>(square + old) + square; };
+  const Fq4 b = square4(f.c1.c0, f.c0.c2), c = square4(f.c0.c1, f.c1.c2);
+  minus(b.low, f.c0.c1);
+  plus(b.high, f.c1.c2);
+  minus(c.low, f.c0.c2);
+  plus(Xi<C>::multiply(c.high), f.c1.c0);
+  if constexpr (!Compressed) {
+    const Fq4 a = square4(f.c0.c0, f.c1.c1);
+    minus(a.low, f.c0.c0);
+    plus(a.high, f.c1.c1);
+  }
+}
+
+template <PairingCurve C>
+Fq12<C> cyclotomic_square(Fq12<C> f) {
+  square_cyclotomic(f);
+  return f;
+}
+
+/// f^|x| by compressed squares. Only those at the seed's few set bits get their a back, by Karabina's formulas and with
+/// one inversion. Empty if a denominator is zero, as it is for f = 1.
+template <PairingCurve C>
+std::optional<Fq12<C>> compressed_pow_seed(Fq12<C> f) {
+  constexpr std::uint64_t seed = C::family.seed;
+  std::array<Fq12<C>, static_cast<std::size_t>(std::popcount(seed))> powers;
+  std::array<typename C::Fq2, powers.size()> inverses;
+  for (std::size_t bit = 0, count = 0; count < powers.size(); ++bit) {
+    if (bit != 0) square_cyclotomic<true>(f);
+    if ((seed >> bit & 1) == 0) continue;
+    if (f.c1.c0.is_zero()) return std::nullopt;
+    inverses[count] = times<4>(f.c1.c0);
+    powers[count++] = f;
+  }
+  batch_invert(inverses);
+  for (std::size_t i = 0; i < powers.size(); ++i) {
+    auto& [even, odd] = powers[i];
+    odd.c1 = (Xi<C>::multiply(odd.c2.square()) + times<3>(even.c1.square()) - times<2>(even.c2)) * inverses[i];
+    even.c0 =
+        Xi<C>::multiply(times<2>(odd.c1.square()) + odd.c0 * odd.c2 - times<3>(even.c1 * even.c2)) + C::Fq2::one();
+    if (i != 0) powers[0] *= powers[i];
+  }
+  return powers[0];
 }
 
 /// f^x for the curve's seed x and f in the cyclotomic subgroup, where the conjugate is the inverse.
 template <PairingCurve C>
 Fq12<C> pow_seed(const Fq12<C>& f) {
+  if constexpr (std::popcount(C::family.seed) <= 8) {
+    if (const auto power = compressed_pow_seed(f)) return C::family.negative ? power->conjugate() : *power;
+  }
   static const auto digits = signed_bits(C::family.seed);
   const Fq12<C> inverse = f.conjugate();
   Fq12<C> result = f;
   for (const std::int8_t digit : digits) {
-    result = cyclotomic_square(result);
+    square_cyclotomic(result);
     if (digit != 0) result *= digit > 0 ? f : inverse;
   }
   return C::family.negative ? result.conjugate() : result;

@@ -16,19 +16,19 @@ namespace grothkit::detail {
 template <class L, class C>
 struct CoordinateLanes : L {
   template <class X>
-  static GROTHKIT_LANES const X& norm(const X& x) {
+  static GROTHKIT_DETAIL_LANES const X& norm(const X& x) {
     return x;
   }
 
   /// y / x, given 1 / norm(x).
   template <class Y, class X, class Inverse>
-  static GROTHKIT_LANES auto divide(const Y& y, const X& /*x*/, const Inverse& inverse) {
+  static GROTHKIT_DETAIL_LANES auto divide(const Y& y, const X& /*x*/, const Inverse& inverse) {
     return y * inverse;
   }
 };
 
 template <int K, class X>
-GROTHKIT_LANES auto lanes_times(const X& x) {
+GROTHKIT_DETAIL_LANES auto lanes_times(const X& x) {
   if constexpr (K < 0) {
     return -lanes_times<-K>(x);
   } else if constexpr (K == 1) {
@@ -46,22 +46,22 @@ struct ComplexLanes {
 };
 
 template <int N, class Real, class Imaginary>
-GROTHKIT_LANES ComplexLanes<N, Real, Imaginary> complex_lanes(const Real& c0, const Imaginary& c1) {
+GROTHKIT_DETAIL_LANES ComplexLanes<N, Real, Imaginary> complex_lanes(const Real& c0, const Imaginary& c1) {
   return {c0, c1};
 }
 
 template <int N, class... A, class... B>
-GROTHKIT_LANES auto operator-(const ComplexLanes<N, A...>& a, const ComplexLanes<N, B...>& b) {
+GROTHKIT_DETAIL_LANES auto operator-(const ComplexLanes<N, A...>& a, const ComplexLanes<N, B...>& b) {
   return complex_lanes<N>(a.c0 - b.c0, a.c1 - b.c1);
 }
 
 template <int N, class... A, class... B>
-GROTHKIT_LANES auto operator*(const ComplexLanes<N, A...>& a, const ComplexLanes<N, B...>& b) {
+GROTHKIT_DETAIL_LANES auto operator*(const ComplexLanes<N, A...>& a, const ComplexLanes<N, B...>& b) {
   return complex_lanes<N>(dot(a.c0, b.c0, lanes_times<N>(a.c1), b.c1), dot(a.c0, b.c1, a.c1, b.c0));
 }
 
 template <int N, class... A>
-GROTHKIT_LANES auto square(const ComplexLanes<N, A...>& a) {
+GROTHKIT_DETAIL_LANES auto square(const ComplexLanes<N, A...>& a) {
   if constexpr (N == -1) {
     return complex_lanes<N>((a.c0 + a.c1) * (a.c0 - a.c1), (a.c0 + a.c0) * a.c1);
   } else {
@@ -74,39 +74,39 @@ struct CoordinateLanes<L, C> {
   static constexpr int n = C::non_residue;
 
   template <class At>
-  static GROTHKIT_LANES auto load(At at) {
+  static GROTHKIT_DETAIL_LANES auto load(At at) {
     return complex_lanes<n>(L::load([&](std::size_t lane) { return &at(lane)->c0; }),
                             L::load([&](std::size_t lane) { return &at(lane)->c1; }));
   }
 
   template <class X, class At>
-  static GROTHKIT_LANES void store(const X& x, At at) {
+  static GROTHKIT_DETAIL_LANES void store(const X& x, At at) {
     L::store(x.c0, [&](std::size_t lane) { return &at(lane)->c0; });
     L::store(x.c1, [&](std::size_t lane) { return &at(lane)->c1; });
   }
 
   template <std::uint64_t Bound, class X>
-  static GROTHKIT_LANES auto reduced(const X& x) {
+  static GROTHKIT_DETAIL_LANES auto reduced(const X& x) {
     return complex_lanes<n>(L::template reduced<Bound>(x.c0), L::template reduced<Bound>(x.c1));
   }
 
   template <unsigned Bits, class X>
-  static GROTHKIT_LANES auto shifted(const X& x) {
+  static GROTHKIT_DETAIL_LANES auto shifted(const X& x) {
     return complex_lanes<n>(L::template shifted<Bits>(x.c0), L::template shifted<Bits>(x.c1));
   }
 
   template <class X>
-  static GROTHKIT_LANES auto signed_difference(const X& a, const std::int64_t* flips, const X& b) {
+  static GROTHKIT_DETAIL_LANES auto signed_difference(const X& a, const std::int64_t* flips, const X& b) {
     return complex_lanes<n>(L::signed_difference(a.c0, flips, b.c0), L::signed_difference(a.c1, flips, b.c1));
   }
 
   template <class X>
-  static GROTHKIT_LANES auto norm(const X& x) {
+  static GROTHKIT_DETAIL_LANES auto norm(const X& x) {
     return dot(x.c0, x.c0, lanes_times<-n>(x.c1), x.c1);
   }
 
   template <class Y, class X, class Inverse>
-  static GROTHKIT_LANES auto divide(const Y& y, const X& x, const Inverse& inverse) {
+  static GROTHKIT_DETAIL_LANES auto divide(const Y& y, const X& x, const Inverse& inverse) {
     return y * complex_lanes<n>(x.c0 * inverse, -(x.c1 * inverse));
   }
 };
@@ -136,7 +136,7 @@ struct Chords {
 
  private:
   template <class L, class P>
-  static GROTHKIT_LANES auto load(const P* points, C P::* coordinate) {
+  static GROTHKIT_DETAIL_LANES auto load(const P* points, C P::* coordinate) {
     return CoordinateLanes<L, C>::load([=](std::size_t lane) { return &(points[lane].*coordinate); });
   }
 

@@ -6,7 +6,7 @@
 #include <grothkit/cpu/detail/ifma_vector.hpp>
 #include <grothkit/cpu/detail/scalar_lanes.hpp>
 
-#ifdef GROTHKIT_IFMA
+#ifdef GROTHKIT_DETAIL_IFMA
 
 namespace grothkit::detail::ifma {
 
@@ -40,7 +40,7 @@ struct Arithmetic {
   }();
 
   /// Afterwards the low 52 bits of each limb are right, which is all that a multiplication reads.
-  static GROTHKIT_LANES Limbs carried_loosely(const Limbs& value) {
+  static GROTHKIT_DETAIL_LANES Limbs carried_loosely(const Limbs& value) {
     Limbs out;
     out.at[0] = value.at[0];
     GROTHKIT_UNROLL
@@ -49,7 +49,7 @@ struct Arithmetic {
   }
 
   /// Only the top limb keeps a sign.
-  static GROTHKIT_LANES Limbs carried(const Limbs& value) {
+  static GROTHKIT_DETAIL_LANES Limbs carried(const Limbs& value) {
     Limbs out = carried_loosely(value);
     GROTHKIT_UNROLL
     for (std::size_t j = 0; j + 1 < n; ++j) out.at[j] &= limb_mask;
@@ -57,21 +57,22 @@ struct Arithmetic {
   }
 
   // Each of these gives less than 2p if its products add up to less than headroom p^2.
-  GROTHKIT_IFMA __attribute__((noinline, flatten)) static void multiply(Limbs& out, const Limbs& a, const Limbs& b) {
+  GROTHKIT_DETAIL_IFMA __attribute__((noinline, flatten)) static void multiply(Limbs& out, const Limbs& a,
+                                                                               const Limbs& b) {
     Vector total[2 * n]{};
     add_product(total, carried_loosely(a), carried_loosely(b));
     reduce(out, total);
   }
 
-  GROTHKIT_IFMA __attribute__((noinline, flatten)) static void dot(Limbs& out, const Limbs& a, const Limbs& b,
-                                                                   const Limbs& c, const Limbs& d) {
+  GROTHKIT_DETAIL_IFMA __attribute__((noinline, flatten)) static void dot(Limbs& out, const Limbs& a, const Limbs& b,
+                                                                          const Limbs& c, const Limbs& d) {
     Vector total[2 * n]{};
     add_product(total, carried_loosely(a), carried_loosely(b));
     add_product(total, carried_loosely(c), carried_loosely(d));
     reduce(out, total);
   }
 
-  GROTHKIT_IFMA __attribute__((noinline, flatten)) static void square(Limbs& out, const Limbs& value) {
+  GROTHKIT_DETAIL_IFMA __attribute__((noinline, flatten)) static void square(Limbs& out, const Limbs& value) {
     const Limbs a = carried_loosely(value);
     Vector total[2 * n]{};
     GROTHKIT_UNROLL
@@ -87,12 +88,12 @@ struct Arithmetic {
   }
 
  private:
-  static GROTHKIT_LANES void add_term(Vector* total, const Vector& a, const Vector& b) {
+  static GROTHKIT_DETAIL_LANES void add_term(Vector* total, const Vector& a, const Vector& b) {
     add_low(total[0], a, b);
     add_high(total[1], a, b);
   }
 
-  static GROTHKIT_LANES void add_product(Vector* total, const Limbs& a, const Limbs& b) {
+  static GROTHKIT_DETAIL_LANES void add_product(Vector* total, const Limbs& a, const Limbs& b) {
     GROTHKIT_UNROLL
     for (std::size_t i = 0; i < n; ++i) {
       GROTHKIT_UNROLL
@@ -103,7 +104,7 @@ struct Arithmetic {
   }
 
   // The multiple of p rounds the lowest limb up to a multiple of 2^52, so its carry is known with no multiplication.
-  static GROTHKIT_LANES void reduce(Limbs& out, Vector* total) {
+  static GROTHKIT_DETAIL_LANES void reduce(Limbs& out, Vector* total) {
     constexpr Constant p = multiple_of_p<1>;
     constexpr auto negated_inverse = static_cast<std::int64_t>(Modulus<typename F::Spec>::negated_inverse);
     GROTHKIT_UNROLL

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <grothkit/cpu/detail/ifma_arithmetic.hpp>
 
-#ifdef GROTHKIT_IFMA
+#ifdef GROTHKIT_DETAIL_IFMA
 
 namespace grothkit::detail::ifma {
 
@@ -19,12 +19,12 @@ struct Bounded {
 
   template <std::uint64_t Wider>
     requires(Wider > Bound)
-  GROTHKIT_LANES operator Bounded<F, Wider>() const {  // NOLINT(google-explicit-constructor)
+  GROTHKIT_DETAIL_LANES operator Bounded<F, Wider>() const {  // NOLINT(google-explicit-constructor)
     return {limbs};
   }
 
   template <std::uint64_t Other>
-  GROTHKIT_LANES Bounded<F, Bound + Other> operator+(const Bounded<F, Other>& b) const {
+  GROTHKIT_DETAIL_LANES Bounded<F, Bound + Other> operator+(const Bounded<F, Other>& b) const {
     Bounded<F, Bound + Other> sum;
     GROTHKIT_UNROLL
     for (std::size_t j = 0; j < A::n; ++j) sum.limbs.at[j] = limbs.at[j] + b.limbs.at[j];
@@ -32,7 +32,7 @@ struct Bounded {
   }
 
   template <std::uint64_t Other>
-  GROTHKIT_LANES Bounded<F, Bound + Other> operator-(const Bounded<F, Other>& b) const {
+  GROTHKIT_DETAIL_LANES Bounded<F, Bound + Other> operator-(const Bounded<F, Other>& b) const {
     constexpr auto raise = A::template multiple_of_p<Other>;
     Bounded<F, Bound + Other> difference;
     GROTHKIT_UNROLL
@@ -40,10 +40,10 @@ struct Bounded {
     return difference;
   }
 
-  GROTHKIT_LANES auto operator-() const { return Bounded<F, 1>{} - *this; }
+  GROTHKIT_DETAIL_LANES auto operator-() const { return Bounded<F, 1>{} - *this; }
 
   template <std::uint64_t Other>
-  GROTHKIT_LANES Bounded<F, 2> operator*(const Bounded<F, Other>& b) const {
+  GROTHKIT_DETAIL_LANES Bounded<F, 2> operator*(const Bounded<F, Other>& b) const {
     static_assert(Bound * Other <= A::headroom);
     Bounded<F, 2> product;
     A::multiply(product.limbs, limbs, b.limbs);
@@ -52,7 +52,7 @@ struct Bounded {
 };
 
 template <Prime F, std::uint64_t K>
-GROTHKIT_LANES Bounded<F, 2> square(const Bounded<F, K>& a) {
+GROTHKIT_DETAIL_LANES Bounded<F, 2> square(const Bounded<F, K>& a) {
   static_assert(K * K <= Arithmetic<F>::headroom);
   Bounded<F, 2> product;
   Arithmetic<F>::square(product.limbs, a.limbs);
@@ -60,8 +60,8 @@ GROTHKIT_LANES Bounded<F, 2> square(const Bounded<F, K>& a) {
 }
 
 template <Prime F, std::uint64_t A, std::uint64_t B, std::uint64_t C, std::uint64_t D>
-GROTHKIT_LANES Bounded<F, 2> dot(const Bounded<F, A>& a, const Bounded<F, B>& b, const Bounded<F, C>& c,
-                                 const Bounded<F, D>& d) {
+GROTHKIT_DETAIL_LANES Bounded<F, 2> dot(const Bounded<F, A>& a, const Bounded<F, B>& b, const Bounded<F, C>& c,
+                                        const Bounded<F, D>& d) {
   static_assert(A * B + C * D <= Arithmetic<F>::headroom);
   Bounded<F, 2> sum;
   Arithmetic<F>::dot(sum.limbs, a.limbs, b.limbs, c.limbs, d.limbs);
@@ -80,7 +80,7 @@ struct Lanes {
   using Value = Bounded<F, Bound>;
 
   template <class At>
-  static GROTHKIT_LANES Value<1> load(At at) {
+  static GROTHKIT_DETAIL_LANES Value<1> load(At at) {
     const TwoWords* from[width];
     GROTHKIT_UNROLL
     for (std::size_t lane = 0; lane < width; ++lane) from[lane] = reinterpret_cast<const TwoWords*>(at(lane));
@@ -103,7 +103,7 @@ struct Lanes {
   }
 
   template <std::uint64_t Bound, class At>
-  static GROTHKIT_LANES void store(const Value<Bound>& value, At at) {
+  static GROTHKIT_DETAIL_LANES void store(const Value<Bound>& value, At at) {
     const auto limbs = A::carried(reduced<1>(value).limbs);
     Vector words[A::words + 1]{};
     GROTHKIT_UNROLL
@@ -125,7 +125,7 @@ struct Lanes {
 
   /// Halves the bound until it is `Target`, a power of two.
   template <std::uint64_t Target, std::uint64_t Bound>
-  static GROTHKIT_LANES Value<Target> reduced(const Value<Bound>& value) {
+  static GROTHKIT_DETAIL_LANES Value<Target> reduced(const Value<Bound>& value) {
     if constexpr (Bound <= Target) {
       return value;
     } else {
@@ -144,7 +144,7 @@ struct Lanes {
 
   /// The integer times 2^Bits.
   template <unsigned Bits, std::uint64_t Bound>
-  static GROTHKIT_LANES Value<(Bound << Bits)> shifted(const Value<Bound>& value) {
+  static GROTHKIT_DETAIL_LANES Value<(Bound << Bits)> shifted(const Value<Bound>& value) {
     const auto limbs = A::carried(value.limbs);
     Value<(Bound << Bits)> out;
     GROTHKIT_UNROLL
@@ -155,7 +155,8 @@ struct Lanes {
     return out;
   }
 
-  static GROTHKIT_LANES Value<3> signed_difference(const Value<1>& a, const std::int64_t* flips, const Value<1>& b) {
+  static GROTHKIT_DETAIL_LANES Value<3> signed_difference(const Value<1>& a, const std::int64_t* flips,
+                                                          const Value<1>& b) {
     constexpr auto raise = A::template multiple_of_p<2>;
     Vector flip;
     __builtin_memcpy(&flip, flips, sizeof flip);
@@ -167,7 +168,7 @@ struct Lanes {
   }
 
   template <class Work>
-  GROTHKIT_IFMA __attribute__((flatten)) static void run(Work work) {
+  GROTHKIT_DETAIL_IFMA __attribute__((flatten)) static void run(Work work) {
     work();
   }
 

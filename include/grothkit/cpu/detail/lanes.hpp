@@ -13,7 +13,7 @@ template <Prime F, std::uint64_t Room = 16, class Work>
 auto with_lanes([[maybe_unused]] Instructions instructions, Work work) {
   using Spec = typename F::Spec;
   if constexpr (MulxField<Spec>) {
-#ifdef GROTHKIT_IFMA
+#ifdef GROTHKIT_DETAIL_IFMA
     if constexpr (ifma::Arithmetic<F>::headroom >= Room) {
       if (instructions == Instructions::ifma) return work(ifma::Lanes<F>{});
     }

@@ -49,7 +49,7 @@ class LaneTiles {
   }
 
  private:
-  GROTHKIT_LANES auto load(unsigned slot) const {
+  GROTHKIT_DETAIL_LANES auto load(unsigned slot) const {
     F converted[L::width];
     const std::size_t offset = pass_.position(0, slot);
     if (!values_.native) convert_in(offset, converted);
@@ -57,7 +57,7 @@ class LaneTiles {
   }
 
   template <class Value>
-  GROTHKIT_LANES void store(unsigned slot, const Value& value) const {
+  GROTHKIT_DETAIL_LANES void store(unsigned slot, const Value& value) const {
     F converted[L::width];
     const std::size_t offset = pass_.position(0, slot);
     L::store(value, [&](std::size_t lane) { return values_.native ? element(offset, lane) : converted + lane; });
@@ -76,7 +76,7 @@ class LaneTiles {
     for (std::size_t lane = 0; lane < L::width; ++lane) values_.set(origins_[lane] + offset, from[lane]);
   }
 
-  GROTHKIT_LANES typename L::template Value<2> scale(unsigned slot, bool reversed) const {
+  GROTHKIT_DETAIL_LANES typename L::template Value<2> scale(unsigned slot, bool reversed) const {
     const CoefficientScale<F>& scale = pass_.scale;
     if (scale.tables == nullptr) return L::load([&](std::size_t) { return &scale.factor; });
     const std::size_t half = scale.table_size() / 2, offset = pass_.position(0, slot);
@@ -89,7 +89,7 @@ class LaneTiles {
 
   // An inverse twiddle is minus an entry of the table. Exchanging the two sides of the butterfly negates for free.
   template <bool Upward>
-  GROTHKIT_LANES void stage(Slot<Upward>* slots, unsigned bit) const {
+  GROTHKIT_DETAIL_LANES void stage(Slot<Upward>* slots, unsigned bit) const {
     const unsigned above = pass_.stages - 1 - bit, half = 1U << (pass_.column_bits + bit);
     const unsigned plus = pass_.inverse ? half : 0, minus = half - plus;
     for (std::size_t block = 0; block < std::size_t{1} << above; ++block, slots += 2 * half) {

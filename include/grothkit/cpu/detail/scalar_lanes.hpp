@@ -14,7 +14,7 @@
 #include <grothkit/field/prime_field.hpp>
 
 /// Code over lanes must be inlined into `run`, to be compiled for its instructions.
-#define GROTHKIT_LANES __attribute__((always_inline)) inline
+#define GROTHKIT_DETAIL_LANES __attribute__((always_inline)) inline
 
 namespace grothkit::detail {
 
@@ -29,19 +29,19 @@ struct ScalarLanes {
   struct Pair {
     Int first, second;
 
-    friend GROTHKIT_LANES Pair operator+(const Pair& a, const Pair& b) { return add(a, b); }
-    friend GROTHKIT_LANES Pair operator-(const Pair& a, const Pair& b) { return subtract(a, b); }
-    friend GROTHKIT_LANES Pair operator-(const Pair& a) { return subtract({}, a); }
+    friend GROTHKIT_DETAIL_LANES Pair operator+(const Pair& a, const Pair& b) { return add(a, b); }
+    friend GROTHKIT_DETAIL_LANES Pair operator-(const Pair& a, const Pair& b) { return subtract(a, b); }
+    friend GROTHKIT_DETAIL_LANES Pair operator-(const Pair& a) { return subtract({}, a); }
 
-    friend GROTHKIT_LANES Pair operator*(const Pair& a, const Pair& b) {
+    friend GROTHKIT_DETAIL_LANES Pair operator*(const Pair& a, const Pair& b) {
       return {Arithmetic::multiply(a.first, b.first), Arithmetic::multiply(a.second, b.second)};
     }
 
-    friend GROTHKIT_LANES Pair square(const Pair& a) {
+    friend GROTHKIT_DETAIL_LANES Pair square(const Pair& a) {
       return {Arithmetic::square(a.first), Arithmetic::square(a.second)};
     }
 
-    friend GROTHKIT_LANES Pair dot(const Pair& a, const Pair& b, const Pair& c, const Pair& d) {
+    friend GROTHKIT_DETAIL_LANES Pair dot(const Pair& a, const Pair& b, const Pair& c, const Pair& d) {
       if constexpr (Arithmetic::M::headroom >= 3) {
         return {Arithmetic::dot(a.first, b.first, c.first, d.first),
                 Arithmetic::dot(a.second, b.second, c.second, d.second)};
@@ -55,29 +55,29 @@ struct ScalarLanes {
   using Value = Pair;
 
   template <class At>
-  static GROTHKIT_LANES Pair load(At at) {
+  static GROTHKIT_DETAIL_LANES Pair load(At at) {
     return {at(0)->montgomery(), at(1)->montgomery()};
   }
 
   template <class At>
-  static GROTHKIT_LANES void store(const Pair& value, At at) {
+  static GROTHKIT_DETAIL_LANES void store(const Pair& value, At at) {
     *at(0) = F::from_montgomery_unchecked(value.first);
     *at(1) = F::from_montgomery_unchecked(value.second);
   }
 
   template <std::uint64_t Bound>
-  static GROTHKIT_LANES const Pair& reduced(const Pair& value) {
+  static GROTHKIT_DETAIL_LANES const Pair& reduced(const Pair& value) {
     return value;
   }
 
   template <unsigned Bits>
     requires(Bits == 0)
-  static GROTHKIT_LANES const Pair& shifted(const Pair& value) {
+  static GROTHKIT_DETAIL_LANES const Pair& shifted(const Pair& value) {
     return value;
   }
 
   /// a - b in the lanes whose flip is 0, and -a - b where it is -1. The flips are random, so it must not branch.
-  static GROTHKIT_LANES Pair signed_difference(const Pair& a, const std::int64_t* flips, const Pair& b) {
+  static GROTHKIT_DETAIL_LANES Pair signed_difference(const Pair& a, const std::int64_t* flips, const Pair& b) {
     const Pair both[] = {a, -a};
     return Pair{both[-flips[0]].first, both[-flips[1]].second} - b;
   }
