@@ -39,6 +39,8 @@ need_test_packages() {
   command -v mpicxx >/dev/null && command -v mpirun >/dev/null || missing+=(libopenmpi-dev openmpi-bin)
   need_program node nodejs
   need_program npm npm
+  need_program git git
+  need_program clang++-19 clang-19
   need_program /usr/bin/time time
 }
 

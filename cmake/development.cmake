@@ -49,12 +49,12 @@ endif()
 
 add_library(grothkit_warnings INTERFACE)
 set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
-target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
                                                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 # Always for nvcc: calling host code from a kernel is only a warning there, and the kernel then compiles to nothing.
 target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:--diag-error=20011,20013,20014,20015>")
 if(GROTHKIT_WERROR)
-  target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+  target_compile_options(grothkit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
                                                      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 

@@ -16,3 +16,8 @@ install(EXPORT grothkitTargets NAMESPACE grothkit:: DESTINATION ${config_folder}
 if(TARGET grothkit_cli)
   install(TARGETS grothkit_cli OPTIONAL) # the headers can be installed without building anything
 endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  include(CPack)
+endif()

@@ -5,6 +5,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 if(grothkit_with_cuda)
   add_library(grothkit_kernels STATIC kernels/bls12_381.cu kernels/bn254.cu)
   target_link_libraries(grothkit_kernels PUBLIC grothkit::cuda PRIVATE grothkit_warnings)
+  set_target_properties(grothkit_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON) # for the drop-in libraries
 else()
   add_library(grothkit_kernels INTERFACE)
 endif()
@@ -28,6 +29,8 @@ endif()
 set_target_properties(grothkit_cli PROPERTIES OUTPUT_NAME grothkit)
 target_compile_definitions(grothkit_cli PRIVATE GROTHKIT_CLI_CUDA=$<BOOL:${grothkit_with_cuda}>)
 target_link_libraries(grothkit_cli PRIVATE grothkit::io grothkit_kernels grothkit_warnings CLI11::CLI11)
+
+add_subdirectory(drop_in)
 
 add_executable(prove_circom prove_circom.cpp)
 target_link_libraries(prove_circom PRIVATE grothkit::io grothkit_warnings)

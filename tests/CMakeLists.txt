@@ -11,7 +11,7 @@ grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_tes
                       field/prime_field_test.cpp)
 grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
                       cpu/msm_test.cpp curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
-grothkit_source_group(grothkit_tests proofs cli/command_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
+grothkit_source_group(grothkit_tests proofs cli/command_test.cpp drop_in/drop_in_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
                       io/bellman_test.cpp io/large_files_test.cpp io/readers_test.cpp io/samples_test.cpp)
 grothkit_source_group(grothkit_tests circuits cluster/devices_test.cpp gadgets/gadgets_test.cpp groth16/memory_plan_test.cpp r1cs/matrix_test.cpp
                       r1cs/systems_test.cpp)
@@ -23,6 +23,13 @@ if(grothkit_with_cuda)
 endif()
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
 target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_kernels)
+
+enable_language(C)
+foreach(library rapidsnark supraseal_c2 supraseal_c2_curio)
+  string(REGEX MATCH "^[a-z]+" interface ${library})
+  add_executable(${library}_caller drop_in/${interface}_caller.c)
+  target_link_libraries(${library}_caller PRIVATE ${library} Threads::Threads grothkit_warnings)
+endforeach()
 
 # The engine's tests always run under ThreadSanitizer, which does not model the fences that Asio has.
 add_executable(grothkit_engine_tests)
@@ -45,13 +52,13 @@ function(add_project_test name label)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 1800)
 endfunction()
 
-foreach(part core field curve poly msm r1cs gadgets groth16 plan cuda io cluster cli)
+foreach(part core field curve poly msm r1cs gadgets groth16 plan cuda io cluster cli drop_in)
   add_project_test(${part} cpu grothkit_tests "[${part}]~[gpu]~[shared]~[mulx]~[ifma]")
 endforeach()
 foreach(instructions mulx ifma)
   add_project_test(${instructions} cpu grothkit_tests "[${instructions}]")
 endforeach()
-set(gpu_parts poly msm r1cs groth16 plan io cluster cli)
+set(gpu_parts poly msm r1cs groth16 plan io cluster cli drop_in)
 if(grothkit_with_cuda)
   list(APPEND gpu_parts field cuda)
 endif()
@@ -88,15 +95,5 @@ foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_cu
 endforeach()
 add_project_test(example.porep cpu bash tests/packaging/porep.sh $<TARGET_FILE:porep> cpu)
 add_project_test(example.porep.gpu gpu bash tests/packaging/porep.sh $<TARGET_FILE:porep> cuda)
-add_project_test(must_not_compile cpu ${CMAKE_COMMAND} -DCXX=${CMAKE_CXX_COMPILER} -DBINARY=${PROJECT_BINARY_DIR}
-                 -DINCLUDES=$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES> -P tests/packaging/must_not_compile.cmake)
-add_project_test(doc_code cpu ${CMAKE_COMMAND} -P tests/packaging/doc_code.cmake)
-add_project_test(layers cpu ${CMAKE_COMMAND} -P tests/packaging/layers.cmake)
-set(ways subdirectory)
-if(GROTHKIT_INSTALL)
-  list(APPEND ways installed)
-endif()
-foreach(way IN LISTS ways)
-  add_project_test(consumer.${way} cpu ${CMAKE_COMMAND} -DWAY=${way} -DSOURCE=${PROJECT_SOURCE_DIR} -DBINARY=${PROJECT_BINARY_DIR}
-                   -DCXX=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR} -P tests/packaging/consumer.cmake)
-endforeach()
+add_subdirectory(fuzz)
+add_subdirectory(packaging)

@@ -90,6 +90,7 @@ void prove(const ProveArguments& arguments);
 void setup(const SetupArguments& arguments);
 [[nodiscard]] bool verify(const std::string& key, const std::string& public_values, const std::string& proof);
 void export_verifying_key(const std::string& key, const std::string& output);
+void export_calldata(const std::string& public_values, const std::string& proof);
 void check(const std::string& r1cs, const std::string& witness);
 void info(const InfoArguments& arguments);
 void serve(const ServeArguments& arguments);

@@ -1,4 +1,4 @@
-// The commands that need no backend: verify, export-vk, check and info.
+// The commands that need no backend: verify, the exports, check and info.
 
 #include <fmt/core.h>
 
@@ -145,6 +145,14 @@ void export_verifying_key(const std::string& key, const std::string& output) {
                        BellmanVerifyingKey<typename Source::CurveType>::of(source.header()));
         file.commit();
       });
+}
+
+void export_calldata(const std::string& public_values, const std::string& proof) {
+  const InputFile file{proof};
+  with_curve_of(file, {FileKind::json, FileKind::bellman_proof}, [&]<class C>(C) {
+    const Proof<C> points = read_proof<C>(file);
+    fmt::print("{}\n", to_solidity_calldata(points, read_public_json<typename C::Fr>(public_values)));
+  });
 }
 
 void check(const std::string& r1cs, const std::string& witness) {

@@ -93,6 +93,11 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
            "Where to write it: JSON, or bellman's format for a bellman key unless it ends in .json");
   command->callback([&] { export_verifying_key(files.first, files.second); });
 
+  command = app.add_subcommand("export-calldata", "Print a proof as the arguments of a Solidity verifier");
+  add_file(*command, "PUBLIC", files.first, "The public values (JSON)");
+  add_file(*command, "PROOF", files.second, "The proof (JSON or bellman)");
+  command->callback([&] { export_calldata(files.first, files.second); });
+
   command = app.add_subcommand("check", "Check a witness against its circuit");
   add_file(*command, "R1CS", files.first, "The circuit (.r1cs)");
   add_file(*command, "WITNESS", files.second, "The witness (.wtns)");

@@ -3,12 +3,12 @@
 // Options that several subcommands share.
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cstddef>
 #include <optional>
 #include <string>
 
 #include "commands.hpp"
+#include "parse_size.hpp"
 
 namespace cli {
 
@@ -37,22 +37,11 @@ inline void add_timing_options(CLI::App& command, TimingArguments& timing) {
   command.add_option("--trace", timing.trace, "Write a Chrome trace, for ui.perfetto.dev")->type_name("FILE");
 }
 
-/// "15GiB", "1.5 MiB" or a number of bytes.
-inline std::size_t parse_size(const char* option, const std::string& text) {
-  double amount = 0;
-  const char* const end = text.data() + text.size();
-  const char* const rest = std::from_chars(text.data(), end, amount, std::chars_format::fixed).ptr;
-  const std::string_view unit = std::string_view{rest, end}.substr(rest != end && *rest == ' ' ? 1 : 0);
-  for (const char* known : {"", "KiB", "MiB", "GiB", "TiB"}) {
-    if ((unit == known || (unit == "B" && *known == 0)) && amount >= 1 && amount < 1e18)
-      return static_cast<std::size_t>(amount);
-    amount *= 1024;
-  }
-  throw CLI::ValidationError(option, "expected a size such as 15GiB, 1.5MiB or 4096");
-}
-
 inline void add_size(CLI::App& command, const char* name, std::optional<std::size_t>& size, const char* description) {
-  const auto set = [name, &size](const std::string& text) { size = parse_size(name, text); };
+  const auto set = [name, &size](const std::string& text) {
+    size = parse_size(text);
+    if (!size) throw CLI::ValidationError(name, std::string{"expected "} + size_examples);
+  };
   command.add_option_function<std::string>(name, set, description)->type_name("SIZE");
 }
 

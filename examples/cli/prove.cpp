@@ -8,25 +8,13 @@
 #include <vector>
 
 #include "backends.hpp"
+#include "brief_proofs.hpp"
 #include "curves.hpp"
 
 namespace cli {
 namespace {
 
 using namespace grothkit;
-
-/// Whether the CPU would finish a proof before CUDA has started and stopped. The rates are those of
-/// docs/performance.md, "Choosing a backend". Whoever names a device or its budget wants a GPU.
-template <PairingCurve C>
-bool is_brief(const KeyHeader<C>& key, bool mostly_bits, const ProveArguments& arguments, unsigned threads) {
-  constexpr double cuda_start_us = 500e3, us_per_row = 2.2, us_per_wire = 5.5;
-  const bool ifma = std::min(arguments.backend.instructions, available_instructions()) == Instructions::ifma;
-  const double slowdown = (ifma ? 1 : 2.8) * (sizeof(typename C::Fq) > 32 ? 1.7 : 1);
-  const double work = us_per_row * static_cast<double>(key.domain_size) +
-                      (mostly_bits ? 0 : us_per_wire * static_cast<double>(key.wires));
-  return arguments.backend.device == 0 && !arguments.memory_budget &&
-         work * slowdown < cuda_start_us * std::min(threads, default_thread_count());
-}
 
 template <KeySource Source>
 void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
@@ -91,8 +79,10 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     }
     run.timed("free key", [&] { prover.reset(); });
   };
+  const Cpu cpu{{.threads = arguments.backend.threads, .instructions = arguments.backend.instructions}};
+  const bool wants_gpu = arguments.backend.device != 0 || arguments.memory_budget;
   with_backend(run, arguments.backend, prove_on,
-               is_brief(key.header(), std::holds_alternative<Witness<Fr>>(witness), arguments, workers.threads()));
+               !wants_gpu && is_brief(key.header(), std::holds_alternative<Witness<Fr>>(witness), cpu));
 
   run.timed("write files", [&] {
     write_as_asked(*proof_file, arguments.proof, key.header(), proof);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <grothkit/core/timer_sinks.hpp>
 #include <grothkit/io/output_file.hpp>
 #include <grothkit/io/trace.hpp>
@@ -13,31 +12,6 @@
 #include "progress.hpp"
 
 namespace cli {
-namespace {
-
-namespace fs = std::filesystem;
-
-bool same_file(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  if (fs::exists(a, ignored)) return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
-  const fs::path full = fs::weakly_canonical(fs::absolute(a, ignored), ignored);
-  return !full.empty() && full == fs::weakly_canonical(fs::absolute(b, ignored), ignored);
-}
-
-}  // namespace
-
-void require_distinct(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
-  std::vector<std::string> taken = inputs;
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    for (const std::string& other : taken) {
-      if (!other.empty() && same_file(output, other))
-        throw grothkit::InputError(
-            fmt::format("the output {} is the same file as {}; choose another path", output, other));
-    }
-    taken.push_back(output);
-  }
-}
 
 struct Run::State {
   struct CloseFile {

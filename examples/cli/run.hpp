@@ -4,14 +4,11 @@
 #include <grothkit/core/timer.hpp>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "commands.hpp"
+#include "distinct_paths.hpp"
 
 namespace cli {
-
-/// Throws `InputError` if an output path is also an input or another output. Empty paths are left out.
-void require_distinct(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
 
 /// The timings and the progress line of one command.
 class Run {

@@ -118,3 +118,19 @@ TEST_CASE("every tuning gives the same sum", "[cuda][gpu]") {
     }
   });
 }
+
+TEST_CASE("a staged upload arrives whole, from pageable and from pinned memory", "[cuda][gpu]") {
+  test::on_gpu([](const auto& backend) {
+    std::vector<std::uint64_t> values(70_MiB / 8 + 3);
+    std::iota(values.begin(), values.end(), 1);
+    const auto arrives = [&](std::span<const std::uint64_t> from) {
+      auto buffer = backend.template allocate<std::uint64_t>(from.size());
+      backend.template zero<std::uint64_t>(buffer);
+      backend.template upload_staged<std::uint64_t>(from, buffer);
+      return std::ranges::equal(to_host(backend, buffer), from);
+    };
+    CHECK((arrives(values) && arrives(std::span{values}.first(5)) && arrives({})));
+    const ScopedPin pin{values};
+    CHECK(arrives(values));
+  });
+}

@@ -33,6 +33,8 @@ async function exchange(zkey, witness) {
   assert(await snarkjs.groth16.verify(theirKey, theirs.publicSignals, theirs.proof), "snarkjs cannot use the key");
   fs.writeFileSync(proof, JSON.stringify(theirs.proof));
   assert.strictEqual(grothkit("verify", vk, inputs, proof), "valid\n");
+  const calldata = await snarkjs.groth16.exportSolidityCallData(theirs.proof, theirs.publicSignals);
+  assert.strictEqual(grothkit("export-calldata", inputs, proof), `${calldata}\n`);
 }
 
 async function exportedCircuit() {

@@ -27,28 +27,6 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 }  // namespace
 
-TEST_CASE("a file cut at any offset is refused", "[io]") {
-  for (const auto& [name, load] :
-       {std::pair{"circuit.r1cs", &load_r1cs}, {"witness.wtns", &load_wtns}, {"circuit.zkey", &load_zkey}}) {
-    const std::string whole = sample(std::string{"multiplier/"} + name);
-    for (std::size_t size = 0; size < whole.size(); ++size) REQUIRE_THROWS_AS(load(whole.substr(0, size)), InputError);
-  }
-}
-
-TEST_CASE("a changed byte gives an error or a file that loads", "[io]") {
-  for (const auto& [name, load] :
-       {std::pair{"circuit.r1cs", &load_r1cs}, {"witness.wtns", &load_wtns}, {"circuit.zkey", &load_zkey}}) {
-    const std::string whole = sample(std::string{"multiplier/"} + name);
-    std::size_t refused = 0;
-    for (std::size_t at = 0; at < whole.size(); ++at) {
-      std::string changed = whole;
-      changed[at] = static_cast<char>(~changed[at]);
-      refused += test::error_of<InputError>([&, read = load] { read(changed); }).empty() ? 0U : 1U;  // others escape
-    }
-    CHECK(refused > whole.size() / 4);
-  }
-}
-
 TEST_CASE("values, indices and counts out of range are named", "[io]") {
   const std::string r1cs = sample("multiplier/circuit.r1cs"), wtns = sample("multiplier/witness.wtns");
   const std::string zkey = sample("multiplier/circuit.zkey");

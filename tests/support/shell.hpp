@@ -26,7 +26,11 @@ class Shell {
 
   /// `before` is shell text that goes in front of the command.
   Outcome run(const std::string& arguments, const std::string& before = "") const {
-    const auto program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "grothkit";
+    return run_program("grothkit", arguments, before);
+  }
+
+  Outcome run_program(const std::string& name, const std::string& arguments, const std::string& before = "") const {
+    const auto program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
     const std::string line =
         fmt::format("cd '{}' && {} '{}' {} >'{}' 2>'{}'", (folder_ / ".").string(), before, program.string(), arguments,
                     (logs_ / "out").string(), (logs_ / "err").string());

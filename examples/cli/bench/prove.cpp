@@ -142,7 +142,9 @@ void time_porep(const Bench& bench, const B& backend, unsigned log_size) {
     full.absorb(plain);
     return full.public_values();
   };
-  proofs.time("assignment", full, fill, [&] { return (3 * full.a.size() + full.aux.size()) * sizeof(Fr); });
+  const auto bytes = [&] { return (3 * plain.a.size() + plain.aux.size()) * sizeof(Fr); };
+  proofs.time("assignment", full, fill, bytes);
+  if constexpr (!std::is_same_v<B, Cpu>) proofs.time("pageable assignment", plain, refill(plain, plain), bytes);
 }
 
 }  // namespace

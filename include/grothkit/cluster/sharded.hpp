@@ -122,9 +122,8 @@ class Prover<C, Sharded<B>> {
     return prove_witness(witness, options);
   }
 
-  template <class Allocator, class Storage>
-  Proof<C> prove(const ProvingAssignment<Fr, Allocator, Storage>& assignment,
-                 const ProveOptions<Fr>& options = {}) const {
+  template <AssignmentOf<Fr> Assignment>
+  Proof<C> prove(const Assignment& assignment, const ProveOptions<Fr>& options = {}) const {
     Started started;
     backend_.ranks().together([&] { started = start(assignment, options.is_classic()); });
     try {
@@ -158,8 +157,8 @@ class Prover<C, Sharded<B>> {
     });
   }
 
-  template <class Allocator, class Storage>
-  Started start(const ProvingAssignment<Fr, Allocator, Storage>& assignment, bool classic = false) const {
+  template <AssignmentOf<Fr> Assignment>
+  Started start(const Assignment& assignment, bool classic = false) const {
     return each<Started>([&](std::size_t i) { return parts_[i]->start(assignment, classic); });
   }
 

@@ -101,7 +101,7 @@ class Cpu {
   template <class T>
   void upload_async(std::span<const T> from, Span<T> to) const {
     detail::require_same_size(from.size(), to.size(), "a copy");
-    std::copy(from.begin(), from.end(), to.begin());
+    detail::parallel_copy(workers_, from, to);
   }
 
   template <class T>

@@ -107,6 +107,23 @@ class Cuda {
     queue().copy(to.data(), from.data(), from.size_bytes(), cudaMemcpyHostToDevice);
   }
 
+  /// The same, but a large array in pageable memory goes through pinned chunks that all threads fill, which is several
+  /// times as fast as the driver's own staging. That waits for the work that is queued.
+  template <class T>
+  void upload_staged(std::span<const T> from, Span<T> to) const {
+    cudaPointerAttributes memory{};
+    const bool large = from.size_bytes() >= 8_MiB;
+    if (large) {
+      const detail::DeviceScope scope{device()};
+      check_cuda(cudaPointerGetAttributes(&memory, from.data()), "asking whether memory is pinned");
+    }
+    if (!large || memory.type != cudaMemoryTypeUnregistered) return upload_async(from, to);
+    detail::require_same_size(from.size(), to.size(), "a copy");
+    fill(to, [&](std::size_t offset, std::span<T> chunk) {
+      detail::parallel_copy(workers(), from.subspan(offset, chunk.size()), chunk);
+    });
+  }
+
   /// A copy in a new buffer, made beside the work that is queued and not after it. It is done on return.
   template <class T>
   Buffer<T> upload_aside(std::span<const T> from) const {

@@ -123,9 +123,8 @@ class PreparedKey {
 
   /// Checks an assignment's shape and queues the upload of its variables. Like `evaluations`, it may go on reading a
   /// pinned assignment until the backend has been waited for.
-  template <class Allocator, class Storage>
-  UploadedAssignment<Fr, B> upload(const B& backend,
-                                   const ProvingAssignment<Fr, Allocator, Storage>& assignment) const {
+  template <AssignmentOf<Fr> Assignment>
+  UploadedAssignment<Fr, B> upload(const B& backend, const Assignment& assignment) const {
     require_fitting(assignment);
     const ScopedTimer timer{backend, "upload variables"};
     UploadedAssignment<Fr, B> uploaded;
@@ -141,8 +140,8 @@ class PreparedKey {
   }
 
   /// What `evaluate` would compute, uploaded from an assignment.
-  template <class Allocator, class Storage>
-  Evaluations<Fr, B> evaluations(const B& backend, const ProvingAssignment<Fr, Allocator, Storage>& assignment) const {
+  template <AssignmentOf<Fr> Assignment>
+  Evaluations<Fr, B> evaluations(const B& backend, const Assignment& assignment) const {
     require_fitting(assignment);
     const ScopedTimer timer{backend, "upload constraints"};
     const std::size_t size = header_.domain_size;
@@ -214,8 +213,15 @@ class PreparedKey {
     auto buffer = backend.template allocate<Fr>(size);
     const SpanOf<B, Fr> all = buffer;
     const std::size_t used = first.size() + second.size();
-    backend.template upload_async<Fr>(first, all.first(first.size()));
-    backend.template upload_async<Fr>(second, all.subspan(first.size(), second.size()));
+    const auto place = [&](std::span<const Fr> from, SpanOf<B, Fr> to) {
+      if constexpr (requires { backend.template upload_staged<Fr>(from, to); }) {
+        backend.template upload_staged<Fr>(from, to);
+      } else {
+        backend.template upload_async<Fr>(from, to);
+      }
+    };
+    place(first, all.first(first.size()));
+    place(second, all.subspan(first.size(), second.size()));
     backend.template zero<Fr>(all.subspan(used, size - used));
     return buffer;
   }

@@ -113,9 +113,8 @@ class Prover {
   }
 
   /// From the constraints' values, so the key needs no matrices.
-  template <class Allocator, class Storage>
-  Proof<C> prove(const ProvingAssignment<Fr, Allocator, Storage>& assignment,
-                 const ProveOptions<Fr>& options = {}) const {
+  template <AssignmentOf<Fr> Assignment>
+  Proof<C> prove(const Assignment& assignment, const ProveOptions<Fr>& options = {}) const {
     const ScopedTimer timer{backend_.timeline(), "prove"};
     try {
       return finish(start(assignment, options.is_classic()), 0, options);
@@ -152,8 +151,8 @@ class Prover {
   }
 
   /// A pinned assignment must stay unchanged until the backend has been waited for.
-  template <class Allocator, class Storage>
-  Started start(const ProvingAssignment<Fr, Allocator, Storage>& assignment, bool classic = false) const {
+  template <AssignmentOf<Fr> Assignment>
+  Started start(const Assignment& assignment, bool classic = false) const {
     const detail::WaitOnError<B> guard{backend_};
     const std::unique_lock turn = take_turn();
     Started started = nothing_started(classic);

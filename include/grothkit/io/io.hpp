@@ -3,6 +3,7 @@
 // Every file format. The JSON ones need nlohmann/json; the headers of the others need only fmt.
 
 #include <grothkit/io/bellman.hpp>
+#include <grothkit/io/calldata.hpp>
 #include <grothkit/io/compiled_circuit.hpp>
 #include <grothkit/io/file_curve.hpp>
 #include <grothkit/io/file_kind.hpp>

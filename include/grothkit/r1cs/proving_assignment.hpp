@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <grothkit/core/bitmap.hpp>
 #include <grothkit/core/host_memory.hpp>
+#include <grothkit/r1cs/assignment_view.hpp>
 #include <grothkit/r1cs/constraint_system.hpp>
 #include <grothkit/r1cs/detail/term_sum.hpp>
 #include <memory>
@@ -116,16 +117,7 @@ class ProvingAssignment {
   }
 
   /// Throws `InputError` unless the members agree, for callers who fill them by hand.
-  void validate() const {
-    if (inputs.empty() || inputs[0] != F::one())
-      throw InputError("the first input of an assignment must be the constant 1");
-    if (b.size() != a.size() || c.size() != a.size())
-      throw InputError(fmt::format("the assignment's a, b and c have {}, {} and {} values; they must agree", a.size(),
-                                   b.size(), c.size()));
-    if (b_input_density.size() != inputs.size() || a_aux_density.size() != aux.size() ||
-        b_aux_density.size() != aux.size())
-      throw InputError("the assignment's density bitmaps must have one bit for each of their variables");
-  }
+  void validate() const { detail::validate_assignment(*this); }
 
  private:
   const F& stored(Variable variable) const {

@@ -1,0 +1,72 @@
+#include <cstring>
+#include <grothkit/core/error.hpp>
+#include <vector>
+
+#include "parsers.hpp"
+#include "support/test.hpp"
+
+namespace {
+
+struct SampleFile {
+  const char *parser, *name;
+};
+
+constexpr SampleFile samples[] = {
+    {"r1cs", "bn254/multiplier/circuit.r1cs"}, {"wtns", "bn254/multiplier/witness.wtns"},
+    {"zkey", "bn254/multiplier/circuit.zkey"}, {"compiled", "formats/compiled-circuit-1.gkcc"},
+    {"bellman", "bellman/multiplier.params"},  {"bellman", "bellman/multiplier.vk"},
+    {"bellman", "bellman/multiplier.proof"},   {"json", "bn254/multiplier/proof.json"},
+    {"json", "bn254/multiplier/public.json"},  {"json", "bls12-381/multiplier/verification_key.json"}};
+
+/// Empty if it is refused, which must name the file. The bytes get a block of their own, whose ends the sanitizer
+/// guards.
+std::optional<std::string> read(const SampleFile& sample, const std::string& text) {
+  const std::vector<char> bytes(text.begin(), text.end());
+  try {
+    return fuzz::meaning(sample.parser, {bytes.data(), bytes.size()});
+  } catch (const grothkit::InputError& error) {
+    CAPTURE(error.what());
+    REQUIRE(std::string_view{error.what()}.starts_with("sample: "));
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a file cut at any offset is refused, unless what is left is a whole file", "[damage]") {
+  const std::string bellman_key = test::read_file(test::own_data("bellman/multiplier.vk"));
+  for (const SampleFile& sample : samples) {
+    const std::string whole = test::read_file(test::own_data(sample.name));
+    const auto expected = read(sample, whole);
+    REQUIRE(expected);
+    for (std::size_t size = 0; size < whole.size(); ++size) {
+      CAPTURE(sample.name, size);
+      const std::string part = whole.substr(0, size);  // bellman's parameters begin with their verifying key
+      const auto found = read(sample, part);
+      REQUIRE((!found || found == expected || part == bellman_key));
+    }
+  }
+}
+
+TEST_CASE("a file with changed bytes is refused, or gives values in range", "[damage]") {
+  auto random = test::generator();
+  for (const SampleFile& sample : samples) {
+    const std::string whole = test::read_file(test::own_data(sample.name));
+    const auto expected = read(sample, whole);
+    std::size_t refused = 0;
+    for (int round = 0; round < 400; ++round) {
+      std::string changed = whole;
+      // Counts and sizes lie mostly at the front, and go wrong at their extremes.
+      const std::size_t at = random() % (round % 2 == 0 ? whole.size() : std::min<std::size_t>(whole.size(), 128));
+      const std::uint64_t words[] = {0, 1, 0x7fffffff, 0x80000000, ~std::uint64_t{0}, random()};
+      const std::uint64_t word = words[random() % std::size(words)];
+      const std::size_t count = std::min(std::size_t{1} << random() % 4, whole.size() - at);
+      std::memcpy(&changed[at], &word, count);
+      CAPTURE(sample.name, at, word, count);
+      const auto found = read(sample, changed);
+      refused += found ? 0U : 1U;
+      if (found && sample.parser == std::string_view{"compiled"}) REQUIRE(found == expected);  // it has a checksum
+    }
+    CHECK(refused > 40);
+  }
+}

@@ -1,0 +1,130 @@
+#include "parsers.hpp"
+
+#include <algorithm>
+#include <grothkit/curves/bls12_381.hpp>
+#include <grothkit/curves/bn254.hpp>
+#include <grothkit/io/io.hpp>
+#include <stdexcept>
+
+namespace fuzz {
+namespace {
+
+using namespace grothkit;
+
+class Meaning {
+ public:
+  std::string text;
+
+  void add(std::size_t count) { text += fmt::format("{};", count); }
+
+  template <Prime F>
+  void add(const F& value) {
+    expect(value.is_canonical());
+    text.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+
+  template <Group G>
+  void add(const Affine<G>& point) {
+    expect(point.x.is_canonical() && point.y.is_canonical() && point.on_curve());
+    text.append(reinterpret_cast<const char*>(&point), sizeof point);
+  }
+
+  template <class T>
+  void add(const std::vector<T>& values) {
+    add(values.size());
+    for (const T& value : values) add(value);
+  }
+
+  template <Prime F>
+  void add(const SparseMatrix<F>& matrix, std::size_t wires) {
+    for (std::size_t row = 0; row < matrix.rows(); ++row) {
+      add(matrix.row(row).size());
+      for (const MatrixTerm& term : matrix.row(row)) {
+        expect(term.wire < wires);
+        add_all(std::size_t{term.wire}, matrix.coefficient(term));
+      }
+    }
+  }
+
+  template <Prime F>
+  void add(const R1cs<F>& r1cs) {
+    expect(r1cs.public_count < r1cs.wires && r1cs.a.rows() == r1cs.b.rows() && r1cs.a.rows() == r1cs.c.rows());
+    add_all(r1cs.wires, r1cs.public_count);
+    for (const auto* matrix : {&r1cs.a, &r1cs.b, &r1cs.c}) add(*matrix, r1cs.wires);
+  }
+
+  template <class C>
+  void add(const Proof<C>& proof) {
+    add_all(proof.a, proof.b, proof.c);
+  }
+
+  template <class C>
+  void add(const VerifyingKey<C>& key) {
+    add_all(key.alpha, key.beta, key.gamma, key.delta, key.ic);
+  }
+
+  template <KeySource Source>
+  void add_key(const Source& key) {
+    using C = typename Source::CurveType;
+    const KeyHeader<C>& header = key.header();
+    add_all(header.verifying_key, header.beta_g1, header.delta_g1, header.wires, header.domain_size);
+    const auto matrices = key.matrices();
+    for (const auto* matrix : {&matrices.a, &matrices.b}) {
+      expect(matrix->rows() <= header.domain_size);
+      add(*matrix, header.wires);
+    }
+    for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h}) {
+      detail::for_key_chunks(key, Workers{1}, list, [&](std::size_t /*offset*/, auto points) {
+        for (const auto& point : points) add(point);
+      });
+    }
+  }
+
+  static void expect(bool holds) {
+    if (!holds) throw std::logic_error("a reader let a bad value through");
+  }
+
+ private:
+  template <class... T>
+  void add_all(const T&... values) {
+    (add(values), ...);
+  }
+};
+
+}  // namespace
+
+std::string meaning(std::string_view parser, std::string_view bytes) {
+  using Fr = Bn254::Fr;
+  const InputFile file = InputFile::from_memory(bytes, "sample");
+  Meaning out;
+  if (parser == "r1cs") {
+    out.add(read_r1cs<Fr>(file));
+  } else if (parser == "wtns") {
+    const std::vector<Fr> values = read_wtns<Fr>(file);
+    out.add(values);
+    Meaning::expect(read_packed_wtns<Fr>(file, 0).unpack() == values);
+  } else if (parser == "zkey") {
+    out.add_key(open_zkey<Bn254>(file));
+  } else if (parser == "compiled") {
+    visit_curve_of<Bn254, Bls12_381>(
+        file, [&]<class C>(C) { out.add(CompiledCircuit{file}.r1cs<typename C::Fr>(Workers{1})); });
+  } else if (parser == "bellman") {
+    const FileKind kind = file_kind(file);
+    if (kind == FileKind::bellman_proof) {
+      out.add(read_bellman_proof<Bls12_381>(file));
+    } else if (kind == FileKind::bellman_verifying_key) {
+      out.add(read_bellman_verifying_key<Bls12_381>(file));
+    } else {
+      out.add_key(open_bellman_parameters<Bls12_381>(file));
+    }
+  } else if (const JsonKind kind = json_kind(file); kind == JsonKind::public_values) {
+    out.add(read_public_json<Fr>(file));
+  } else {
+    visit_curve_of<Bn254, Bls12_381>(file, [&]<class C>(C) {
+      kind == JsonKind::proof ? out.add(read_proof_json<C>(file)) : out.add(read_verifying_key_json<C>(file));
+    });
+  }
+  return out.text;
+}
+
+}  // namespace fuzz

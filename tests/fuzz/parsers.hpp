@@ -1,0 +1,15 @@
+#pragma once
+
+// Every reader behind one signature, for the property tests and for libFuzzer.
+
+#include <string>
+#include <string_view>
+
+namespace fuzz {
+
+/// `parser` is r1cs, wtns, zkey, compiled, bellman or json. Returns all that it reads from the bytes, written out
+/// again. It throws `InputError` for a file that it refuses, and `std::logic_error` if it has let through a value that
+/// is out of range or off its curve.
+std::string meaning(std::string_view parser, std::string_view bytes);
+
+}  // namespace fuzz

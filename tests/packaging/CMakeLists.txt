@@ -1,0 +1,62 @@
+# How the library behaves in other people's builds.
+
+function(add_script_test name script)
+  add_project_test(${name} cpu ${CMAKE_COMMAND} ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+endfunction()
+
+add_script_test(must_not_compile must_not_compile -DCXX=${CMAKE_CXX_COMPILER} -DBINARY=${PROJECT_BINARY_DIR}
+                -DINCLUDES=$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+add_script_test(doc_code doc_code)
+add_script_test(layers layers)
+
+function(add_consumer_test way name compiler nvcc)
+  add_script_test(consumer.${way}.${name} consumer -DWAY=${way} -DCXX=${compiler} -DNVCC=${nvcc} -DSOURCE=${PROJECT_SOURCE_DIR}
+                  -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}.${name} -DGENERATOR=${CMAKE_GENERATOR})
+endfunction()
+
+# With CUDA the two compilers take turns, since each such test compiles kernels.
+set(hosts ${CMAKE_CXX_COMPILER} clang++-19)
+foreach(way subdirectory fetched installed archive plain)
+  add_consumer_test(${way} default ${CMAKE_CXX_COMPILER} "")
+  add_consumer_test(${way} clang clang++-19 "")
+  if(grothkit_with_cuda)
+    list(GET hosts 0 host)
+    list(REVERSE hosts)
+    add_consumer_test(${way} cuda ${host} ${CMAKE_CUDA_COMPILER})
+  endif()
+endforeach()
+
+add_executable(grothkit_whole whole/main.cpp whole/second.cpp)
+target_compile_options(grothkit_whole PRIVATE -O0)
+target_compile_definitions(grothkit_whole PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
+target_include_directories(grothkit_whole PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(grothkit_whole PRIVATE grothkit::io grothkit::pipeline grothkit_warnings)
+set(without nothing)
+if(grothkit_with_cuda)
+  target_sources(grothkit_whole PRIVATE whole/third.cu whole/fourth.cu)
+  target_link_libraries(grothkit_whole PRIVATE grothkit::cuda)
+else()
+  string(APPEND without "|cuda/")
+endif()
+if(TARGET grothkit::mpi)
+  target_link_libraries(grothkit_whole PRIVATE grothkit::mpi)
+else()
+  string(APPEND without "|cluster/mpi")
+endif()
+file(GLOB_RECURSE lines RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+list(FILTER lines EXCLUDE REGEX "grothkit/(${without})")
+list(TRANSFORM lines REPLACE ".+" "#include <\\0>\n")
+string(CONCAT lines ${lines})
+file(CONFIGURE OUTPUT all_headers.hpp
+     CONTENT "#pragma once\n${lines}#ifdef __CUDACC__\n#include <grothkit/cuda/instantiate.cuh>\n#endif\n")
+add_project_test(whole cpu grothkit_whole)
+
+set(includes "$<TARGET_PROPERTY:grothkit_whole,INCLUDE_DIRECTORIES>")
+set(defines "$<TARGET_PROPERTY:grothkit_whole,COMPILE_DEFINITIONS>")
+set(and "$<SEMICOLON>")
+add_test(NAME headers WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND ${CMAKE_COMMAND} -DWITHOUT=${without}
+                 "-DCOMPILE=${CMAKE_CXX_COMPILER}${and}-std=c++20${and}-I$<JOIN:${includes},${and}-I>${and}-D$<JOIN:${defines},${and}-D>"
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/headers.cmake)
+set_tests_properties(headers PROPERTIES LABELS cpu TIMEOUT 1800 COST 200)

@@ -1,0 +1,27 @@
+# Every header compiles alone with the command COMPILE, and defines nothing outside grothkit:: and GROTHKIT_.
+# Those that match the expression WITHOUT need what this build lacks.
+cmake_minimum_required(VERSION 3.22)
+
+file(GLOB_RECURSE headers include/grothkit/*.hpp include/grothkit/*.cuh)
+if(NOT headers)
+  message(FATAL_ERROR "no headers were found; run this from the project's root")
+endif()
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(REGEX MATCHALL "# *define [A-Za-z_0-9]+" macros "${text}")
+  list(FILTER macros EXCLUDE REGEX "define GROTHKIT_")
+  # What is left once the namespaces, the preprocessor's lines and the comments are gone.
+  string(REGEX REPLACE "\nnamespace grothkit.*\n}  // namespace grothkit[a-z:]*" "" outside "\n${text}")
+  string(REPLACE "\\\n" "" outside "${outside}")
+  string(REGEX REPLACE "\n(#|//)[^\n]*" "" outside "${outside}")
+  string(STRIP "${outside}" outside)
+  if(macros OR NOT outside STREQUAL "")
+    message(SEND_ERROR "${header} leaks: ${macros} ${outside}")
+  endif()
+  if(NOT header MATCHES "\\.cuh$|grothkit/(${WITHOUT})")
+    execute_process(COMMAND ${COMPILE} -fsyntax-only -include ${header} -x c++ /dev/null RESULT_VARIABLE status)
+    if(status)
+      message(SEND_ERROR "${header} does not compile alone")
+    endif()
+  endif()
+endforeach()

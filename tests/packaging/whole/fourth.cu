@@ -1,0 +1,3 @@
+#include "part.hpp"
+
+bool fourth_part() { return computes(); }

@@ -1,0 +1,14 @@
+#include "part.hpp"
+
+bool second_part();
+bool third_part();
+bool fourth_part();
+
+int main() try {
+#if GROTHKIT_TEST_CUDA
+  if (!third_part() || !fourth_part()) return 1;
+#endif
+  return computes() && second_part() ? 0 : 1;
+} catch (...) {
+  return 2;
+}

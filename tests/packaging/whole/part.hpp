@@ -1,0 +1,20 @@
+#pragma once
+
+// Four files include every header and use both curves. They link only if no header defines anything twice.
+
+#include "all_headers.hpp"
+
+namespace {
+
+template <class C>
+bool computes_on_curve() {
+  using Fr = typename C::Fr;
+  std::vector<Fr> values{5, -3};
+  grothkit::ntt(grothkit::Cpu{}, grothkit::Domain<Fr>{2}, values);
+  const auto point = (grothkit::G1<C>::generator() * values[1]).to_affine();
+  return grothkit::to_json(values) == "[\n \"2\",\n \"8\"\n]" && grothkit::in_subgroup(point);
+}
+
+bool computes() { return computes_on_curve<grothkit::Bn254>() && computes_on_curve<grothkit::Bls12_381>(); }
+
+}  // namespace

@@ -1,0 +1,3 @@
+#include "part.hpp"
+
+bool second_part() { return computes(); }

@@ -1,0 +1,3 @@
+#include "part.hpp"
+
+bool third_part() { return computes(); }
