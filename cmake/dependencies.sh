@@ -40,6 +40,7 @@ need_test_packages() {
   need_program node nodejs
   need_program npm npm
   need_program git git
+  [[ $(uname -m) != x86_64 ]] || need_program qemu-x86_64 qemu-user
   need_program clang++-19 clang-19
   need_program /usr/bin/time time
 }

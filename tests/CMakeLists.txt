@@ -15,7 +15,8 @@ grothkit_source_group(grothkit_tests proofs cli/command_test.cpp drop_in/drop_in
                       io/bellman_test.cpp io/large_files_test.cpp io/readers_test.cpp io/samples_test.cpp)
 grothkit_source_group(grothkit_tests circuits cluster/devices_test.cpp gadgets/gadgets_test.cpp groth16/memory_plan_test.cpp r1cs/matrix_test.cpp
                       r1cs/systems_test.cpp)
-grothkit_source_group(grothkit_tests others cpu/buckets_test.cpp curve/custom_curve_test.cpp msm/layout_test.cpp msm/other_curves_test.cpp)
+grothkit_source_group(grothkit_tests others cpu/buckets_test.cpp curve/custom_curve_test.cpp curve/other_families_test.cpp
+                      msm/layout_test.cpp msm/other_curves_test.cpp)
 if(grothkit_with_cuda)
   grothkit_source_group(grothkit_tests primitives cuda/backend_test.cpp field/device_test.cpp)
   target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu support/faults.cpp)
@@ -83,6 +84,7 @@ endforeach()
 add_project_test(example.cluster cpu bash tests/cluster/mpirun.sh 3 ${programs}/cluster cpu)
 add_project_test(example.cluster.gpu gpu bash tests/cluster/mpirun.sh 2 ${programs}/cluster cuda)
 
+add_project_test(older_processors cpu bash tests/cpu/older_processors.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>
                  $<TARGET_FILE:sha256_preimage>)

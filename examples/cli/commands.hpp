@@ -14,7 +14,7 @@ struct BackendArguments {
   std::string kind = "auto";
   int device = 0;
   unsigned threads = 0;
-  grothkit::Instructions instructions = grothkit::Instructions::ifma;
+  std::optional<grothkit::Instructions> instructions{};
   bool xyzz_only = false;
 };
 

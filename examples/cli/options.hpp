@@ -26,7 +26,9 @@ inline void add_backend_options(CLI::App& command, BackendArguments& backend, bo
     using enum grothkit::Instructions;
     backend.instructions = name == name_of(portable) ? portable : name == name_of(mulx) ? mulx : ifma;
   };
-  command.add_option_function<std::string>("--instructions", limit, "The most that the CPU's MSM and NTT may use")
+  command
+      .add_option_function<std::string>("--instructions", limit,
+                                        "A limit for the CPU's bucket additions and butterflies")
       ->check(CLI::IsMember({"portable", "mulx", "ifma"}));
 }
 

@@ -78,7 +78,7 @@ TEMPLATE_TEST_CASE("a Miller loop vouches for exactly the points of G2", "[curve
     const G1<C> p[] = {G1<C>::generator() * typename C::Fr{3}, G1<C>::generator() * typename C::Fr{5}};
     const G2Affine<C> q[] = {G2Affine<C>::generator(), points[i].to_affine()};
     const detail::AffineMiller<C> both{p, q};
-    CHECK((PreparedG2<C>{q[1]}.is_vouched_for() == (i < 2) && both.vouches() == (i < 2)));
+    CHECK((PreparedG2<C>{q[1]}.known_in_subgroup() == (i < 2) && both.vouches() == (i < 2)));
     if (i < 2)
       CHECK(final_exponentiation(both.value()) ==
             pairing<C>(p[0].to_affine(), q[0]) * pairing<C>(p[1].to_affine(), q[1]));

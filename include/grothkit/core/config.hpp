@@ -2,6 +2,11 @@
 
 #define GROTHKIT_VERSION "0.1.0"
 
+// Define GROTHKIT_NO_ASSEMBLY, in every file of a program, to keep the host's arithmetic to plain C++.
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(GROTHKIT_NO_ASSEMBLY)
+#define GROTHKIT_DETAIL_X86
+#endif
+
 /// Marks a function that runs on both the host and the device.
 #ifdef __CUDACC__
 #define GROTHKIT_HD __host__ __device__

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <grothkit/core/config.hpp>
 #include <grothkit/core/detail/control_groups.hpp>
 #include <string_view>
 #include <thread>
@@ -27,7 +28,7 @@ constexpr std::string_view name_of(Instructions instructions) {
 
 /// The best that this processor and its operating system allow.
 inline Instructions available_instructions() {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+#ifdef GROTHKIT_DETAIL_X86
   static const Instructions best = [] {
     const auto ask = [](unsigned leaf) {
       struct {

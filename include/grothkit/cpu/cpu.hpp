@@ -16,6 +16,7 @@
 #include <grothkit/r1cs/backend_matrix.hpp>
 #include <grothkit/r1cs/density.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -27,8 +28,8 @@ struct CpuOptions {
   /// How many threads work at once, the caller's included; 0 means `default_thread_count()`.
   unsigned threads = 0;
   Timeline* timeline = nullptr;
-  /// The most that the MSM and the NTT may use. They never use more than the processor has.
-  Instructions instructions = Instructions::ifma;
+  /// A limit for bucket additions and butterflies. They never use more than the processor has.
+  std::optional<Instructions> instructions{};
 };
 
 /// The backend that computes on the host. Each call is done when it returns. Safe to use from many threads.
@@ -209,7 +210,7 @@ class Cpu {
   Cpu(const CpuOptions& options, Workers workers)
       : workers_(std::move(workers)),
         timeline_(options.timeline),
-        instructions_(std::min(options.instructions, available_instructions())) {}
+        instructions_(std::min(options.instructions.value_or(available_instructions()), available_instructions())) {}
 
   template <class F, class Value>
   void generate(std::span<F> out, Value value) const {

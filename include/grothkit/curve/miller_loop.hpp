@@ -149,7 +149,7 @@ class PreparedG2 {
   }
 
   /// True only if the point, which must be on the twist, is in the subgroup. If it is false, ask `in_subgroup`.
-  bool is_vouched_for() const noexcept { return vouched_; }
+  bool known_in_subgroup() const noexcept { return vouched_; }
 
  private:
   friend Fq12<C> miller_loop<C>(std::span<const PairingTerm<C>> terms);

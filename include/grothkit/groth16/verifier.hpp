@@ -52,7 +52,7 @@ class Verifier {
     };
     if (workers.threads() == 1) {
       const PreparedG2<C> b{proof.b};
-      if (!b.is_vouched_for() || !is_sound_but_for_b(proof)) validate_points(proof, "the proof");
+      if (!b.known_in_subgroup() || !is_sound_but_for_b(proof)) validate_points(proof, "the proof");
       const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(), {proof.c, &minus_delta_}};
       return final_exponentiation(miller_loop<C>(terms)) == alpha_beta_;
     }
@@ -65,7 +65,7 @@ class Verifier {
         [&] {
           const PreparedG2<C> b{proof.b};
           parts[0] = loop({proof.a, &b});
-          sound_b = b.is_vouched_for();
+          sound_b = b.known_in_subgroup();
         },
         [&] { parts[1] = loop(inputs_term()); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
         [&] { sound_rest = is_sound_but_for_b(proof); });

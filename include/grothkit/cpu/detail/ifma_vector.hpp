@@ -3,9 +3,10 @@
 // The few AVX-512 instructions that the compilers' vector types have no operator for. They are written as assembly
 // because <immintrin.h> is slow to compile and, in GCC 12, draws false warnings in its users.
 
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-
 #include <cstdint>
+#include <grothkit/core/config.hpp>
+
+#ifdef GROTHKIT_DETAIL_X86
 
 #define GROTHKIT_DETAIL_IFMA __attribute__((target("avx512f,avx512ifma")))
 

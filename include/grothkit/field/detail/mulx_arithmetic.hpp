@@ -19,7 +19,7 @@ concept MulxField = requires { typename MulxArithmetic<Spec>::Int; };
 
 }  // namespace grothkit::detail
 
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+#ifdef GROTHKIT_DETAIL_X86
 
 namespace grothkit::detail {
 
