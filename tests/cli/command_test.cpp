@@ -183,9 +183,9 @@ TEST_CASE("the command prints budgets that it accepts", "[cli]") {
   const auto info = [&](std::size_t budget) {
     return shell.run(fmt::format("info circuit.zkey --memory-budget {}", budget));
   };
-  const std::string roomy = shell.run("info circuit.zkey").out;
-  CHECK_CONTAINS(roomy, " bytes), may use up to 260.");
-  const std::size_t needed = bytes_after(roomy, "device memory: needs"),
+  const Outcome roomy = shell.run("info circuit.zkey");
+  CHECK_CONTAINS(roomy.out, " bytes), may use up to 260.");
+  const std::size_t needed = bytes_after(roomy.out, "device memory: needs"),
                     least = bytes_after(info(1).err, "needs at least");
   CHECK((least <= needed && needed < 128_KiB));
   CHECK_CONTAINS(info(needed).out, "H resident, matrices resident");
@@ -222,7 +222,7 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
       {"pipeline --log-size 2,6 --jobs 2 --partitions 3 --batch 4 --batch-wait 1 --summary --job-trace jobs.json", 2},
       {"pipeline --log-size 5 --no-overlap --batch 3 --curve bls12-381", 1},
       {"prove --log-size 2,6 --precompute 2", 2}};
-  if (!std::is_same_v<B, Cpu>) runs.emplace_back("prove --circuit porep --assignment --memory-budget 16MiB", 2);
+  if (!std::is_same_v<B, Cpu>) runs.emplace_back("prove --circuit porep --assignment --memory-budget 16MiB", 3);
   if (!std::is_same_v<B, Cpu>) runs.emplace_back("pipeline --circuit porep --device 0,0 --memory-budget 1GiB", 1);
   if (std::is_same_v<B, Cpu>) runs.emplace_back("synth --log-size 15", 18);
   if (!std::is_same_v<B, Cpu>) runs.emplace_back("transfer --size 3MiB", 4);

@@ -3,20 +3,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
+#define CHECK(condition) ((condition) ? (void)0 : fail("this does not hold: " #condition "\n"))
 
-static inline void fail(const char* file, int line, const char* condition) {
-  (void)fprintf(stderr, "%s:%d: %s does not hold\n", file, line, condition);
+static inline _Noreturn void fail(const char* message) {
+  (void)fputs(message, stderr);
   exit(1);
 }
 
-/* A file's bytes and then a NUL. They stay until the program ends. */
+/* A file's bytes and then a NUL, aligned to 16 bytes. They stay until the program ends. */
 static inline void* load(const char* path, size_t* size) {
+  static _Alignas(16) char arena[1 << 20];
+  static size_t used;
+  char* const bytes = arena + used;
   FILE* const file = fopen(path, "rb");
-  CHECK(file != NULL && fseek(file, 0, SEEK_END) == 0);
-  const size_t length = (size_t)ftell(file);
-  char* const bytes = calloc(length + 1, 1);
-  CHECK(bytes != NULL && fseek(file, 0, SEEK_SET) == 0 && fread(bytes, 1, length, file) == length && fclose(file) == 0);
+  CHECK(file != NULL);
+  const size_t length = fread(bytes, 1, sizeof arena - used - 1, file);
+  CHECK(feof(file) && fclose(file) == 0);
+  used += length / 16 * 16 + 16;
   if (size != NULL) *size = length;
   return bytes;
 }

@@ -10,7 +10,7 @@ static char proof[810], inputs[86], message[200];
 static unsigned long long proof_size, inputs_size;
 
 static int prove(void* prover, const void* wtns, size_t size, size_t proof_room, size_t inputs_room) {
-  memset(proof, 'x', sizeof proof);
+  for (size_t i = 0; i < sizeof proof; ++i) proof[i] = 'x';
   proof_size = proof_room;
   inputs_size = inputs_room;
   return groth16_prover_prove(prover, wtns, size, proof, &proof_size, inputs, &inputs_size, message, sizeof message);
@@ -41,7 +41,7 @@ int main(void) {
   CHECK(groth16_prover_create_zkey_file(&prover, "absent", message, sizeof message) == PROVER_ERROR);
   CHECK(prover == NULL && strstr(message, "absent"));
   CHECK(groth16_prover_create(&prover, zkey, zkey_size, message, sizeof message) == PROVER_OK);
-  memset(zkey, 0, zkey_size);
+  for (size_t i = 0; i < zkey_size; ++i) zkey[i] = 0;
   CHECK(prove(prover, wtns, size, 10, 86) == PROVER_ERROR_SHORT_BUFFER && proof[0] == 'x');
   CHECK(prove(prover, wtns, size, 810, 6) == PROVER_ERROR_SHORT_BUFFER && proof_size == 810 && inputs_size == 7);
   CHECK(prove(prover, wtns, size, 810, 7) == PROVER_OK && verify(key, inputs) == VERIFIER_VALID_PROOF);

@@ -31,7 +31,7 @@ static SuprasealError prove(size_t key, SuprasealSrs* handle, SuprasealProof* pr
 #endif
 
 static void succeeds(SuprasealError error) {
-  if (error.message != NULL) (void)fprintf(stderr, "%s\n", error.message);
+  if (error.message != NULL) fail(error.message);
   CHECK(error.code == 0 && error.message == NULL);
 }
 

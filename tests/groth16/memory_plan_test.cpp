@@ -431,29 +431,40 @@ TEST_CASE("any one allocation may fail, and nothing leaks", "[plan][gpu]") {
   });
 }
 
+template <class Prove>
+static void check_flat_over_200(const Cuda& backend, Prove prove) {
+  auto random = test::generator();
+  const auto instance = test::random_instance<Bn254::Fr>(1 << 16, random);
+  {
+    const Prover prover{backend, setup<Bn254>(backend, instance.r1cs)};
+    const auto memory_after = [&](int proofs) {
+      for (int i = 0; i < proofs; ++i) prove(prover, instance.witness);
+      backend.synchronize();
+      return backend.memory();
+    };
+    const DeviceMemory warm = memory_after(3), halfway = memory_after(100), last = memory_after(100);
+    CAPTURE(halfway.in_use, halfway.held);
+    CHECK(warm.in_use > 16_MiB);
+    CHECK(last.in_use == warm.in_use);
+    CHECK(last.held == warm.held);
+  }
+  backend.synchronize();
+  CHECK(backend.memory().held == 0);
+}
+
 TEST_CASE("device memory is flat over 200 proofs, and is returned", "[plan][gpu]") {
   test::on_gpu([](const Cuda& backend) {
-    auto random = test::generator();
-    const auto instance = test::random_instance<Bn254::Fr>(1 << 16, random);
-    {
-      const Prover prover{backend, setup<Bn254>(backend, instance.r1cs)};
-      const auto prove_both_ways = [&](std::size_t uploads) {
-        prover.prove(instance.witness);
-        std::vector<UploadedWitness<Bn254, Cuda>> uploaded;
-        while (uploaded.size() < uploads) uploaded.push_back(prover.upload(instance.witness));
-        const auto started = prover.start(std::move(uploaded));
-        for (std::size_t i = 0; i < uploads; ++i) prover.finish(started, i);
-      };
-      // The uploads' pool may reuse a block only once it sees that the proof's stream has freed it, so it gets a spare.
-      for (const std::size_t uploads : {2U, 1U, 1U, 1U}) prove_both_ways(uploads);
-      backend.synchronize();
-      const DeviceMemory warm = backend.memory();
-      for (int i = 0; i < 100; ++i) prove_both_ways(1);
-      backend.synchronize();
-      CHECK((backend.memory().in_use == warm.in_use && backend.memory().held == warm.held && warm.in_use > 16_MiB));
-    }
-    backend.synchronize();
-    CHECK(backend.memory().held == 0);
+    check_flat_over_200(backend, [](const auto& prover, const auto& witness) { prover.prove(witness); });
+  });
+}
+
+TEST_CASE("device memory is flat over 200 proofs in stages, and is returned", "[plan][gpu]") {
+  test::on_gpu([](const Cuda& backend) {
+    check_flat_over_200(backend, [](const auto& prover, const auto& witness) {
+      std::vector<UploadedWitness<Bn254, Cuda>> uploaded;
+      uploaded.push_back(prover.upload(witness));
+      prover.finish(prover.start(std::move(uploaded)));
+    });
   });
 }
 #endif

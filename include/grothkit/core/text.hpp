@@ -30,5 +30,7 @@ inline std::string excerpt(std::string_view text) {
 }  // namespace grothkit::detail
 
 namespace grothkit {
+
 using detail::printable;
-}
+
+}  // namespace grothkit

@@ -3,6 +3,7 @@
 // What passes between `Prover::upload`, `start` and `finish`.
 
 #include <cstddef>
+#include <grothkit/groth16/assemble.hpp>
 #include <grothkit/groth16/detail/list_sums.hpp>
 #include <grothkit/groth16/prepared_key.hpp>
 #include <grothkit/r1cs/backend_witness.hpp>

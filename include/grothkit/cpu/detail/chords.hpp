@@ -16,7 +16,7 @@ namespace grothkit::detail {
 template <class L, class C>
 struct CoordinateLanes : L {
   template <class X>
-  static GROTHKIT_DETAIL_LANES const X& norm(const X& x) {
+  static GROTHKIT_DETAIL_LANES X norm(const X& x) {
     return x;
   }
 

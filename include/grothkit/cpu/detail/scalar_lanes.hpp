@@ -66,13 +66,13 @@ struct ScalarLanes {
   }
 
   template <std::uint64_t Bound>
-  static GROTHKIT_DETAIL_LANES const Pair& reduced(const Pair& value) {
+  static GROTHKIT_DETAIL_LANES Pair reduced(const Pair& value) {
     return value;
   }
 
   template <unsigned Bits>
     requires(Bits == 0)
-  static GROTHKIT_DETAIL_LANES const Pair& shifted(const Pair& value) {
+  static GROTHKIT_DETAIL_LANES Pair shifted(const Pair& value) {
     return value;
   }
 

@@ -360,7 +360,8 @@ class Scheduler : public SlotBook {
   std::size_t synthesizing_ = 0, checking_ = 0;
   std::optional<std::chrono::nanoseconds> wake_;
   boost::asio::thread_pool synthesizers_{options_.synthesis_threads + 1};  // one thread is for urgent tasks alone
-  boost::asio::steady_timer timer_{finishers_};
+  // With the pool's own executor: nvcc cannot compile its conversion to `any_io_executor` in Boost 1.81.
+  boost::asio::steady_timer::rebind_executor<boost::asio::thread_pool::executor_type>::other timer_{finishers_};
 };
 
 }  // namespace grothkit::detail
