@@ -6,8 +6,8 @@
 
 #include "parsers.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     fuzz::meaning(GROTHKIT_FUZZ_PARSER, {reinterpret_cast<const char*>(data), size});
   } catch (const grothkit::InputError&) {
