@@ -24,12 +24,16 @@ struct NttTile {
 
   template <class Values>
   GROTHKIT_INLINE Words load(const Values& values, unsigned slot) const {
-    return words_of(pass.load(values, tile, slot));
+    const std::size_t i = pass.position(tile, slot);
+    const F value = values.get(i);
+    return words_of(pass.scales_input ? value * scale(i, Upward) : value);
   }
 
   template <class Values>
   GROTHKIT_INLINE void store(const Values& values, unsigned slot, const Words& value) const {
-    pass.store(values, tile, slot, element_of(pass.last ? reduced(value) : value));
+    const F element = element_of(pass.last ? reduced(value) : value);
+    const std::size_t i = pass.position(tile, slot);
+    values.set(i, pass.scales_output ? element * scale(i, !Upward) : element);
   }
 
   /// `Stages` stages from `step` on, for group number `group` of 2^Stages elements. `slots` has `get` and `set`.
@@ -61,13 +65,21 @@ struct NttTile {
   static GROTHKIT_INLINE Words words_of(const F& value) { return Arithmetic::split(value.montgomery()); }
   static GROTHKIT_INLINE F element_of(const Words& x) { return F::from_montgomery_unchecked(Arithmetic::join(x)); }
 
+  GROTHKIT_INLINE F scale(std::size_t position, bool reversed) const {
+    return pass.scale.at(reversed ? reverse_bits(position, pass.scale.log_size) : position);
+  }
+
+  GROTHKIT_INLINE F twiddle_of(std::size_t block) const {
+    return pass.inverse ? -F{pass.twiddles[mirrored(block)]} : pass.twiddles[block];
+  }
+
   /// The butterflies of x[i] and x[Half + i].
   template <unsigned Half>
   GROTHKIT_INLINE void stage(Words* x, std::size_t block) const {
     GROTHKIT_UNROLL
     for (unsigned i = 0; Upward && i < Half; ++i) sum_and_difference(x[i], x[Half + i]);
     if (block != 0) {
-      const Words twiddle = words_of(pass.twiddle(block));
+      const Words twiddle = words_of(twiddle_of(block));
       GROTHKIT_UNROLL
       for (unsigned i = Half; i < 2 * Half; ++i) x[i] = product(twiddle, x[i]);
     } else {

@@ -91,23 +91,6 @@ struct NttPass {
   GROTHKIT_INLINE unsigned tile_size() const { return 1U << (stages + column_bits); }
   GROTHKIT_INLINE std::size_t tiles() const { return std::size_t{1} << (scale.log_size - stages - column_bits); }
 
-  template <class Values>
-  GROTHKIT_INLINE F load(const Values& values, std::size_t tile, unsigned slot) const {
-    const std::size_t i = position(tile, slot);
-    const F value = values.get(i);
-    return scales_input ? value * scale.at(upward ? reverse_bits(i, scale.log_size) : i) : value;
-  }
-
-  template <class Values>
-  GROTHKIT_INLINE void store(const Values& values, std::size_t tile, unsigned slot, const F& value) const {
-    const std::size_t i = position(tile, slot);
-    values.set(i, scales_output ? value * scale.at(upward ? i : reverse_bits(i, scale.log_size)) : value);
-  }
-
-  GROTHKIT_INLINE F twiddle(std::size_t block) const {
-    return inverse ? -F{twiddles[mirrored(block)]} : twiddles[block];
-  }
-
   /// The bits of the tile and those of the slot do not overlap.
   GROTHKIT_INLINE std::size_t position(std::size_t tile, unsigned slot) const {
     const unsigned middle_bits = low - column_bits;
