@@ -32,6 +32,8 @@ target_link_libraries(grothkit_cli PRIVATE grothkit::io grothkit_kernels grothki
 
 add_subdirectory(drop_in)
 
+add_executable(own_backend own_backend/main.cpp)
+target_link_libraries(own_backend PRIVATE grothkit::grothkit grothkit_warnings)
 add_executable(prove_circom prove_circom.cpp)
 target_link_libraries(prove_circom PRIVATE grothkit::io grothkit_warnings)
 

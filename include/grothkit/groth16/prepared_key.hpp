@@ -177,7 +177,12 @@ class PreparedKey {
   template <class Matrices>
   void load_matrices(const B& backend, const Matrices& matrices, KeyOptions options, const LoadHooks& hooks) {
     if (!options.memory_budget) options.memory_budget = backend.available_memory();
-    plan_ = plan_memory(header_, matrices, options, msm_costs(backend));
+    if constexpr (detail::CopyingBackend<B, G1Group<C>>) {
+      plan_ = plan_memory(header_, matrices, options, msm_costs(backend));
+    } else {
+      options.copies = std::min(options.copies, 1U);
+      plan_ = plan_memory(header_, matrices, options);
+    }
     if (hooks.on_plan) hooks.on_plan(plan_);
     a_matrix_ = {backend, matrices.a, plan_.matrix_chunk};
     b_matrix_ = {backend, matrices.b, plan_.matrix_chunk};

@@ -21,6 +21,13 @@ struct PrepareOptions {
 
 namespace detail {
 
+/// `Cpu`, `Cuda` and the backends that derive from them. No other is ever given bases with copies.
+template <class B, class G>
+concept CopyingBackend = requires(const B& backend, const ShiftedCopiesJob<G>& job) {
+  run_shifted_copies(backend, job);
+  msm_costs(backend);
+};
+
 /// How many copies of `size` bases are worth storing, up to `most`. Any limit from the result to `most` gives the same.
 inline unsigned useful_copies(unsigned scalar_bits, std::size_t size, const MsmCosts& costs, unsigned most) {
   const auto cost = [&](unsigned copies) {
@@ -42,7 +49,7 @@ class PreparedBases {
  public:
   /// Throws `ResourceError` if not even the bases themselves fit the budget.
   template <ArrayFor<B> Bases>
-    requires std::same_as<ElementOf<Bases>, Affine<G>>
+    requires std::same_as<ElementOf<Bases>, Affine<G>> && detail::CopyingBackend<B, G>
   PreparedBases(const B& backend, const Bases& bases, const PrepareOptions& options = {})
       : size_(bases.size()), copies_(best_copies(backend, options)) {
     const detail::Resident<B, Affine<G>> resident{backend, bases};

@@ -22,7 +22,8 @@ class BaseList {
 
   /// `produce(offset, chunk)` writes the points, with offsets from `begin`.
   template <class Produce>
-  BaseList(const B& backend, std::size_t begin, std::size_t end, Placement placement, unsigned copies, Produce produce)
+  BaseList(const B& backend, std::size_t begin, std::size_t end, Placement placement, [[maybe_unused]] unsigned copies,
+           Produce produce)
       : begin_(begin), end_(end), placement_(placement) {
     const std::size_t size = end - begin;
     if (placement == Placement::streamed) {
@@ -32,9 +33,11 @@ class BaseList {
     }
     resident_ = backend.template allocate<Affine<G>>(size);
     backend.template fill<Affine<G>>(resident_, produce);
-    if (placement != Placement::precomputed) return;
-    prepared_.emplace(backend, resident_, PrepareOptions{.copies = copies});
-    resident_ = {};
+    if constexpr (CopyingBackend<B, G>) {
+      if (placement != Placement::precomputed) return;
+      prepared_.emplace(backend, resident_, PrepareOptions{.copies = copies});
+      resident_ = {};
+    }
   }
 
   std::pair<std::size_t, std::size_t> range() const noexcept { return {begin_, end_}; }
