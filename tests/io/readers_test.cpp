@@ -1,4 +1,7 @@
+#include <sys/wait.h>
+
 #include <algorithm>
+#include <csignal>
 #include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 #include <regex>
@@ -91,6 +94,10 @@ TEST_CASE("JSON reads the same however it was saved", "[io]") {
     CAPTURE(text);
     CHECK(to_json(read_proof_json<Bn254>(in_memory(text))) == clean);
   }
+  for (const char* name : {"bn254", "BN-254", "bn256", "altbn128"})
+    CHECK(to_json(read_proof_json<Bn254>(in_memory(replaced(clean, "bn128", name)))) == clean);
+  const std::string huge(400, '9'), extras = fmt::format(R"({{"a\\": {0}, "\" {0} ": [-{0},{0}],)", huge);
+  CHECK(to_json(read_proof_json<Bn254>(in_memory(extras + clean.substr(1)))) == clean);
   CHECK(read_public_json<Bn254::Fr>(in_memory("null")).empty());
   CHECK(read_public_json<Bn254::Fr>(in_memory("[18446744073709551617]")) == std::vector{pow(Bn254::Fr{2}, 64) + 1});
 
@@ -103,6 +110,8 @@ TEST_CASE("JSON reads the same however it was saved", "[io]") {
 TEST_CASE("JSON that is wrong says where", "[io]") {
   const auto values = [](const std::string& text) { return read_public_json<Bn254::Fr>(in_memory(text)); };
   CHECK_ERROR(InputError, "public value 1 is not below", values("[0, " + Bn254::Fr::modulus.to_string() + "]"));
+  for (const std::size_t digits : {308U, 309U, 100000U})
+    CHECK_ERROR(InputError, "public value 0 is not below", values("[" + std::string(digits, '9') + "]"));
   for (const char* text : {"[-1]", "[1.0]", "[1e3]", "[\"\"]", "[\"12 \"]"})
     CHECK_ERROR(InputError, "must be a whole number", values(text));
   CHECK_ERROR(InputError, "must be a number but is array", values("[[1]]"));
@@ -145,4 +154,20 @@ TEST_CASE("an output file appears whole or not at all", "[io]") {
   CHECK(folder.entries() == 2);
   CHECK_ERROR(InputError, "No such file", OutputFile{folder / "missing/out"});
   CHECK_ERROR(InputError, "Is a directory", OutputFile{folder / "."});
+}
+
+TEST_CASE("a kill during a write leaves the earlier file", "[io]") {
+  const test::ScratchFolder folder;
+  test::write_file(folder / "out", "earlier");
+  const pid_t child = ::fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    OutputFile file{folder / "out"};
+    file.write(std::string(3_MiB, 'x'));  // more than it buffers
+    (void)std::raise(SIGKILL);
+  }
+  int status = 0;
+  REQUIRE(::waitpid(child, &status, 0) == child);
+  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+  CHECK(test::read_file(folder / "out") == "earlier");
 }

@@ -34,7 +34,7 @@ inline std::string snarkjs_curve_name(std::string_view name) {
     if (c >= 'A' && c <= 'Z') plain += static_cast<char>(c - 'A' + 'a');
     if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) plain += c;
   }
-  return plain == "bn254" || plain == "altbn128" ? "bn128" : plain;
+  return plain == "bn254" || plain == "bn256" || plain == "altbn128" ? "bn128" : plain;
 }
 
 /// A parsed file, with readers that name the place of what is wrong.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/io/file_kind.hpp>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ class ExactJsonBuilder {
  public:
   using Json = nlohmann::json;
   static constexpr std::size_t deepest = 64;
+  /// A value takes about 64 bytes here, however short its text. A verifying key reaches `longest_json` first.
+  static constexpr std::size_t most_values = std::size_t{1} << 23;
 
   ExactJsonBuilder(const InputFile& file, Json& root) : file_(file), next_(&root) {}
 
@@ -47,6 +50,7 @@ class ExactJsonBuilder {
 
  private:
   bool add(Json value) {
+    if (++values_ > most_values) file_.fail(fmt::format("its JSON has more than {} values", most_values));
     if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
     *next_ = std::move(value);
     return true;
@@ -67,6 +71,7 @@ class ExactJsonBuilder {
   const InputFile& file_;
   Json* next_;
   std::vector<Json*> open_;
+  std::size_t values_ = 0;
 };
 
 /// Turns UTF-16, as a PowerShell redirect writes it, into UTF-8. Other text comes back as it is.
@@ -87,6 +92,26 @@ inline std::string as_utf8(std::string text) {
   return result;
 }
 
+/// The parser refuses a number beyond the range of a double, so bare integers that long become strings first.
+inline std::string with_long_integers_quoted(std::string_view text) {
+  constexpr std::size_t longest = std::numeric_limits<double>::max_exponent10;
+  std::string result;
+  result.reserve(text.size());
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+    if (text[at] == '"') {
+      for (end = at + 1; end < text.size() && text[end] != '"'; ++end) end += text[end] == '\\' ? 1U : 0U;
+      ++end;
+    } else {
+      end = std::max(text.find_first_of("\",:[]{} \t\r\n", at), at + 1);
+    }
+    const std::string_view token = text.substr(at, end - at), digits = token.substr(token[0] == '-' ? 1 : 0);
+    const bool quote =
+        digits.size() > longest && digits[0] != '0' && digits.find_first_not_of("0123456789") == digits.npos;
+    result.append(quote, '"').append(token).append(quote, '"');
+  }
+  return result;
+}
+
 /// Enough for a verifying key with half a million public values.
 inline constexpr std::size_t longest_json = 256_MiB;
 
@@ -96,7 +121,7 @@ inline nlohmann::json parse_json(const InputFile& file, std::string_view expecte
   if (file.size() > longest_json)
     file.fail(
         fmt::format("it has {}, and JSON files may have {}", format_bytes(file.size()), format_bytes(longest_json)));
-  const std::string text = as_utf8(file.head(file.size()));
+  const std::string text = with_long_integers_quoted(as_utf8(file.head(file.size())));
   if (text.find('\0') != std::string::npos)
     file.fail("it is not valid JSON: it holds a zero byte");  // the parser stops there
   nlohmann::json root;
