@@ -40,7 +40,8 @@ void with_backend(Run& run, const BackendArguments& arguments, Work work, [[mayb
   const char* no_cuda = brief ? "starting CUDA would take longer" : "no CUDA device was found";
   if (arguments.kind == "cuda" ||
       (automatic && !brief && run.timed("look for a GPU", grothkit::cuda_device_count) > 0)) {
-    grothkit::CudaOptions options{.device = arguments.device, .threads = arguments.threads, .timeline = run.timeline()};
+    grothkit::CudaOptions options{
+        .device = arguments.device.value_or(0), .threads = arguments.threads, .timeline = run.timeline()};
     if (arguments.xyzz_only) options.tuning.affine_slice = ~0U;
     return run_on<grothkit::Cuda>(run, options, automatic ? "" : nullptr, work);
   }

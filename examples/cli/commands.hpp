@@ -12,7 +12,7 @@ enum ExitStatus : int { success = 0, rejected = 1, bad_input = 2, failure = 3 };
 
 struct BackendArguments {
   std::string kind = "auto";
-  int device = 0;
+  std::optional<int> device{};
   unsigned threads = 0;
   std::optional<grothkit::Instructions> instructions{};
   bool xyzz_only = false;

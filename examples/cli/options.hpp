@@ -17,9 +17,7 @@ inline void add_backend_options(CLI::App& command, BackendArguments& backend, bo
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
       ->capture_default_str();
   if (one_device)
-    command.add_option("--device", backend.device, "Which CUDA device")
-        ->check(CLI::Range(0, 1023))
-        ->capture_default_str();
+    command.add_option("--device", backend.device, "Which CUDA device (default: 0)")->check(CLI::Range(0, 1023));
   command.add_option("--threads", backend.threads, "Host threads (default: all that the process may use)")
       ->check(CLI::Range(1, 4096));
   const auto limit = [&backend](const std::string& name) {

@@ -79,10 +79,11 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     }
     run.timed("free key", [&] { prover.reset(); });
   };
-  const Cpu cpu{{.threads = arguments.backend.threads, .instructions = arguments.backend.instructions}};
-  const bool wants_gpu = arguments.backend.device != 0 || arguments.memory_budget;
+  const OneProof once{{.threads = arguments.backend.threads, .instructions = arguments.backend.instructions},
+                      arguments.backend.device,
+                      arguments.memory_budget};
   with_backend(run, arguments.backend, prove_on,
-               !wants_gpu && is_brief(key.header(), std::holds_alternative<Witness<Fr>>(witness), cpu));
+               once.keeps_to_cpu(key.header(), std::holds_alternative<Witness<Fr>>(witness)));
 
   run.timed("write files", [&] {
     write_as_asked(*proof_file, arguments.proof, key.header(), proof);

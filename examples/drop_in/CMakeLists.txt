@@ -34,3 +34,7 @@ foreach(name supraseal_c2 supraseal_c2_curio)
   target_link_libraries(${name} PRIVATE supraseal_keys)
 endforeach()
 target_compile_definitions(supraseal_c2_curio PUBLIC GROTHKIT_SUPRASEAL_CURIO)
+
+add_executable(supraseal_benchmark supraseal/benchmark.cpp)
+hide_symbols(supraseal_benchmark)
+target_link_libraries(supraseal_benchmark PRIVATE supraseal_c2)

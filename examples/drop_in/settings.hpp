@@ -55,8 +55,6 @@ struct Settings {
             read("GROTHKIT_MEMORY_BUDGET", cli::size_examples, cli::parse_size)};
   }
 
-  grothkit::Cpu cpu() const { return grothkit::Cpu{{.threads = threads}}; }
-
   bool uses_cuda() const {
 #if GROTHKIT_EXAMPLE_CUDA
     return backend == "cuda" || (backend == "auto" && grothkit::cuda_device_count() > 0);
@@ -73,7 +71,7 @@ struct Settings {
 #if GROTHKIT_EXAMPLE_CUDA
     if (cuda) return make(grothkit::Cuda{{.device = device.value_or(0), .threads = threads}});
 #endif
-    return make(cpu());
+    return make(grothkit::Cpu{{.threads = threads}});
   }
 };
 

@@ -123,3 +123,11 @@ TEST_CASE("rapidsnark's programs take its arguments and give its verdicts", "[dr
     reports("prover", proving, 1, name, fmt::format("GROTHKIT_{}=1x", name));
   CHECK(shell.read("p.json") == proof);
 }
+
+BACKEND_TEST_CASE(supraseal_partition, "the porep circuit proves through supraseal-c2's interface", "[drop_in]") {
+  const test::Shell shell;
+  const test::Outcome outcome = shell.run_program("supraseal_benchmark", "16 keys", backend_variable(backend));
+  CAPTURE(outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK_CONTAINS(outcome.out, "call 4: ");
+}

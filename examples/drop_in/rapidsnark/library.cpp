@@ -108,8 +108,8 @@ struct Request {
   int answer_once(const Zkey<Bn254>& key) const {
     return answer(key.header().wires, [&](const InputFile& file) {
       Settings settings = Settings::from_environment();
-      if (settings.backend == "auto" && !settings.device && !settings.memory_budget &&
-          cli::is_brief(key.header(), is_mostly_bits_wtns<Fr>(file), settings.cpu()))
+      const cli::OneProof once{{.threads = settings.threads}, settings.device, settings.memory_budget};
+      if (settings.backend == "auto" && once.keeps_to_cpu(key.header(), is_mostly_bits_wtns<Fr>(file)))
         settings.backend = "cpu";
       return Handle{key, settings}.prove(file);
     });
