@@ -11,10 +11,12 @@ grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_tes
                       field/prime_field_test.cpp)
 grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
                       cpu/msm_test.cpp curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
-grothkit_source_group(grothkit_tests proofs cli/command_test.cpp drop_in/drop_in_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
+grothkit_source_group(grothkit_tests proofs cli/command_test.cpp cli/files_test.cpp drop_in/drop_in_test.cpp
+                      groth16/caller_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
                       io/bellman_test.cpp io/large_files_test.cpp io/readers_test.cpp io/samples_test.cpp)
-grothkit_source_group(grothkit_tests circuits cluster/devices_test.cpp gadgets/gadgets_test.cpp groth16/memory_plan_test.cpp r1cs/matrix_test.cpp
-                      r1cs/systems_test.cpp)
+grothkit_source_group(grothkit_tests circuits cluster/devices_test.cpp gadgets/gadgets_test.cpp gadgets/porep_test.cpp
+                      groth16/device_memory_test.cpp groth16/memory_plan_test.cpp groth16/packed_witness_test.cpp
+                      r1cs/matrix_test.cpp r1cs/systems_test.cpp)
 grothkit_source_group(grothkit_tests others cpu/buckets_test.cpp curve/custom_curve_test.cpp curve/other_families_test.cpp
                       msm/layout_test.cpp msm/other_curves_test.cpp)
 if(grothkit_with_cuda)
@@ -84,6 +86,15 @@ endforeach()
 add_project_test(example.cluster cpu bash tests/cluster/mpirun.sh 3 ${programs}/cluster cpu)
 add_project_test(example.cluster.gpu gpu bash tests/cluster/mpirun.sh 2 ${programs}/cluster cuda)
 
+if(grothkit_with_cuda)
+  add_executable(grothkit_simulated_tests cuda/compiled_architecture.cu)
+  grothkit_source_group(grothkit_simulated_tests simulated cuda/simulated_runtime.cpp cuda/two_devices_test.cpp)
+  target_compile_options(grothkit_simulated_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  target_link_options(grothkit_simulated_tests PRIVATE LINKER:--allow-multiple-definition)
+  target_link_libraries(grothkit_simulated_tests PRIVATE grothkit_test_main grothkit_kernels)
+  add_project_test(two_devices cpu grothkit_simulated_tests)
+endif()
+
 add_project_test(older_processors cpu bash tests/cpu/older_processors.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>
@@ -91,6 +102,8 @@ add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}
 
 add_project_test(example.compare_provers cpu bash tests/interop/compare.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>)
 add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)
+add_project_test(getting_started cpu bash tests/packaging/getting_started.sh ${programs})
+add_project_test(example.own_backend cpu own_backend)
 foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve engine)
   add_project_test(example.${example} cpu ${example} cpu)
   add_project_test(example.${example}.gpu gpu ${example} cuda)

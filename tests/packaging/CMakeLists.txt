@@ -9,6 +9,8 @@ add_script_test(must_not_compile must_not_compile -DCXX=${CMAKE_CXX_COMPILER} -D
                 -DINCLUDES=$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 add_script_test(doc_code doc_code)
 add_script_test(layers layers)
+add_script_test(components components -DBINARY=${PROJECT_BINARY_DIR} -DCC=${CMAKE_C_COMPILER} -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
+                -DWORK=${CMAKE_CURRENT_BINARY_DIR}/components)
 
 function(add_consumer_test way name compiler nvcc)
   add_script_test(consumer.${way}.${name} consumer -DWAY=${way} -DCXX=${compiler} -DNVCC=${nvcc} -DSOURCE=${PROJECT_SOURCE_DIR}

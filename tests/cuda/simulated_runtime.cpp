@@ -1,0 +1,294 @@
+// The program is linked so that these definitions win over the runtime's own.
+
+#include "simulated_runtime.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <grothkit/core/sizes.hpp>
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace {
+
+using namespace grothkit;
+
+constexpr std::size_t device_bytes = 8_GiB;
+thread_local int current = 0;
+
+struct Block {
+  const void* pool;
+  std::size_t bytes;
+};
+
+/// The device of each stream, event or pool. A handle is never used twice, so a stale one is always noticed.
+using Handles = std::map<const void*, int>;
+
+struct State {
+  std::mutex mutex;
+  test::SimulatedRuntime seen;
+  Handles streams, events, pools;
+  std::map<const void*, Block> blocks;
+  std::set<const void*> pinned;
+  std::uintptr_t last_handle = 4096;
+
+  void require(bool holds, const char* call, const char* fault) {
+    if (!holds) seen.faults.push_back(fmt::format("{}: {}", call, fault));
+  }
+
+  void touch(int device) { ++seen.calls.at(static_cast<std::size_t>(device)); }
+
+  template <class Handle>
+  void create(Handles& all, Handle* handle, int device) {
+    *handle = reinterpret_cast<Handle>(++last_handle);  // NOLINT(performance-no-int-to-ptr): never dereferenced
+    all[*handle] = device;
+    touch(device);
+  }
+
+  int device_of(const Handles& all, const void* handle, const char* call) {
+    const auto found = all.find(handle);
+    require(found != all.end(), call, "the default stream, or a handle that was destroyed");
+    return found != all.end() ? found->second : current;
+  }
+
+  void destroy(Handles& all, const void* handle, const char* call) {
+    device_of(all, handle, call);
+    all.erase(handle);
+  }
+
+  void queue(cudaStream_t stream, const char* call) {
+    require(device_of(streams, stream, call) == current, call, "the stream is not the current device's");
+    touch(current);
+  }
+
+  std::size_t bytes_in(const void* pool) const {
+    std::size_t bytes = 0;
+    for (const auto& [memory, block] : blocks) bytes += pool == nullptr || block.pool == pool ? block.bytes : 0;
+    return bytes;
+  }
+};
+
+cudaError_t with_state(const std::function<void(State&)>& work) {
+  static State state;
+  const std::lock_guard lock{state.mutex};
+  work(state);
+  return cudaSuccess;
+}
+
+cudaError_t queue(cudaStream_t stream, const char* call) {
+  return with_state([&](State& state) { state.queue(stream, call); });
+}
+
+cudaError_t launch(cudaStream_t stream) {
+  with_state([](State& state) { ++state.seen.launches; });
+  return queue(stream, "a launch");
+}
+
+cudaError_t ask_current_device() {
+  return with_state([](State& state) { state.touch(current); });
+}
+
+}  // namespace
+
+test::SimulatedRuntime test::simulated_runtime() {
+  SimulatedRuntime seen;
+  with_state([&](const State& state) {
+    seen = state.seen;
+    seen.live = {state.streams.size(), state.events.size(), state.pools.size(), state.bytes_in(nullptr),
+                 state.pinned.size()};
+  });
+  return seen;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the runtime's names
+extern "C" {
+
+cudaError_t cudaGetLastError() { return cudaSuccess; }
+cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 2;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = current;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  current = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  return with_state([](State& state) { state.require(false, "cudaDeviceSynchronize", "it waits for all streams"); });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  *properties = {};
+  properties->totalGlobalMem = device_bytes;
+  properties->multiProcessorCount = 4;
+  properties->l2CacheSize = 4_MiB;
+  properties->sharedMemPerBlock = 48_KiB;
+  properties->maxThreadsPerBlock = 1024;
+  return with_state([&](State& state) { state.touch(device); });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int device) {
+  *value = 1024;
+  return with_state([&](State& state) { state.touch(device); });
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = *total = device_bytes;
+  return ask_current_device();
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
+  *attributes = {};
+  attributes->ptxVersion = attributes->binaryVersion = test::compiled_architecture();
+  return ask_current_device();
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* /*kernel*/, int /*threads*/,
+                                                                   std::size_t /*shared*/, unsigned /*flags*/) {
+  *blocks = 2;
+  return ask_current_device();
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* /*kernel*/, void** /*arguments*/) {
+  return launch(config->stream);
+}
+
+// CUB launches with <<<>>>, which calls this first and goes no further unless it returns 0.
+unsigned __cudaPushCallConfiguration(dim3 /*grid*/, dim3 /*block*/, std::size_t /*shared*/, cudaStream_t stream) {
+  launch(stream);
+  return 1;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return with_state([&](State& state) {
+    state.require(flags == cudaStreamNonBlocking, "cudaStreamCreateWithFlags", "it would hold up the default stream");
+    state.create(state.streams, stream, current);
+  });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return with_state([&](State& state) { state.destroy(state.streams, stream, "cudaStreamDestroy"); });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return queue(stream, "cudaStreamSynchronize"); }
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  cudaEventQuery(event);
+  return queue(stream, "cudaStreamWaitEvent");
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return with_state([&](State& state) { state.create(state.events, event, current); });
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return with_state([&](State& state) { state.destroy(state.events, event, "cudaEventDestroy"); });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return with_state([&](State& state) {
+    const char* const call = "cudaEventRecord";
+    state.require(state.device_of(state.events, event, call) == current, call, "the event is another device's");
+    state.queue(stream, call);
+  });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return with_state([&](State& state) { state.device_of(state.events, event, "waiting for an event"); });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return cudaEventQuery(event); }
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  *milliseconds = 1;
+  cudaEventQuery(start);
+  return cudaEventQuery(end);
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  return with_state([&](State& state) { state.create(state.pools, pool, properties->location.id); });
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  return with_state([&](State& state) { state.destroy(state.pools, pool, "cudaMemPoolDestroy"); });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t /*kept*/) {
+  return with_state([&](State& state) { state.device_of(state.pools, pool, "using a pool"); });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
+  return cudaMemPoolTrimTo(pool, 0);
+}
+
+// These pools keep nothing for reuse, and do not remember their peaks.
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/, void* value) {
+  return with_state([&](const State& state) { *static_cast<std::uint64_t*>(value) = state.bytes_in(pool); });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+  if (bytes > device_bytes) return cudaErrorMemoryAllocation;
+  *memory = std::calloc(1, bytes);
+  return with_state([&](State& state) {
+    const char* const call = "cudaMallocFromPoolAsync";
+    state.require(state.device_of(state.pools, pool, call) == current, call, "the pool is another device's");
+    state.queue(stream, call);
+    state.blocks[*memory] = {pool, bytes};
+  });
+}
+
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+  return with_state([&](State& state) {
+    state.queue(stream, "cudaFreeAsync");
+    state.require(state.blocks.erase(memory) == 1, "cudaFreeAsync", "the memory is not allocated");
+    std::free(memory);
+  });
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+  std::memset(memory, value, bytes);
+  return queue(stream, "cudaMemsetAsync");
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                              std::size_t width, std::size_t rows, cudaMemcpyKind /*kind*/, cudaStream_t stream) {
+  for (std::size_t row = 0; row < rows; ++row)
+    std::memcpy(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, width);
+  return queue(stream, "a copy");
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+  return cudaMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
+}
+
+cudaError_t cudaHostRegister(void* memory, std::size_t /*bytes*/, unsigned /*flags*/) {
+  return with_state([&](State& state) { state.pinned.insert(memory); });
+}
+
+cudaError_t cudaHostUnregister(void* memory) {
+  return with_state([&](State& state) {
+    state.require(state.pinned.erase(memory) == 1, "cudaHostUnregister", "the memory is not pinned");
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* memory) {
+  *attributes = {};
+  return with_state([&](const State& state) {
+    attributes->type = state.pinned.contains(memory) ? cudaMemoryTypeHost : cudaMemoryTypeUnregistered;
+  });
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
