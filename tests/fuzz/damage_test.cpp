@@ -70,3 +70,23 @@ TEST_CASE("a file with changed bytes is refused, or gives values in range", "[da
     CHECK(refused > 40);
   }
 }
+
+TEST_CASE("a compiled circuit whose checksums fit its damage is refused, or gives values in range", "[damage]") {
+  const SampleFile sample{"compiled", "formats/compiled-circuit-1.gkcc"};
+  const std::string whole = test::read_file(test::own_data(sample.name));
+  REQUIRE(fuzz::with_right_checksums(whole) == whole);
+  const auto expected = read(sample, whole);
+  std::size_t refused = 0, other_circuits = 0;
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    for (const int flip : {0x01, 0x80, 0xff}) {
+      CAPTURE(at, flip);
+      std::string changed = whole;
+      changed[at] = static_cast<char>(changed[at] ^ flip);
+      const auto found = read(sample, fuzz::with_right_checksums(changed));
+      refused += found ? 0U : 1U;
+      other_circuits += found && found != expected ? 1U : 0U;
+    }
+  }
+  CHECK(refused > 0);
+  CHECK(other_circuits > 0);  // the damage did get past the checksums
+}

@@ -6,12 +6,18 @@
 
 #include "parsers.hpp"
 
+static bool is_accepted(std::string_view parser, std::string_view bytes) try {
+  fuzz::meaning(parser, bytes);
+  return true;
+} catch (const grothkit::InputError&) {
+  return false;
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  try {
-    fuzz::meaning(GROTHKIT_FUZZ_PARSER, {reinterpret_cast<const char*>(data), size});
-  } catch (const grothkit::InputError&) {
-    return 0;
-  }
+  constexpr std::string_view parser = GROTHKIT_FUZZ_PARSER;
+  const std::string_view bytes{reinterpret_cast<const char*>(data), size};
+  is_accepted(parser, bytes);
+  if (parser == "compiled") is_accepted(parser, fuzz::with_right_checksums(bytes));
   return 0;
 }

@@ -1,6 +1,7 @@
 #include "parsers.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
 #include <grothkit/io/io.hpp>
@@ -125,6 +126,26 @@ std::string meaning(std::string_view parser, std::string_view bytes) {
     });
   }
   return out.text;
+}
+
+std::string with_right_checksums(std::string_view bytes) {
+  std::string sealed{bytes};
+  std::uint64_t sums[11]{};  // of sections 3 to 13
+  char* stored = nullptr;
+  for (std::size_t at = 12; at + 12 <= bytes.size();) {
+    std::uint32_t id = 0;
+    std::uint64_t size = 0;
+    std::memcpy(&id, &bytes[at], sizeof id);
+    std::memcpy(&size, &bytes[at + 4], sizeof size);
+    at += 12;
+    if (size > bytes.size() - at) break;
+    if (id == 2 && size == sizeof sums) stored = &sealed[at];
+    if (id >= 3 && id - 3 < std::size(sums))
+      sums[id - 3] = detail::checksum(std::as_bytes(std::span{bytes.substr(at, size)}), Workers{1});
+    at += size;
+  }
+  if (stored != nullptr) std::memcpy(stored, sums, sizeof sums);
+  return sealed;
 }
 
 }  // namespace fuzz

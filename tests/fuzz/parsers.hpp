@@ -12,4 +12,7 @@ namespace fuzz {
 /// is out of range or off its curve.
 std::string meaning(std::string_view parser, std::string_view bytes);
 
+/// A compiled circuit with its checksums made right, so that damage reaches the checks behind them.
+std::string with_right_checksums(std::string_view bytes);
+
 }  // namespace fuzz
