@@ -12,7 +12,9 @@ option(GROTHKIT_WERROR "Treat warnings in the examples and tests as errors" OFF)
 set(GROTHKIT_CUDA AUTO CACHE STRING "Build the examples and tests with CUDA: AUTO, ON or OFF")
 
 include(GNUInstallDirs)
-find_package(fmt 8 REQUIRED)
+if(NOT TARGET fmt::fmt) # the embedding project may bring its own
+  find_package(fmt 8 REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 add_library(grothkit INTERFACE)

@@ -1,5 +1,7 @@
 include(CMakeFindDependencyMacro)
-find_dependency(fmt)
+if(NOT TARGET fmt::fmt) # the project may bring its own
+  find_dependency(fmt)
+endif()
 find_dependency(Threads)
 
 if(NOT TARGET grothkit::grothkit)

@@ -10,6 +10,11 @@ function(read_settings into)
 ${CMAKE_CUDA_ARCHITECTURES} ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${options}" PARENT_SCOPE)
 endfunction()
 
+if(CONSUMER_OWN_FMT) # like a copy in the project: the target is there, but no package can be found
+  find_package(fmt REQUIRED)
+  set(CMAKE_DISABLE_FIND_PACKAGE_fmt ON)
+endif()
+
 read_settings(before)
 if(GROTHKIT_SOURCE)
   add_subdirectory(${GROTHKIT_SOURCE} grothkit)
