@@ -23,9 +23,10 @@ foreach(program prover verifier)
   add_executable(rapidsnark_${program} rapidsnark/${program}.cpp)
   set_target_properties(rapidsnark_${program} PROPERTIES OUTPUT_NAME ${program}
                                                          INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
-  target_link_libraries(rapidsnark_${program} PRIVATE rapidsnark grothkit::grothkit grothkit_warnings)
+  target_link_libraries(rapidsnark_${program} PRIVATE grothkit::io grothkit_warnings)
   install(TARGETS rapidsnark_${program} RUNTIME COMPONENT rapidsnark EXCLUDE_FROM_ALL)
 endforeach()
+target_link_libraries(rapidsnark_prover PRIVATE rapidsnark)
 
 add_library(supraseal_keys STATIC supraseal/resident_keys.cpp)
 hide_symbols(supraseal_keys)

@@ -114,11 +114,23 @@ TEST_CASE("rapidsnark's programs take its arguments and give its verdicts", "[dr
   reports("verifier", "verification_key.json in.json proof.json", 0, "Result: Valid proof\n");
   shell.write("zeros.json", "[0, 0]");
   reports("verifier", "verification_key.json zeros.json p.json", 1, "Result: Invalid proof\n");
-  reports("verifier", "circuit.zkey in.json p.json", 1, "Error: circuit.zkey: it is not JSON");
+  reports("verifier", "circuit.zkey in.json p.json", 1,
+          "Error: circuit.zkey: expected a JSON verifying key but found a .zkey");
+  std::string wide = "\xff\xfe";
+  for (const char c : shell.read("p.json")) wide += {c, '\0'};
+  shell.write("wide.json", wide);
+  reports("verifier", "verification_key.json in.json wide.json", 0, "Result: Valid proof\n");
+  shell.write("large.json", "[");
+  reports("verifier", "verification_key.json large.json p.json", 1, "JSON files may have 256",
+          "truncate -s 1T large.json &&");
+  REQUIRE(shell.run_program("prover", "/dev/stdin witness.wtns p.json in.json", "cat circuit.zkey |").status == 0);
+  reports("verifier", "verification_key.json public.json p.json", 0, "Result: Valid proof\n");
   reports("verifier", "", 1, "Usage: verifier");
   const std::string proof = shell.read("p.json");
   reports("prover", "witness.wtns circuit.zkey p.json in.json", 1, "Error: witness.wtns: expected a .zkey");
   reports("prover", "circuit.zkey witness.wtns witness.wtns in.json", 1, "is the same file as");
+  reports("prover", "absent witness.wtns p.json in.json", 1, "Error: absent: cannot open it");
+  reports("prover", proving, 1, "p.json: cannot write it", "ulimit -f 1;");  // 512 bytes
   for (const char* name : {"BACKEND", "DEVICE", "THREADS", "MEMORY_BUDGET"})
     reports("prover", proving, 1, name, fmt::format("GROTHKIT_{}=1x", name));
   CHECK(shell.read("p.json") == proof);

@@ -2,21 +2,13 @@
 
 // What rapidsnark's two programs share. Both report on standard error, and exit with 0 or 1.
 
-#include <array>
+#include <csignal>
 #include <cstdio>
 #include <exception>
-#include <grothkit/io/input_file.hpp>
-#include <string>
-
-inline std::string whole_file(const char* path) {
-  const grothkit::InputFile file{path};
-  return file.head(file.size());
-}
-
-using Message = std::array<char, 1024>;
 
 template <class Work>
 int run_program(bool has_arguments, const char* usage, Work work) noexcept try {
+  (void)std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is reported
   if (has_arguments) return work() ? 0 : 1;
   (void)std::fprintf(stderr, "Usage: %s\n", usage);
   return 1;

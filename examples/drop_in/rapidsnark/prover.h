@@ -22,7 +22,8 @@ int groth16_public_size_for_zkey_buf(const void* zkey, unsigned long long zkey_s
 int groth16_public_size_for_zkey_file(const char* zkey_path, unsigned long long* public_size, char* message,
                                       unsigned long long message_capacity);
 
-/* Prepare a key for any number of proofs, from any threads. The .zkey is not needed afterwards. */
+/* Prepare a key for any number of proofs, from any threads. The .zkey is not needed afterwards. A prover
+ * owns threads, so the child of a fork may neither use nor destroy it. */
 int groth16_prover_create(void** prover, const void* zkey, unsigned long long zkey_size, char* message,
                           unsigned long long message_capacity);
 int groth16_prover_create_zkey_file(void** prover, const char* zkey_path, char* message,
