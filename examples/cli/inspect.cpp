@@ -115,12 +115,20 @@ void describe(const InputFile& file, const InfoArguments& arguments, Facts& fact
   }
 }
 
+/// The search for the curve takes proofs and keys alike, so it could not say which of them was expected.
+void refuse_other_json(const InputFile& file, JsonKind expected) {
+  if (file_kind(file) != FileKind::json) return;
+  if (const JsonKind found = json_kind(file); found != expected)
+    file.fail(fmt::format("expected {} but found {}", name_of(expected), name_of(found)));
+}
+
 }  // namespace
 
 bool verify(const std::string& key, const std::string& public_values, const std::string& proof) {
   const InputFile key_file{key};
   if (file_kind(key_file) == FileKind::zkey)
     key_file.fail("expected a JSON verifying key but found a .zkey proving key; `grothkit export-vk` converts it");
+  refuse_other_json(key_file, JsonKind::verifying_key);
   bool valid = false;
   with_curve_of(key_file, {FileKind::json, FileKind::bellman_verifying_key, FileKind::bellman_parameters},
                 [&]<class C>(C) {
@@ -149,6 +157,7 @@ void export_verifying_key(const std::string& key, const std::string& output) {
 
 void export_calldata(const std::string& public_values, const std::string& proof) {
   const InputFile file{proof};
+  refuse_other_json(file, JsonKind::proof);
   with_curve_of(file, {FileKind::json, FileKind::bellman_proof}, [&]<class C>(C) {
     const Proof<C> points = read_proof<C>(file);
     fmt::print("{}\n", to_solidity_calldata(points, read_public_json<typename C::Fr>(public_values)));

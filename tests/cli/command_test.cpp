@@ -86,6 +86,9 @@ TEST_CASE("the command refuses bad usage and keeps earlier files", "[cli]") {
   shell.refuses("prove circuit.zkey absent p.json in.json", 2, "absent: cannot open");
   shell.refuses("prove circuit.zkey witness.wtns p.json ./witness.wtns", 2, "same file");
   shell.refuses("prove circuit.zkey witness.wtns p.json ./p.json", 2, "same file");
+  REQUIRE(shell.run("--version", "ln -s absent dangling && ln -s dangling twice &&").status == 0);
+  for (const std::string outputs : {"absent dangling", "twice absent", "dangling twice"})
+    shell.refuses("prove circuit.zkey witness.wtns " + outputs, 2, "same file");
   shell.refuses("prove circuit.zkey witness.wtns p.json nowhere/in.json", 2, "cannot write");
   shell.refuses("prove circuit.zkey witness.wtns p.json in.json --backend cuda", 3, "no CUDA device",
                 "CUDA_VISIBLE_DEVICES=");

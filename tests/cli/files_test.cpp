@@ -74,9 +74,12 @@ TEST_CASE("swapped arguments and files of another curve are named", "[cli]") {
   shell.refuses("check witness.wtns circuit.r1cs", 2, "but found a .wtns witness");
   shell.refuses("setup circuit.zkey circuit.r1cs", 2, "but found a .zkey proving key");
   shell.refuses("verify proof.json public.json verification_key.json", 2, "verifying key but found a JSON proof");
-  shell.refuses("verify public.json verification_key.json proof.json", 2, "but found a JSON list of public values");
-  shell.refuses("export-calldata proof.json public.json", 2, "but found a JSON list of public values");
+  shell.refuses("verify public.json verification_key.json proof.json", 2, "a JSON verifying key but found a JSON list");
+  shell.refuses("export-calldata proof.json public.json", 2, "a JSON proof but found a JSON list");
   shell.refuses("verify verification_key.json public.json other-proof.json", 2, "\"bls12381\" but bn254 is needed");
+  std::string unnamed = shell.read("other-proof.json");
+  shell.write("unnamed.json", unnamed.replace(unnamed.find("curve"), 5, "extra"));
+  shell.refuses("verify verification_key.json public.json unnamed.json", 2, "\"bls12-381\" but bn254 is needed");
   shell.refuses("check circuit.r1cs other-witness.wtns", 2, "field of bls12-381 but bn254 is needed");
   shell.refuses("prove circuit.zkey witness.wtns p.json in.json --r1cs other-circuit.r1cs", 2,
                 "field of bls12-381 but bn254 is needed");

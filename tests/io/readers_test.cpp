@@ -94,7 +94,7 @@ TEST_CASE("JSON reads the same however it was saved", "[io]") {
     CAPTURE(text);
     CHECK(to_json(read_proof_json<Bn254>(in_memory(text))) == clean);
   }
-  for (const char* name : {"bn254", "BN-254", "bn256", "altbn128"})
+  for (const char* name : {"bn254", "BN-254", "bn256", "altbn128", "alt_bn254"})
     CHECK(to_json(read_proof_json<Bn254>(in_memory(replaced(clean, "bn128", name)))) == clean);
   const std::string huge(400, '9'), extras = fmt::format(R"({{"a\\": {0}, "\" {0} ": [-{0},{0}],)", huge);
   CHECK(to_json(read_proof_json<Bn254>(in_memory(extras + clean.substr(1)))) == clean);

@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/curve/pairing.hpp>
+#include <grothkit/curves/bls12_381.hpp>
+#include <grothkit/curves/bn254.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/io/detail/json_document.hpp>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
@@ -34,7 +37,7 @@ inline std::string snarkjs_curve_name(std::string_view name) {
     if (c >= 'A' && c <= 'Z') plain += static_cast<char>(c - 'A' + 'a');
     if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) plain += c;
   }
-  return plain == "bn254" || plain == "bn256" || plain == "altbn128" ? "bn128" : plain;
+  return plain == "bn254" || plain == "bn256" || plain == "altbn128" || plain == "altbn254" ? "bn128" : plain;
 }
 
 /// A parsed file, with readers that name the place of what is wrong.
@@ -72,8 +75,10 @@ class JsonReader {
 
   template <PairingCurve C>
   void require_curve() const {
-    if (const std::string name = text("curve");
-        !name.empty() && snarkjs_curve_name(name) != snarkjs_curve_name(C::name))
+    std::string name = text("curve");
+    if (name.empty() && !starts_on<C>())
+      name = starts_on<Bn254>() ? Bn254::name : starts_on<Bls12_381>() ? Bls12_381::name : "";
+    if (!name.empty() && snarkjs_curve_name(name) != snarkjs_curve_name(C::name))
       file_.fail(fmt::format("it is for the curve {} but {} is needed here", excerpt(name), C::name));
   }
 
@@ -116,6 +121,19 @@ class JsonReader {
   }
 
  private:
+  /// Whether the first point is an affine point of C, which tells the curve of a file that names none.
+  template <PairingCurve C>
+  bool starts_on() const {
+    using F = typename C::Fq;
+    const Json& first = member(kind() == JsonKind::proof ? "pi_a" : "vk_alpha_1");
+    if (!first.is_array() || first.size() < 2) return false;
+    const auto parsed = [&](std::size_t i) {
+      return first[i].is_string() ? F::parse(first[i].get_ref<const std::string&>()) : std::nullopt;
+    };
+    const std::optional<F> x = parsed(0), y = parsed(1);
+    return x && y && (first.size() == 2 || parsed(2) == F::one()) && G1Affine<C>{*x, *y}.on_curve();
+  }
+
   static bool is_whole_number(std::string_view digits) {
     if (digits.size() > 2 && (digits.starts_with("0x") || digits.starts_with("0X")))
       return digits.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string_view::npos;
