@@ -85,7 +85,9 @@ TEST_CASE("a backend keeps to its own device and streams, and leaves the caller'
         work();
         CHECK(current_device() == callers);
         CHECK(simulated_runtime().calls.at(callers != 0) == before.calls.at(callers != 0));
-        REQUIRE(simulated_runtime().faults == std::vector<std::string>{});
+        const std::vector<std::string> faults = simulated_runtime().faults;
+        CAPTURE(faults);
+        REQUIRE(faults.empty());
       };
       Timeline timeline;
       std::optional<Cuda> backend;
@@ -108,7 +110,8 @@ TEST_CASE("shards on two devices each keep to their own", "[guest]") {
   Prover{Sharded{std::vector{Cuda{{.device = 0}}, Cuda{{.device = 1}}}}, sample.key}.prove(sample.packed.witness,
                                                                                            unchecked);
   const test::SimulatedRuntime after = simulated_runtime();
-  CHECK(after.faults == std::vector<std::string>{});
+  CAPTURE(after.faults);
+  CHECK(after.faults.empty());
   CHECK((after.calls[0] > before.calls[0] + 100 && after.calls[1] > before.calls[1] + 100));
   CHECK((current_device() == callers && after.live == before.live));
 }
