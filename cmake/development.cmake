@@ -11,8 +11,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(GROTHKIT_CCACHE ccache)
 if(GROTHKIT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${GROTHKIT_CCACHE})
-  set(CMAKE_CUDA_COMPILER_LAUNCHER ${GROTHKIT_CCACHE})
+  set(launcher ${GROTHKIT_CCACHE})
+  if(CMAKE_GENERATOR STREQUAL "Ninja")
+    # Checkouts share their objects once no absolute path reaches the compiler or __FILE__. The dependency files then
+    # hold paths relative to the compiler's folder, which only under Ninja is always the top of the build.
+    list(PREPEND launcher ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}=..>")
+  endif()
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${launcher})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${launcher})
 endif()
 
 set(grothkit_with_cuda OFF)
