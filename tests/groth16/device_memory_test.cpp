@@ -80,17 +80,21 @@ static void check_flat_over_200(const Cuda& backend, Round round) {
   const auto instance = test::random_instance<Bn254::Fr>(1 << 16, random);
   {
     const Prover prover{backend, setup<Bn254>(backend, instance.r1cs)};
-    for (int i = 0; i < 4; ++i) round(prover, instance.witness, i);
-    backend.synchronize();
+    // The driver's pool has been seen to take one more 32 MiB piece just after the first wait, with no more in use. So
+    // the warm-up has waits, as the measured proofs do.
+    for (int wait = 0; wait < 4; ++wait) {
+      for (int i = 0; i < 4; ++i) round(prover, instance.witness, i);
+      backend.synchronize();
+    }
     const DeviceMemory warm = backend.memory();
     std::string changes;  // tells one late step from steady growth
     std::size_t held = warm.held;
     for (int i = 0; i < 200; ++i) {
       round(prover, instance.witness, i);
+      if (i % 25 == 24) backend.synchronize();
       const std::size_t now = backend.memory().held;
       if (std::exchange(held, now) != now) changes += fmt::format("{} at proof {}; ", now, i);
     }
-    backend.synchronize();
     CAPTURE(changes);
     CHECK(warm.in_use > 16_MiB);
     CHECK(backend.memory().in_use == warm.in_use);
