@@ -13,6 +13,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 namespace {
 
@@ -36,6 +37,7 @@ struct State {
   std::map<const void*, Block> blocks;
   std::set<const void*> pinned;
   std::uintptr_t last_handle = 4096;
+  cudaError_t next_pin = cudaSuccess;
 
   void require(bool holds, const char* call, const char* fault) {
     if (!holds) seen.faults.push_back(fmt::format("{}: {}", call, fault));
@@ -103,6 +105,10 @@ test::SimulatedRuntime test::simulated_runtime() {
                  state.pinned.size()};
   });
   return seen;
+}
+
+void test::fail_next_pin(cudaError_t status) {
+  with_state([&](State& state) { state.next_pin = status; });
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the runtime's names
@@ -275,7 +281,12 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 }
 
 cudaError_t cudaHostRegister(void* memory, std::size_t /*bytes*/, unsigned /*flags*/) {
-  return with_state([&](State& state) { state.pinned.insert(memory); });
+  cudaError_t status = cudaSuccess;
+  with_state([&](State& state) {
+    status = std::exchange(state.next_pin, cudaSuccess);
+    if (status == cudaSuccess) state.pinned.insert(memory);
+  });
+  return status;
 }
 
 cudaError_t cudaHostUnregister(void* memory) {

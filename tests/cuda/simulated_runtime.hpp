@@ -3,6 +3,8 @@
 // Two devices in place of the CUDA runtime, for what one real card cannot show: on which device and stream each call
 // lands. Memory is the host's and starts as zeros, copies are done at once, and kernels do nothing.
 
+#include <cuda_runtime_api.h>
+
 #include <array>
 #include <cstddef>
 #include <string>
@@ -27,6 +29,9 @@ struct SimulatedRuntime {
 };
 
 SimulatedRuntime simulated_runtime();
+
+/// The next attempt to pin memory ends with this status.
+void fail_next_pin(cudaError_t status);
 
 /// One of the architectures that nvcc builds for, such as 75. CUB refuses a device that reports any other.
 int compiled_architecture();

@@ -130,3 +130,17 @@ TEST_CASE("a proof returns all that it takes from the runtime, whole or in stage
   const test::SimulatedRuntime::Live warm = live_after(1);
   CHECK((warm.device_bytes > 0 && live_after(10) == warm));
 }
+
+// An engine retires a device for a `DeviceError`, so a lack of memory must never be one.
+TEST_CASE("memory that cannot be pinned is no failure of the device", "[guest]") {
+  const Sample sample;
+  const Cuda backend;
+  for (const cudaError_t status : {cudaErrorMemoryAllocation, cudaErrorOperatingSystem, cudaErrorInvalidValue}) {
+    test::fail_next_pin(status);
+    CHECK_ERROR(ResourceError, "while pinning", Prover{backend, sample.key});
+  }
+  test::fail_next_pin(cudaErrorIllegalAddress);
+  CHECK_ERROR(DeviceError, "while pinning", Prover{backend, sample.key});
+  CHECK_NOTHROW(Prover{backend, sample.key}.prove(sample.packed.witness, unchecked));
+  CHECK_ERROR(ResourceError, "while launching", check_cuda(cudaErrorMemoryAllocation, "launching a kernel"));
+}

@@ -33,7 +33,7 @@ TEST_CASE("any one allocation may fail, and nothing leaks", "[plan][gpu]") {
       const auto before = at_rest();
       for (std::size_t spared = 0;; ++spared) {
         test::fail_allocation_after(spared);
-        const std::string error = test::error_of<Error>(work);
+        const std::string error = test::error_of<ResourceError>(work);
         const bool failed = test::stop_failing();
         CAPTURE(spared, error);
         REQUIRE(error.empty() != failed);

@@ -29,6 +29,12 @@ struct PinnedPages {
     ::madvise(block, bytes, MADV_HUGEPAGE);
     try {
       pin(block, bytes);
+    } catch (const CudaError& error) {
+      ::munmap(block, bytes);
+      // The pages are fresh, so these two mean that the system would not lock them.
+      if (error.code() == cudaErrorOperatingSystem || error.code() == cudaErrorInvalidValue)
+        throw ResourceError(error.what());
+      throw;
     } catch (...) {
       ::munmap(block, bytes);
       throw;

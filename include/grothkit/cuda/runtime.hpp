@@ -24,10 +24,12 @@ class CudaError : public DeviceError {
   cudaError_t code_;
 };
 
-/// Throws `CudaError` for a failed status. `action` reads like "copying the witness".
+/// Throws `CudaError` for a failed status, or `ResourceError` if memory ran out, which leaves the device well. `action`
+/// reads like "copying the witness".
 inline void check_cuda(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
   (void)cudaGetLastError();  // reported now, so it must not surface in the caller's next check
+  if (status == cudaErrorMemoryAllocation) throw ResourceError(CudaError{status, action}.what());
   throw CudaError(status, action);
 }
 
