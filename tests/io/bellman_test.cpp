@@ -149,6 +149,36 @@ TEST_CASE("a key is not written in the other convention's format", "[io]") {
   CHECK_ERROR(InputError, "no constraint uses wire 1", setup<Bls>(Cpu{}, loose, Convention::bellman));
 }
 
+TEST_CASE("an open key that is overwritten is refused, and one that is renamed over stays whole", "[io]") {
+  auto random = test::generator();
+  const auto instance = test::random_instance<Bls::Fr>(8, random);
+  const test::ScratchFolder folder;
+  const auto check = [&](Convention convention, auto write, auto open) {
+    const auto replace = [&](const char* name) {
+      OutputFile file{folder / name};
+      write(file, setup<Bls>(Cpu{}, instance.r1cs, convention));
+      file.commit();
+    };
+    const auto prove = [&](const auto& key) {
+      return Prover{Cpu{}, with_circuit(key, instance.r1cs)}.prove(instance.witness);
+    };
+    replace("key");
+    const auto renamed_over = open(folder / "key");
+    replace("key");
+    CHECK_NOTHROW(prove(renamed_over));
+    const auto overwritten = open(folder / "key");
+    test::write_file(folder / "key", test::read_file(folder / "key"));
+    CHECK_NOTHROW(prove(overwritten));
+    replace("other");
+    test::write_file(folder / "key", test::read_file(folder / "other"));
+    CHECK_ERROR(InputError, "key: the key was overwritten", prove(overwritten));
+  };
+  check(Convention::snarkjs, [](OutputFile& file, const auto& key) { write_zkey(file, key); }, open_zkey<Bls>);
+  check(
+      Convention::bellman, [](OutputFile& file, const auto& key) { write_bellman_parameters(file, key); },
+      open_bellman_parameters<Bls>);
+}
+
 TEST_CASE("a circuit and a witness that are written read back", "[io]") {
   using Fr = Bn254::Fr;
   auto random = test::generator();

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/io/detail/container.hpp>
+#include <grothkit/io/detail/landmark.hpp>
 #include <grothkit/io/point_encoding.hpp>
 #include <span>
 #include <string_view>
@@ -166,6 +167,7 @@ class BellmanParameters {
   explicit BellmanParameters(InputFile file) : file_(std::move(file)) {
     detail::BellmanReader in{file_, FileKind::bellman_parameters, FileKind::bellman_parameters};
     const BellmanVerifyingKey<C> key = in.verifying_key<C>();
+    landmark_ = {file_, 0, 3 * (sizeof(G1Affine<C>) + sizeof(G2Affine<C>))};  // alpha to delta
     std::size_t sizes[5]{};
     const auto size = [&](KeyList list) -> std::size_t& { return sizes[static_cast<std::size_t>(list)]; };
     for (const KeyList list : detail::bellman_lists) {
@@ -201,6 +203,7 @@ class BellmanParameters {
       // An encoded point is as long as a decoded one, so each is decoded where it was read.
       file_.read(starts_[static_cast<std::size_t>(list)] + (offset + begin) * sizeof(Affine<G>),
                  std::as_writable_bytes(out.subspan(begin, end - begin)));
+      landmark_.require_unchanged(file_);
       for (std::size_t i = begin; i < end; ++i) {
         const Affine<G> encoded = out[i];
         if (const char* fault =
@@ -212,6 +215,7 @@ class BellmanParameters {
 
  private:
   InputFile file_;
+  detail::Landmark landmark_;
   KeyHeader<C> header_;
   std::size_t starts_[5]{};
 };

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/io/detail/container.hpp>
+#include <grothkit/io/detail/landmark.hpp>
 #include <span>
 #include <vector>
 
@@ -61,12 +62,14 @@ class Zkey {
       file.fail(fmt::format("its domain size {} is not a power of two", header_.domain_size));
 
     VerifyingKey<C>& key = header_.verifying_key;
+    const std::size_t first_point = in.offset();
     read_point(in, key.alpha, "alpha");
     read_point(in, header_.beta_g1, "beta in G1");
     read_point(in, key.beta, "beta");
     read_point(in, key.gamma, "gamma");
     read_point(in, header_.delta_g1, "delta in G1");
     read_point(in, key.delta, "delta");
+    landmark_ = {file, first_point, in.offset()};
     detail::Section ic = container_.section(3, "IC");
     ic.require_exactly(public_count + 1, sizeof(G1Affine<C>), "IC points");
     key.ic.resize(public_count + 1);
@@ -83,6 +86,7 @@ class Zkey {
   std::size_t term_count() const { return terms().remaining() / term_bytes; }
 
   KeyMatrices<Fr> matrices() const {
+    landmark_.require_unchanged(file());
     KeyMatrices<Fr> result;
     const std::size_t count = term_count();  // room that stays unused touches no pages
     for (SparseMatrix<Fr>* matrix : {&result.a, &result.b})
@@ -115,6 +119,7 @@ class Zkey {
     workers.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
       const std::span<Affine<G>> part = out.subspan(begin, end - begin);
       file().read(start + (offset + begin) * sizeof(Affine<G>), std::as_writable_bytes(part));
+      landmark_.require_unchanged(file());
       try {
         detail::check_key_points<G>(part, PointCheck::curve, list, offset + begin);
       } catch (const InputError& error) {
@@ -165,6 +170,7 @@ class Zkey {
   }
 
   detail::Container container_;
+  detail::Landmark landmark_;
   KeyHeader<C> header_;
 };
 
