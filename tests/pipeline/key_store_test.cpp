@@ -81,3 +81,25 @@ TEST_CASE("keys of very different sizes share a device's budget", "[pipeline]") 
   CHECK((source.use_count() == 1 &&
          small.async_prove(kept, Squares{3}, boost::asio::use_future).get().public_values[1] == Fr{81}));
 }
+
+TEST_CASE("a workspace leaves room for the next upload", "[pipeline]") {
+  Rig rig{{.device_budget = 4_MiB}};  // which a workspace could fill
+  (void)rig.occupy();
+  const EngineStatus::Device device = rig.engine.status().devices[0];
+  REQUIRE(device.used_bytes + Squares{}.witness().size() * sizeof(Fr) <= device.budget);
+  (void)rig.prove(Squares{2}.witness());
+  rig.wait_until(Stage::upload, 1);
+  CHECK(rig.through(Stage::upload) == std::vector<std::uint64_t>{2});
+}
+
+TEST_CASE("stored copies do not crowd out keys that fit together", "[pipeline]") {
+  for (const std::size_t budget : {3_MiB, 6_MiB, 64_MiB}) {
+    CAPTURE(budget);
+    Engine engine{Device{}, {.device_budget = budget}};
+    std::vector<KeyHandle<Curve>> keys;
+    for (const char* name : {"a", "b", "c"})
+      keys.push_back(engine.add_key(name, key_for(1000), {.key = {.copies = 8}}));
+    for (const KeyHandle<Curve>& key : keys) engine.preload(key);
+    CHECK(engine.status().devices[0].evictions == 0);
+  }
+}

@@ -86,11 +86,16 @@ class Engine {
     key->bytes = 32_KiB + sizeof(G1Affine<C>) * (header.size_of(KeyList::a) + header.wires + 2 * header.domain_size +
                                                  2 * header.size_of(KeyList::b_g2));
     options.key.batch = key->shape.has_matrices ? scheduler_->options().batch_size : 1;
-    key->load = [this, source = std::move(source), options](std::size_t device, std::size_t room, std::size_t spare,
+    key->upload_bytes = key->shape.has_matrices ? options.key.batch * header.wires * sizeof(typename C::Fr) : 0;
+    key->copies = options.key.copies;
+    key->load = [this, source = std::move(source), options](std::size_t device, const detail::EngineKey::Share& share,
                                                             const auto& on_plan) {
       KeyOptions capped = options.key;
-      capped.memory_budget = std::min(room, capped.memory_budget.value_or(room));
-      capped.spare_bytes = std::max(spare, capped.spare_bytes);
+      const std::size_t budget = std::min(share.room, capped.memory_budget.value_or(share.room));
+      capped.memory_budget = budget;
+      capped.spare_bytes = std::max(share.spare - std::min(share.spare, share.room - budget), capped.spare_bytes);
+      // A number out of range is left for the plan to refuse.
+      if (capped.copies <= MsmOptions::max_copies) capped.copies = std::min(capped.copies, share.copies);
       const auto load = [&](const auto& from) {
         return std::make_shared<const detail::LoadedProver<C, B>>(backends_[device], from, capped, on_plan);
       };

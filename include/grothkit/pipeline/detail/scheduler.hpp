@@ -307,26 +307,41 @@ class Scheduler : public SlotBook {
     dispatch();
   }
 
-  /// The memory of the other keys that could stay beside this one, smallest first. A plan would fill it with workspace.
-  std::size_t spare_beside(const EngineKey& key, std::size_t room) const {
+  /// Left to itself, a plan would fill the room with copies and workspace. This keeps a place for the next uploads and
+  /// for the other keys that could stay beside this one, smallest first. A key is taken to need half its size for work.
+  EngineKey::Share share_of(const EngineKey& key, std::size_t room) const {
     const std::lock_guard lock{mutex_};
-    std::multiset<std::size_t> sizes;
+    std::multiset<std::pair<std::size_t, unsigned>> others;
     for (const auto& other : keys_) {
-      if (other.get() != &key && other->load) sizes.insert(other->bytes);
+      if (other.get() != &key && other->load) others.emplace(other->bytes, other->copies);
     }
-    std::size_t spare = 0;
-    for (const std::size_t bytes : sizes) spare += key.bytes * 3 / 2 + spare + bytes <= room ? bytes : 0;
-    return spare;
+    std::size_t taken = key.bytes * 3 / 2;
+    auto beside = others.begin();
+    for (; beside != others.end() && taken + beside->first <= room; ++beside) taken += beside->first;
+    others.erase(beside, others.end());
+    const auto spare = [&](unsigned copies) {
+      std::size_t total = 0;
+      for (const auto& [bytes, asked] : others) total += bytes * std::min(copies, asked);
+      return total;
+    };
+    // All keys get the same limit on copies, so that the first to be loaded does not crowd out the rest.
+    const auto fits = [&](unsigned copies) {
+      return (key.bytes * std::min(copies, key.copies) + spare(copies)) * 3 / 2 <= room;
+    };
+    unsigned copies = MsmOptions::max_copies;
+    while (copies > 1 && !others.empty() && !fits(copies)) --copies;
+    // Twice, since a vector may have room to spare. A witness that is large for the device is likely to be packed.
+    return {room, spare(copies) + std::min(2 * key.upload_bytes, room / 16), copies};
   }
 
   KeyStore<LoadedKey>::Lease acquire(Device& device, EngineKey& key, bool keep) {
     const auto load = [&](const KeyStore<LoadedKey>::Reserve& reserve) {
       const std::chrono::nanoseconds start = now();
-      const std::size_t room = device.store.largest_room();
-      auto loaded = key.load(device.index, room, spare_beside(key, room), [&](const MemoryPlan& plan) {
+      auto loaded = key.load(device.index, share_of(key, device.store.largest_room()), [&](const MemoryPlan& plan) {
         reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
         const std::lock_guard lock{mutex_};
-        key.bytes = plan.key_bytes;
+        // The matrices have no copies, so the quotient alone could be less than the key takes with fewer.
+        key.bytes = plan.copies == 1 ? plan.key_bytes : std::max(key.bytes, plan.key_bytes / plan.copies);
         dispatch();  // for the tasks that were held back while it waited
       });
       const std::lock_guard lock{mutex_};

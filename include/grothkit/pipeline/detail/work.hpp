@@ -58,6 +58,12 @@ struct LoadedKey : Immovable {
 struct EngineKey : Immovable {
   using OnPlan = std::function<void(const MemoryPlan&)>;
 
+  /// A key is planned for `room` bytes and at most `copies`, and tries to leave `spare` of the room.
+  struct Share {
+    std::size_t room = 0, spare = 0;
+    unsigned copies = 1;
+  };
+
   bool has_ready() const {
     return std::ranges::any_of(ready, [](const auto& queue) { return !queue.empty(); });
   }
@@ -68,13 +74,12 @@ struct EngineKey : Immovable {
     refusal = nullptr;
   }
 
-  /// Plans for `room` bytes, and tries to leave `spare` of them.
-  std::function<std::shared_ptr<const LoadedKey>(std::size_t device, std::size_t room, std::size_t spare,
-                                                 const OnPlan&)>
-      load;
+  std::function<std::shared_ptr<const LoadedKey>(std::size_t device, const Share&, const OnPlan&)> load;
   std::string name;
-  std::size_t bytes = 0;  ///< on a device; an estimate until it has been loaded
-  std::size_t batch = 1;  ///< as it was last loaded
+  std::size_t bytes = 0;         ///< on a device, for each copy; an estimate until it has been loaded
+  std::size_t upload_bytes = 0;  ///< of a batch of plain witnesses, if they can be uploaded ahead
+  unsigned copies = 1;           ///< as asked for
+  std::size_t batch = 1;         ///< as it was last loaded
   ByPriority<std::deque<std::shared_ptr<Task>>> waiting, ready;
   ByPriority<std::size_t> admitted{};        ///< tasks that hold memory
   std::optional<std::size_t> circuit_bytes;  ///< the most that a circuit's values have taken
