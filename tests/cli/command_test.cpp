@@ -173,8 +173,8 @@ TEST_CASE("the host's benchmarks print checked results, and their circuits hold"
   const Shell shell;
   CHECK_CONTAINS(shell.run("bench pairing --runs 1 --json").out, "\"fq_multiplications\":");
   CHECK_CONTAINS(shell.run("bench verify --curve bls12-381 --proofs 5 --runs 1 --json").out, "\"gain\":");
-  CHECK(shell.run("bench files --circuit sha256 --log-size 15 .").status == 0);
-  CHECK(shell.run("check sha256-15.r1cs sha256-15.wtns").out == "satisfied: all 26673 constraints hold\n");
+  CHECK(shell.run("bench files --circuit sha256 --log-size 15 new").status == 0);
+  CHECK(shell.run("check new/sha256-15.r1cs new/sha256-15.wtns").out == "satisfied: all 26673 constraints hold\n");
   shell.refuses("bench files --circuit sha256 --log-size 14 .", 2, "--log-size of 15");
 }
 
@@ -265,5 +265,10 @@ TEST_CASE("two benchmark runs are compared by their spread", "[cli]") {
   shell.write("tuned", shell.run("bench msm --log-size 3 --backend cpu --json --runs 1 --window 12").out);
   CHECK_CONTAINS(shell.run("bench compare plain tuned").out,
                  "%          msm cpu bn254 g1 uniform log_size=3, now window=12");
+  const std::string stream = "bench pipeline --log-size 3 --backend cpu --json --runs 1 --partitions 1 --threads ";
+  shell.write("plain", shell.run(stream + "1").out);
+  shell.write("tuned", shell.run(stream + "2 --precompute 2 --memory-budget 1MiB").out);
+  CHECK_CONTAINS(shell.run("bench compare plain tuned").out,
+                 ", now memory_budget=1048576 precompute=2 (host threads: 1, now 2)");
   shell.refuses("bench compare old proof.json", 2, "proof.json: line 1 is not a result");
 }

@@ -18,6 +18,7 @@ struct Result {
   std::string subject, tuning, hardware;
   std::size_t runs = 0;
   double median = 0, least = 0, most = 0;
+  std::size_t threads = 0;
 };
 
 /// The fields before the median say what was timed, and how it was tuned.
@@ -33,10 +34,12 @@ Result parse_result(const std::string& line) {
                 object.at("runs"),
                 object.at("median_ms"),
                 object.at("min_ms"),
-                object.at("max_ms")};
+                object.at("max_ms"),
+                object.value("host_threads", std::size_t{0})};
   for (auto field = object.begin(); field.key() != "median_ms"; ++field) {
     const std::string& key = field.key();
-    const bool tunes = key == "window" || key == "additions" || key == "precompute" || key == "memory_budget";
+    const bool tunes = key == "window" || key == "additions" || key == "precompute" || key == "memory_budget" ||
+                       key == "host_budget" || key == "batch_wait_ms";
     (tunes ? result.tuning : result.subject) +=
         ' ' + grothkit::printable(field->is_string() ? field->get<std::string>() : key + '=' + field->dump());
   }
@@ -94,6 +97,7 @@ void bench_compare(const std::string& old_path, const std::string& new_path) {
     std::string name = old.subject + old.tuning;
     if (now->tuning != old.tuning) name += ", now" + (now->tuning.empty() ? " default" : now->tuning);
     if (now->hardware != old.hardware) name += " (on other hardware)";
+    if (now->threads != old.threads) name += fmt::format(" (host threads: {}, now {})", old.threads, now->threads);
     row(old.median, now->median, fmt::format("{:+.1f}%", 100 * (now->median / old.median - 1)), verdict, name);
     later.erase(now);
   }

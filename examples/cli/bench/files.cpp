@@ -21,6 +21,8 @@ void bench_files(const BenchArguments& arguments) {
         return std::filesystem::path{arguments.folder} / fmt::format("{}-{}.{}", arguments.circuit, log_size, kind);
       };
       const auto write = [&](const R1cs<Fr>& r1cs, const std::vector<Fr>& witness) {
+        std::error_code ignored;  // a folder that cannot be made shows when its file is opened
+        std::filesystem::create_directories(arguments.folder, ignored);
         OutputFile circuit_file{path("r1cs")}, witness_file{path("wtns")};
         write_r1cs(circuit_file, r1cs);
         write_wtns(witness_file, witness);

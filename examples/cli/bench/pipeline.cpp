@@ -118,6 +118,10 @@ void time_pipeline(const Bench& bench, const B& backend, unsigned log_size, cons
                  {"batch", arguments.engine.batch},
                  {"overlap", arguments.no_overlap ? "off" : "on"}};
   if (backends.size() != 1) subject.emplace_back("devices", backends.size());
+  if (arguments.engine.device_budget) subject.emplace_back("memory_budget", *arguments.engine.device_budget);
+  if (arguments.engine.host_budget) subject.emplace_back("host_budget", *arguments.engine.host_budget);
+  if (arguments.copies != 0) subject.emplace_back("precompute", std::size_t{arguments.copies});
+  if (arguments.engine.batch_wait_ms > 0) subject.emplace_back("batch_wait_ms", arguments.engine.batch_wait_ms);
   Fields measured{{"ms_per_proof", median_of(times) / static_cast<double>(count)}, {"peak_host_bytes", host.peak()}};
   if (shares.back() > 0) measured.emplace_back("kernel_share", median_of({shares.begin() + 1, shares.end()}));
   if constexpr (requires { backend.memory(); }) measured.emplace_back("peak_device_bytes", backend.memory().peak);
