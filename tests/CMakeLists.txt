@@ -95,6 +95,7 @@ if(grothkit_with_cuda)
   add_project_test(two_devices cpu grothkit_simulated_tests)
 endif()
 
+add_project_test(progress cpu bash tests/cli/progress.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(older_processors cpu bash tests/cpu/older_processors.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>
