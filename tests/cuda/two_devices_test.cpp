@@ -139,6 +139,11 @@ TEST_CASE("memory that cannot be pinned is no failure of the device", "[guest]")
     test::fail_next_pin(status);
     CHECK_ERROR(ResourceError, "while pinning", Prover{backend, sample.key});
   }
+  const std::vector<Fr> own(8);
+  test::fail_next_pin(cudaErrorOperatingSystem);
+  CHECK_ERROR(ResourceError, "while pinning", ScopedPin{own});
+  test::fail_next_pin(cudaErrorInvalidValue);  // in a caller's memory, this may be a bad range
+  CHECK_ERROR(CudaError, "while pinning", ScopedPin{own});
   test::fail_next_pin(cudaErrorIllegalAddress);
   CHECK_ERROR(DeviceError, "while pinning", Prover{backend, sample.key});
   CHECK_NOTHROW(Prover{backend, sample.key}.prove(sample.packed.witness, unchecked));

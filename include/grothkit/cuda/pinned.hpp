@@ -15,10 +15,19 @@
 namespace grothkit {
 namespace detail {
 
-inline void pin(const void* memory, std::size_t bytes) {
+/// Pages that the system will not lock are a `ResourceError`. The driver also reports that as an invalid value, which
+/// can mean nothing else for `fresh` pages, but for a caller's may mean a bad range.
+inline void pin(const void* memory, std::size_t bytes, bool fresh = false) {
   const cudaError_t status = cudaHostRegister(const_cast<void*>(memory), bytes, cudaHostRegisterPortable);
-  if (status != cudaSuccess) require_device(0);
-  check_cuda(status, fmt::format("pinning {} of host memory", format_bytes(bytes)));
+  if (status == cudaSuccess) return;
+  require_device(0);
+  const bool refused = status == cudaErrorOperatingSystem || (fresh && status == cudaErrorInvalidValue);
+  try {
+    check_cuda(status, fmt::format("pinning {} of host memory", format_bytes(bytes)));
+  } catch (const CudaError& error) {
+    if (refused) throw ResourceError(error.what());
+    throw;
+  }
 }
 
 /// Registers huge pages of its own, which is several times faster than `cudaHostAlloc`.
@@ -28,13 +37,7 @@ struct PinnedPages {
     if (block == MAP_FAILED) throw ResourceError(fmt::format("cannot allocate {} of host memory", format_bytes(bytes)));
     ::madvise(block, bytes, MADV_HUGEPAGE);
     try {
-      pin(block, bytes);
-    } catch (const CudaError& error) {
-      ::munmap(block, bytes);
-      // The pages are fresh, so these two mean that the system would not lock them.
-      if (error.code() == cudaErrorOperatingSystem || error.code() == cudaErrorInvalidValue)
-        throw ResourceError(error.what());
-      throw;
+      pin(block, bytes, true);
     } catch (...) {
       ::munmap(block, bytes);
       throw;
@@ -112,6 +115,8 @@ template <class T>
 using PinnedVector = std::vector<T, PinnedAllocator<T>>;
 
 /// Pins memory that the caller owns, until the guard is destroyed. The memory must not move or be freed before then.
+/// Throws `ResourceError` if the system will not lock it, or `CudaError` if the driver calls the range invalid, as it
+/// may for such a refusal too.
 class ScopedPin {
  public:
   ScopedPin(const void* memory, std::size_t bytes) {
