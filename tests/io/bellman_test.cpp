@@ -172,6 +172,14 @@ TEST_CASE("an open key that is overwritten is refused, and one that is renamed o
     replace("other");
     test::write_file(folder / "key", test::read_file(folder / "other"));
     CHECK_ERROR(InputError, "key: the key was overwritten", prove(overwritten));
+    // A copy that has written only the front so far, so that reads fail too.
+    test::write_file(folder / "key", test::read_file(folder / "other").substr(0, 1100));
+    CHECK_ERROR(InputError, "key: the key was overwritten", prove(overwritten));
+    if (convention == Convention::snarkjs) {
+      CHECK_ERROR(InputError, "key: the key was overwritten", overwritten.matrices());
+      test::write_file(folder / "key", test::read_file(folder / "other"));
+      CHECK_ERROR(InputError, "key: the key was overwritten", overwritten.matrices());
+    }
   };
   check(Convention::snarkjs, [](OutputFile& file, const auto& key) { write_zkey(file, key); }, open_zkey<Bls>);
   check(

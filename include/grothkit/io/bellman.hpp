@@ -201,9 +201,10 @@ class BellmanParameters {
     detail::require_key_range(header_, list, offset, out);
     workers.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
       // An encoded point is as long as a decoded one, so each is decoded where it was read.
-      file_.read(starts_[static_cast<std::size_t>(list)] + (offset + begin) * sizeof(Affine<G>),
-                 std::as_writable_bytes(out.subspan(begin, end - begin)));
-      landmark_.require_unchanged(file_);
+      landmark_.guard(file_, [&] {
+        file_.read(starts_[static_cast<std::size_t>(list)] + (offset + begin) * sizeof(Affine<G>),
+                   std::as_writable_bytes(out.subspan(begin, end - begin)));
+      });
       for (std::size_t i = begin; i < end; ++i) {
         const Affine<G> encoded = out[i];
         if (const char* fault =

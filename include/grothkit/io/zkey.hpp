@@ -86,7 +86,44 @@ class Zkey {
   std::size_t term_count() const { return terms().remaining() / term_bytes; }
 
   KeyMatrices<Fr> matrices() const {
-    landmark_.require_unchanged(file());
+    KeyMatrices<Fr> result;
+    landmark_.guard(file(), [&] { result = read_matrices(); });
+    return result;
+  }
+
+  template <Group G>
+  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
+    detail::require_key_range(header_, list, offset, out);
+    const std::size_t start = section(list).offset();
+    workers.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
+      const std::span<Affine<G>> part = out.subspan(begin, end - begin);
+      landmark_.guard(file(),
+                      [&] { file().read(start + (offset + begin) * sizeof(Affine<G>), std::as_writable_bytes(part)); });
+      try {
+        detail::check_key_points<G>(part, PointCheck::curve, list, offset + begin);
+      } catch (const InputError& error) {
+        file().fail(error.what());
+      }
+    });
+  }
+
+ private:
+  struct Term {
+    std::uint32_t matrix, row, wire;
+    Fr coefficient;
+  };
+  static constexpr std::size_t term_bytes = 12 + sizeof(Fr);
+
+  const InputFile& file() const noexcept { return container_.file(); }
+  detail::Section section(KeyList list) const { return container_.section(detail::zkey_section(list), name_of(list)); }
+
+  detail::Section terms() const {
+    detail::Section in = container_.section(4, "coefficients");
+    in.require_exactly(in.read<std::uint32_t>(), term_bytes, "coefficients");
+    return in;
+  }
+
+  KeyMatrices<Fr> read_matrices() const {
     KeyMatrices<Fr> result;
     const std::size_t count = term_count();  // room that stays unused touches no pages
     for (SparseMatrix<Fr>* matrix : {&result.a, &result.b})
@@ -110,38 +147,6 @@ class Zkey {
     result.a.end_row();
     result.b.end_row();
     return result;
-  }
-
-  template <Group G>
-  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
-    detail::require_key_range(header_, list, offset, out);
-    const std::size_t start = section(list).offset();
-    workers.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
-      const std::span<Affine<G>> part = out.subspan(begin, end - begin);
-      file().read(start + (offset + begin) * sizeof(Affine<G>), std::as_writable_bytes(part));
-      landmark_.require_unchanged(file());
-      try {
-        detail::check_key_points<G>(part, PointCheck::curve, list, offset + begin);
-      } catch (const InputError& error) {
-        file().fail(error.what());
-      }
-    });
-  }
-
- private:
-  struct Term {
-    std::uint32_t matrix, row, wire;
-    Fr coefficient;
-  };
-  static constexpr std::size_t term_bytes = 12 + sizeof(Fr);
-
-  const InputFile& file() const noexcept { return container_.file(); }
-  detail::Section section(KeyList list) const { return container_.section(detail::zkey_section(list), name_of(list)); }
-
-  detail::Section terms() const {
-    detail::Section in = container_.section(4, "coefficients");
-    in.require_exactly(in.read<std::uint32_t>(), term_bytes, "coefficients");
-    return in;
   }
 
   Term read_term(detail::Section& in) const {

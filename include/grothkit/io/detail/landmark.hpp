@@ -1,6 +1,8 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <grothkit/core/error.hpp>
 #include <grothkit/io/input_file.hpp>
 #include <vector>
 
@@ -17,13 +19,26 @@ class Landmark {
     file.read(offset_, bytes_);
   }
 
-  /// Call it after the read that it vouches for: a copy writes the front of the file first.
+  /// Calls `read`, and checks afterwards, since a copy writes the front of the file first. If `read` finds a fault, an
+  /// overwrite is reported in its place, as the cause; so is a file that is now too short for the landmark, as
+  /// truncated.
+  template <std::invocable Read>
+  void guard(const InputFile& file, Read read) const {
+    try {
+      read();
+    } catch (const InputError&) {
+      require_unchanged(file);
+      throw;
+    }
+    require_unchanged(file);
+  }
+
+ private:
   void require_unchanged(const InputFile& file) const {
     if (Landmark{file, offset_, offset_ + bytes_.size()}.bytes_ != bytes_)
       file.fail("the key was overwritten after it was opened; open it again");
   }
 
- private:
   std::size_t offset_ = 0;
   std::vector<std::byte> bytes_;
 };
