@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstddef>
 #include <deque>
+#include <grothkit/pipeline/detail/key_share.hpp>
 #include <grothkit/pipeline/detail/slot_book.hpp>
 #include <memory>
 #include <mutex>
@@ -307,37 +308,14 @@ class Scheduler : public SlotBook {
     dispatch();
   }
 
-  /// Left to itself, a plan would fill the room with copies and workspace. This keeps a place for the next uploads and
-  /// for the other keys that could stay beside this one, smallest first. A key is taken to need half its size for work.
-  EngineKey::Share share_of(const EngineKey& key, std::size_t room) const {
-    const std::lock_guard lock{mutex_};
-    std::multiset<std::pair<std::size_t, unsigned>> others;
-    for (const auto& other : keys_) {
-      if (other.get() != &key && other->load) others.emplace(other->bytes, other->copies);
-    }
-    std::size_t taken = key.bytes * 3 / 2;
-    auto beside = others.begin();
-    for (; beside != others.end() && taken + beside->first <= room; ++beside) taken += beside->first;
-    others.erase(beside, others.end());
-    const auto spare = [&](unsigned copies) {
-      std::size_t total = 0;
-      for (const auto& [bytes, asked] : others) total += bytes * std::min(copies, asked);
-      return total;
-    };
-    // All keys get the same limit on copies, so that the first to be loaded does not crowd out the rest.
-    const auto fits = [&](unsigned copies) {
-      return (key.bytes * std::min(copies, key.copies) + spare(copies)) * 3 / 2 <= room;
-    };
-    unsigned copies = MsmOptions::max_copies;
-    while (copies > 1 && !others.empty() && !fits(copies)) --copies;
-    // Twice, since a vector may have room to spare. A witness that is large for the device is likely to be packed.
-    return {room, spare(copies) + std::min(2 * key.upload_bytes, room / 16), copies};
-  }
-
   KeyStore<LoadedKey>::Lease acquire(Device& device, EngineKey& key, bool keep) {
     const auto load = [&](const KeyStore<LoadedKey>::Reserve& reserve) {
       const std::chrono::nanoseconds start = now();
-      auto loaded = key.load(device.index, share_of(key, device.store.largest_room()), [&](const MemoryPlan& plan) {
+      const EngineKey::Share share = [&, room = device.store.largest_room()] {
+        const std::lock_guard lock{mutex_};
+        return share_of(key, keys_, room);
+      }();
+      auto loaded = key.load(device.index, share, [&](const MemoryPlan& plan) {
         reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
         const std::lock_guard lock{mutex_};
         // The matrices have no copies, so the quotient alone could be less than the key takes with fewer.

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <grothkit/pipeline/detail/work.hpp>
+#include <memory>
+#include <set>
+#include <span>
+#include <utility>
+
+namespace grothkit::detail {
+
+/// Left to itself, a plan would fill the room with copies and workspace. This keeps a place for the next uploads and
+/// for the other keys that could stay beside this one, smallest first. A key is taken to need half its size for work.
+inline EngineKey::Share share_of(const EngineKey& key, std::span<const std::shared_ptr<EngineKey>> keys,
+                                 std::size_t room) {
+  std::multiset<std::pair<std::size_t, unsigned>> others;
+  for (const auto& other : keys) {
+    if (other.get() != &key && other->load) others.emplace(other->bytes, other->copies);
+  }
+  std::size_t taken = key.bytes * 3 / 2;
+  auto beside = others.begin();
+  for (; beside != others.end() && taken + beside->first <= room; ++beside) taken += beside->first;
+  others.erase(beside, others.end());
+  const auto spare = [&](unsigned copies) {
+    std::size_t total = 0;
+    for (const auto& [bytes, asked] : others) total += bytes * std::min(copies, asked);
+    return total;
+  };
+  // All keys get the same limit on copies, so that the first to be loaded does not crowd out the rest.
+  const auto fits = [&](unsigned copies) {
+    return (key.bytes * std::min(copies, key.copies) + spare(copies)) * 3 / 2 <= room;
+  };
+  unsigned copies = MsmOptions::max_copies;
+  while (copies > 1 && !others.empty() && !fits(copies)) --copies;
+  // Twice, since a vector may have room to spare. A witness that is large for the device is likely to be packed.
+  return {room, spare(copies) + std::min(2 * key.upload_bytes, room / 16), copies};
+}
+
+}  // namespace grothkit::detail
