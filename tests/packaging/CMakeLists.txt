@@ -30,6 +30,9 @@ foreach(way subdirectory fetched installed archive plain)
 endforeach()
 
 add_executable(grothkit_whole whole/main.cpp whole/second.cpp)
+foreach(type RELEASE RELWITHDEBINFO MINSIZEREL) # nvcc objects to a second level
+  string(REGEX REPLACE "-O[0-3]" "" CMAKE_CUDA_FLAGS_${type} "${CMAKE_CUDA_FLAGS_${type}}")
+endforeach()
 target_compile_options(grothkit_whole PRIVATE -O0)
 target_compile_definitions(grothkit_whole PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
 target_include_directories(grothkit_whole PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
