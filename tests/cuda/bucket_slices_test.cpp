@@ -1,18 +1,68 @@
 // Runs the per-thread logic of the device's MSM on the host, one thread after another.
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <grothkit/cuda/detail/affine_slices.hpp>
 #include <grothkit/cuda/detail/digit_sort.hpp>
+#include <span>
+#include <vector>
 
 #include "support/backends.hpp"
 #include "support/msm_cases.hpp"
 
 using namespace grothkit;
 
+namespace {
+
+/// Asynchronous copies that read their source and spoil their slot at once, but land only when they are waited for.
+template <class F>
+class LateReads {
+ public:
+  template <class T>
+  void request(unsigned slot, const T* from) {
+    const auto to = std::as_writable_bytes(std::span{&slot_for(slot, from), 1});
+    const auto bytes = std::as_bytes(std::span{from, 1});
+    std::ranges::fill(to, std::byte{1});
+    groups_.back().push_back({to, {bytes.begin(), bytes.end()}});
+  }
+
+  void end_group() { groups_.emplace_back(); }
+
+  template <unsigned Later>
+  void wait() {
+    for (; groups_.size() > Later + 1; groups_.pop_front()) {
+      for (const Copy& copy : groups_.front()) std::ranges::copy(copy.bytes, copy.to.begin());
+    }
+  }
+
+  template <class T>
+  T take(unsigned slot, const T* from) {
+    return slot_for(slot, from);
+  }
+
+ private:
+  struct Copy {
+    std::span<std::byte> to;
+    std::vector<std::byte> bytes;
+  };
+
+  F& slot_for(unsigned slot, const F* /*from*/) { return coordinates_.at(slot); }
+  detail::WordPair& slot_for(unsigned slot, const detail::WordPair* /*from*/) { return pairs_.at(slot); }
+
+  std::array<F, detail::coordinate_slots> coordinates_{};
+  std::array<detail::WordPair, detail::pair_slots> pairs_{};
+  std::deque<std::vector<Copy>> groups_{1};  // the last is still open
+};
+
+}  // namespace
+
 TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
   using G = G1Group<Bn254>;
   auto random = test::generator();
-  const auto windows = detail::Windows::cover(G::Scalar::bits, 5);
+  // With 8 bits, many buckets are empty or hold one point.
+  const auto windows = detail::Windows::cover(G::Scalar::bits, GENERATE(5U, 8U));
+  const bool late = GENERATE(false, true);
   for (const auto& one : test::edge_cases<G>(150, random)) {
     const detail::DigitSort<G::Scalar> sort{
         .scalars = one.scalars.data(), .size = 150, .windows = windows, .window_count = 3};
@@ -44,7 +94,7 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
                               {40U, 8U},
                               {500U, 2U}}) {
       const std::uint32_t slices = shape.first, piece = shape.second;
-      CAPTURE(one.name, slices, piece);
+      CAPTURE(one.name, windows.width, late, slices, piece);
       std::vector<Point<G>> buckets(lists.size()), heads(slices, Point<G>::generator());
       std::vector<std::uint32_t> head_buckets(slices);
       const detail::SortedDigits digits{offsets.data(), entries.data(), static_cast<std::uint32_t>(lists.size())};
@@ -52,8 +102,14 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
                                         heads.data(), head_buckets.data(), slices};
       HostBuffer<std::byte> scratch{detail::AffineSlices<G>::scratch_bytes(slices, 1, piece)};
       const detail::AffineSlices<G> batches{job, scratch.data(), piece};
-      for (std::uint32_t slice = 0; slice < slices; ++slice)
-        piece == 0 ? job.accumulate(slice) : batches.accumulate(slice);
+      for (std::uint32_t slice = 0; slice < slices; ++slice) {
+        if (piece == 0) {
+          job.accumulate(slice);
+        } else {
+          late ? batches.accumulate<detail::WholePoints<G>, LateReads<G::Coordinate>>(slice)
+               : batches.accumulate(slice);
+        }
+      }
       for (std::uint32_t stride = 1; stride < slices; stride *= detail::BucketSlices<G>::radix) {
         for (std::uint32_t slice = slices; slice-- > 0;)
           job.merge(slice, stride, [](Point<G>* target, const Point<G>* source) { *target += *source; });

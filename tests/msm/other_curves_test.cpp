@@ -43,13 +43,16 @@ void for_each_other_group(Body body) {
 }  // namespace
 
 TEST_CASE("the group law on other curves is the textbook's", "[msm]") {
-  for_each_other_group([]<class G>(G) {
+  const auto check = []<class G>(G) {
     const auto step = TextbookPoint<G>::of(Affine<G>::generator());
     TextbookPoint<G> expected;
     for (int k = 0; k < 8; ++k, expected = expected + step)
       CHECK((TextbookPoint<G>::of((Point<G>::generator() * typename G::Scalar{k}).to_affine()) == expected));
     CHECK(in_subgroup(Affine<G>::generator()));
-  });
+  };
+  for_each_other_group(check);
+  check(G1Group<test::SevenLimbs>{});
+  check(G1Group<test::EightLimbs>{});
 }
 
 KERNEL_TEST_CASE(other_curves, "the MSM is exact on secp256k1, P-256 and a field of 12 limbs", "[msm]") {
@@ -63,6 +66,24 @@ KERNEL_TEST_CASE(other_curves, "the MSM is exact on secp256k1, P-256 and a field
     }
   });
 }
+
+#if GROTHKIT_TEST_CUDA
+TEST_CASE("affine batches are exact on fields of 7, 8 and 12 limbs", "[msm][gpu]") {
+  test::on_gpu([](const Cuda&) {
+    const Cuda backend{{.tuning = {.short_slice = 100, .affine_slice = 0, .affine_batch = 1}}};
+    const auto run = [&]<class C>(C) {
+      auto random = test::generator();
+      for (const auto& one : test::edge_cases<G1Group<C>>(301, random)) {
+        CAPTURE(C::name, one.name);
+        REQUIRE(msm(backend, one.bases, one.scalars, {.window = 5}) == one.expected(301));
+      }
+    };
+    run(test::SevenLimbs{});
+    run(test::EightLimbs{});
+    run(test::Bw6{});
+  });
+}
+#endif
 
 KERNEL_TEST_CASE(other_field_ntt, "a field with few roots of unity has its small NTTs", "[msm]") {
   using Fr = test::Secp256k1::Fr;

@@ -86,7 +86,9 @@ TEST_CASE("each way of filling and sorting buckets is exact", "[msm][gpu]") {
           REQUIRE(msm(backend, prefix(all.bases, size), prefix(all.scalars, size)) == all.expected(size));
         for (const auto& one : cases) {
           CAPTURE(one.name);
-          REQUIRE(msm(backend, one.bases, one.scalars, {.window = 13}) == one.expected(3001));  // two levels of sorting
+          const Point<G> expected = one.expected(3001);
+          REQUIRE(msm(backend, one.bases, one.scalars, {.window = 13}) == expected);  // two levels of sorting
+          REQUIRE(msm(backend, one.bases, one.scalars, {.window = 5}) == expected);   // full buckets, so several rounds
         }
         std::vector twice = all.scalars;
         twice.insert(twice.end(), all.scalars.begin(), all.scalars.end());

@@ -56,4 +56,38 @@ struct Bw6 {
           0xa62fd67fdd91e327a96c02bc80385547a171b11241a2653b54d7359cd7569806b159fd05975390f644cd4d4d121918f1f84be0e364c557f196bd4095e732d987ca22009ba7577b80aaa35b641488679ed9ef0d43b32e776ad507137f20a2dd_big};
 };
 
+/// These two are y^2 = x^3 - 11x + 14, which has p + 1 points where p is 3 modulo 4. Each p is a multiple of BN254's r,
+/// less one. On a device they are added in affine batches, with an a that is not zero.
+struct SevenLimbs {  // coordinates that are not aligned for copies to shared memory
+  static constexpr std::string_view name = "seven limbs";
+  struct BaseSpec {
+    static constexpr auto modulus =
+        0x30644e72e131a029b85045b68181585d2833e84879b9709fa1a93faecabb8c63b7d4b22e72663ba7ef68f584230d6b202714e7eb4000004b_big;
+  };
+  using Fr = grothkit::Bn254::Fr;
+  static constexpr grothkit::GroupSpec<grothkit::PrimeField<BaseSpec>> g1{
+      .a = -11,
+      .b = 14,
+      .x =
+          0x1866ee54f96abac0af1dd435c13d4a81679a475681aff3657107a795614510ba394ae8626fdd4f8f1c4def67263dd53973b9eae37d111b0e_big,
+      .y =
+          0x298a3e88c230f4184bf5c538a3cefe4be4060f89845e4d08d5f16bbf25d361b941d710b4bd50ceaeb9eed08ecd422c80fffc70fded6f93f7_big};
+};
+
+struct EightLimbs {  // the widest coordinates that fit shared memory
+  static constexpr std::string_view name = "eight limbs";
+  struct BaseSpec {
+    static constexpr auto modulus =
+        0x183227397098d014dc2822db40c0ac2e9419f4243cdcb848a1f0fac9f80000491675ac51ca703e94786891c242048bbc4ddc6cb69628d9e5d2f05de80000017f_big;
+  };
+  using Fr = grothkit::Bn254::Fr;
+  static constexpr grothkit::GroupSpec<grothkit::PrimeField<BaseSpec>> g1{
+      .a = -11,
+      .b = 14,
+      .x =
+          0x146bd3ce8db6d4bfeac96780b6a261c7f09dd1b8c2d2f80c896b6cee50ed9c0cf298691f54acedd86a234f70a71c359d1131880435d381351e9e8974c5b439d1_big,
+      .y =
+          0xca564e06c3c6f46ac35a2eab84732d94b7c467391150839c74c71ac9c1abe17f8bd4422cd09800d327cb4034bb8ac20085bf4d92c80b4a3ac64735b7e783d15_big};
+};
+
 }  // namespace test

@@ -5,6 +5,7 @@
 #if GROTHKIT_CATCH_MAJOR >= 3
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #else
 #include <catch2/catch.hpp>
 #endif

@@ -21,7 +21,7 @@ struct CudaTuning {
   /// Slices of this length or more are added in affine batches, in groups whose coordinates exceed 32 bytes.
   unsigned affine_slice = 40;
   /// Those take a slice in pieces of this many points, and stop where a batch would have fewer than `affine_batch`.
-  unsigned affine_piece = 512, affine_batch = 20;
+  unsigned affine_piece = 1024, affine_batch = 20;
   /// An NTT tile has at most 2^ntt_tile_bits elements, and one thread for every 2^ntt_thread_bits of them.
   unsigned ntt_tile_bits = 10, ntt_thread_bits = 3;
 };
@@ -42,6 +42,8 @@ struct PointKernelShape {
   static constexpr unsigned threads = 128;
   static constexpr unsigned blocks = Bytes <= 32 ? (Lanes == 1 ? 4 : 3) : Bytes <= 48 ? (Lanes == 1 ? 3 : 2) : 1;
   static constexpr unsigned affine_blocks = Bytes <= 32 ? 4 : blocks;
+  /// Threads that read ahead need fewer neighbours to hide their waits, and so can keep everything in registers.
+  static constexpr unsigned read_ahead_blocks = Bytes <= 32 ? 3 : Bytes <= 48 ? 2 : 1;
 };
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <grothkit/cuda/detail/launchers.hpp>
 #include <grothkit/cuda/kernels/compact_group.cuh>
 #include <grothkit/cuda/kernels/launch.cuh>
+#include <grothkit/cuda/kernels/read_ahead.cuh>
 #include <grothkit/cuda/kernels/split_points.cuh>
 #include <grothkit/cuda/tuning.hpp>
 
@@ -45,9 +46,14 @@ __global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::blocks)
 }
 
 template <Group G>
-__global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::affine_blocks)
+using ReadsFor = DeviceReads<typename DeviceLayout<G>::Work::Coordinate, ShapeFor<G>::threads>;
+
+template <Group G>
+__global__ void __launch_bounds__(ShapeFor<G>::threads, std::is_same_v<ReadsFor<G>, DirectReads>
+                                                            ? ShapeFor<G>::affine_blocks
+                                                            : ShapeFor<G>::read_ahead_blocks)
     accumulate_affine_kernel(const AffineSlices<G> slices) {
-  if (point_index<G>() < slices.job.slices) slices.template accumulate<DeviceLayout<G>>(thread_index());
+  if (point_index<G>() < slices.job.slices) slices.template accumulate<DeviceLayout<G>, ReadsFor<G>>(thread_index());
 }
 
 template <Group G>

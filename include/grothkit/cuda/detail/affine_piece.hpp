@@ -1,0 +1,271 @@
+#pragma once
+
+// One thread's rounds of affine additions, for `AffineSlices`.
+
+#include <cstddef>
+#include <cstdint>
+#include <grothkit/cuda/detail/bucket_slices.hpp>
+
+namespace grothkit::detail {
+
+/// Two words of a thread's scratch: a point's reference and its bucket, or the references of two points to add. A
+/// reference is an entry of the sorted list, or `in_scratch` plus the number of one of the thread's own sums.
+struct alignas(8) WordPair {
+  std::uint32_t first, second;
+};
+
+/// What a thread may have asked for at once.
+inline constexpr unsigned coordinate_slots = 5, pair_slots = 2;
+
+/// Says how a thread reads the operands of its additions: here, when it needs them. It asks for each ahead of time,
+/// into a slot that it has finished with, waits, and takes it from that slot, naming the same address.
+struct DirectReads {
+  GROTHKIT_INLINE void request(unsigned /*slot*/, const void* /*from*/) const {}
+  GROTHKIT_INLINE void end_group() const {}
+
+  /// For all groups of requests but the last `Later`.
+  template <unsigned Later>
+  GROTHKIT_INLINE void wait() const {}
+
+  template <class T>
+  GROTHKIT_INLINE T take(unsigned /*slot*/, const T* from) const {
+    return *from;
+  }
+};
+
+/// This many neighbouring threads interleave their scratch.
+inline constexpr std::size_t scratch_tile = 32;
+
+/// For one such tile, whose threads each hold `coordinate` bytes of a coordinate.
+GROTHKIT_INLINE constexpr std::size_t scratch_tile_bytes(std::size_t coordinate, std::size_t piece) {
+  return scratch_tile * piece / 2 * (5 * coordinate + 3 * sizeof(WordPair));
+}
+
+/// A thread's piece of its slice. `pair_entries` and `add_pairs` are the first round, `pair_items` and `add_pairs` each
+/// later one, and `add_items` ends it.
+template <Group G, class Layout, class Reads>
+class AffinePiece {
+ public:
+  GROTHKIT_INLINE AffinePiece(const Affine<G>* bases, std::byte* scratch, std::size_t piece, std::size_t thread)
+      : bases_(bases) {
+    std::byte* block = scratch + thread / tile * scratch_tile_bytes(sizeof(F), piece);
+    const std::size_t lane = thread % tile, slots = piece * tile;
+    sums_ = reinterpret_cast<Affine<Work>*>(block) + lane;
+    products_ = reinterpret_cast<F*>(block + slots * sizeof(Affine<Work>)) + lane;
+    items_ = reinterpret_cast<WordPair*>(block + slots / 2 * 5 * sizeof(F)) + lane;
+    pairs_ = items_ + slots;
+  }
+
+  /// Starts a piece with `count` entries, and moves `position` and `bucket` on.
+  GROTHKIT_INLINE void pair_entries(const SortedDigits& digits, std::uint32_t& position, std::uint32_t count,
+                                    std::uint32_t& bucket) {
+    sums_used_ = 0;
+    std::uint32_t run_end = digits.offsets[bucket + 1];
+    pair_up(count, [&](WordPair(&group)[depth], std::uint32_t /*first*/, std::uint32_t size) {
+      // Every read goes out before any is needed, unless the group reaches a third bucket.
+      const std::uint32_t next_end = digits.offsets[lesser(bucket + 2, digits.buckets)];
+      GROTHKIT_UNROLL
+      for (std::uint32_t j = 0; j < depth; ++j) group[j].first = digits.entries[position + lesser(j, size - 1)];
+      GROTHKIT_UNROLL
+      for (std::uint32_t j = 0; j < depth; ++j) {
+        if (j < size && position++ == run_end) {
+          const bool is_next = next_end > run_end;
+          bucket = is_next ? bucket + 1 : digits.bucket_of(run_end, bucket + 1);
+          run_end = is_next ? next_end : digits.offsets[bucket + 1];
+        }
+        group[j].second = bucket;
+      }
+    });
+  }
+
+  /// Starts another round on the last one's results.
+  GROTHKIT_INLINE void pair_items() {
+    pair_up(item_count_, [&](WordPair(&group)[depth], std::uint32_t first, std::uint32_t size) {
+      GROTHKIT_UNROLL
+      for (std::uint32_t j = 0; j < depth; ++j) group[j] = items_[(first + lesser(j, size - 1)) * tile];
+    });
+  }
+
+  GROTHKIT_INLINE void add_pairs() {
+    if (pair_count_ == 0) return;
+    write_sums(multiply_runs().inverse());
+    sums_used_ += pair_count_;
+  }
+
+  /// Adds each item to the point at `target(bucket)`. Only the first of those can have been written before.
+  template <class Target>
+  GROTHKIT_INLINE void add_items(Target target) const {
+    std::uint32_t bucket = items_[0].second;
+    Point<Work> sum = Layout::load(*target(bucket));
+    for (std::uint32_t i = 0;;) {
+      Affine<Work> next;
+      bool found = false;
+      while (!found && i < item_count_) {  // as in `BucketSlices`, a warp meets again for each addition
+        const WordPair item = items_[i++ * tile];
+        if (item.second != bucket) {
+          Layout::store(*target(bucket), sum);
+          sum.zz = {};
+          bucket = item.second;
+        }
+        next = load(item.first);
+        found = needs_addition(sum, next);
+      }
+      if (!found) break;
+      sum.add_finite(next);
+    }
+    Layout::store(*target(bucket), sum);
+  }
+
+ private:
+  using Work = typename Layout::Work;
+  using F = typename Work::Coordinate;
+  static constexpr std::uint32_t no_bucket = ~std::uint32_t{0};
+  static constexpr std::uint32_t depth = 8;              // items that are read at once
+  static constexpr std::uint32_t in_scratch = 1U << 31;  // so there must be under 2^30 bases
+  static constexpr std::size_t tile = scratch_tile;
+
+  /// Lists the pairs among `count` items, and writes the items as they will be once those are added.
+  template <class ReadGroup>
+  GROTHKIT_INLINE void pair_up(std::uint32_t count, ReadGroup read_group) {
+    item_count_ = pair_count_ = 0;
+    WordPair held{0, no_bucket};
+    GROTHKIT_NO_UNROLL
+    for (std::uint32_t i = 0; i < count; i += depth) {
+      WordPair group[depth];
+      read_group(group, i, lesser(count - i, +depth));
+      GROTHKIT_UNROLL
+      for (std::uint32_t j = 0; j < depth; ++j) {
+        WordPair next{group[j].first, i + j < count ? group[j].second : no_bucket};
+        if (held.second != no_bucket && next.second == held.second) {
+          pairs_[pair_count_ * tile] = {held.first, next.first};
+          held.first = in_scratch | (sums_used_ + pair_count_++);
+          next.second = no_bucket;
+        }
+        if (held.second != no_bucket) items_[item_count_++ * tile] = held;
+        held = next;
+      }
+    }
+    if (held.second != no_bucket) items_[item_count_++ * tile] = held;
+  }
+
+  /// Returns the product of the slopes' denominators, and stores the product before each. With one multiplication a
+  /// pair, the reads run two pairs ahead.
+  GROTHKIT_INLINE F multiply_runs() {
+    const auto request = [&](std::uint32_t k, auto pair_of) {
+      if (k < pair_count_) {
+        const WordPair pair = pair_of(&pairs_[k * tile]);
+        reads_.request(k % 2 * 2, x_of(pair.first));
+        reads_.request(k % 2 * 2 + 1, x_of(pair.second));
+        if (k + 2 < pair_count_) reads_.request(k % 2, &pairs_[(k + 2) * tile]);
+      }
+      reads_.end_group();
+    };
+    for (std::uint32_t k = 0; k < 2; ++k) request(k, [](const WordPair* pair) { return *pair; });
+    F product = F::one();
+    GROTHKIT_NO_UNROLL
+    for (std::uint32_t k = 0; k < pair_count_; ++k) {
+      reads_.template wait<1>();
+      const WordPair& pair = pairs_[k * tile];
+      const F first = reads_.take(k % 2 * 2, x_of(pair.first)), second = reads_.take(k % 2 * 2 + 1, x_of(pair.second));
+      F run = second - first;
+      const bool special = is_special(first, second, run);
+      request(k + 2, [&](const WordPair* ahead) { return reads_.take(k % 2, ahead); });
+      if (special) {
+        run = special_run(load(pair.first), load(pair.second));
+        if (run.is_zero()) continue;
+      }
+      products_[k * tile] = product;
+      product = product * run;
+    }
+    return product;
+  }
+
+  /// Goes back through the pairs with the inverse of that product. The points stay in their slots for the first two
+  /// multiplications, which spares registers, and the next pair's reads run beside the other three.
+  GROTHKIT_INLINE void write_sums(F product) {
+    const auto request = [&](std::uint32_t k, WordPair pair) {
+      reads_.request(0, x_of(pair.first));
+      reads_.request(1, y_of(pair.first));
+      reads_.request(2, x_of(pair.second));
+      reads_.request(3, y_of(pair.second));
+      reads_.request(4, &products_[k * tile]);
+      if (k != 0) reads_.request(0, &pairs_[(k - 1) * tile]);
+      reads_.end_group();
+    };
+    const auto take = [&](unsigned slot, std::uint32_t reference) {
+      return with_sign({reads_.take(slot, x_of(reference)), reads_.take(slot + 1, y_of(reference))}, reference);
+    };
+    WordPair pair = pairs_[(pair_count_ - 1) * tile];
+    request(pair_count_ - 1, pair);
+    GROTHKIT_NO_UNROLL
+    for (std::uint32_t k = pair_count_; k-- > 0;) {
+      reads_.template wait<0>();
+      const F first = reads_.take(0, x_of(pair.first)), second = reads_.take(2, x_of(pair.second));
+      F run = second - first, inverse;
+      bool tangent = false, has_slope = true;
+      if (is_special(first, second, run)) {
+        tangent = run.is_zero();
+        run = special_run(take(0, pair.first), take(2, pair.second));
+        has_slope = !run.is_zero();
+      }
+      if (has_slope) {
+        inverse = product * reads_.take(4, &products_[k * tile]);
+        product = product * run;
+      }
+      const Affine<Work> p = take(0, pair.first), q = take(2, pair.second);
+      if (k != 0) {
+        pair = reads_.take(0, &pairs_[(k - 1) * tile]);
+        request(k - 1, pair);
+      }
+      if (has_slope) {
+        const F both = p.x + q.x, slope = (tangent ? tangent_rise(p.x) : q.y - p.y) * inverse;
+        const F x = slope.square() - both;
+        sums_[(sums_used_ + k) * tile] = {x, slope * (p.x - x) - p.y};
+      } else {
+        sums_[(sums_used_ + k) * tile] = p.is_infinity() ? q : q.is_infinity() ? p : Affine<Work>{};
+      }
+    }
+  }
+
+  GROTHKIT_INLINE const F* x_of(std::uint32_t reference) const {
+    if ((reference & in_scratch) != 0) return &sums_[(reference & ~in_scratch) * tile].x;
+    return reinterpret_cast<const F*>(Layout::own(&bases_[reference >> 1].x));
+  }
+
+  /// A thread's y lies one coordinate after its x in its own sums, and one whole coordinate after it in a base.
+  GROTHKIT_INLINE const F* y_of(std::uint32_t reference) const {
+    return x_of(reference) + ((reference & in_scratch) != 0 ? 1 : Layout::lanes);
+  }
+
+  GROTHKIT_INLINE Affine<Work> load(std::uint32_t reference) const {
+    return with_sign({*x_of(reference), *y_of(reference)}, reference);
+  }
+
+  static GROTHKIT_INLINE Affine<Work> with_sign(Affine<Work> point, std::uint32_t reference) {
+    if ((reference & (in_scratch | 1)) == 1) point.y = -point.y;
+    return point;
+  }
+
+  /// Whether the points may be equal, opposite or infinite.
+  static GROTHKIT_INLINE bool is_special(const F& first, const F& second, const F& run) {
+    return run.is_zero() || first.is_zero() || second.is_zero();
+  }
+
+  /// The denominator of the slope, or zero if the sum needs none.
+  static GROTHKIT_INLINE F special_run(const Affine<Work>& p, const Affine<Work>& q) {
+    if (p.is_infinity() || q.is_infinity()) return {};
+    const F run = q.x - p.x;
+    return run.is_zero() ? p.y + q.y : run;
+  }
+
+  static GROTHKIT_OUTLINE F tangent_rise(F x) { return times<3>(x.square()) + Work::a(); }
+
+  Reads reads_;
+  const Affine<G>* bases_;
+  Affine<Work>* sums_;  // `piece` of them and of the items, and half as many of the others
+  F* products_;
+  WordPair *items_, *pairs_;
+  std::uint32_t item_count_ = 0, pair_count_ = 0, sums_used_ = 0;
+};
+
+}  // namespace grothkit::detail
