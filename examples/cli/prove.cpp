@@ -31,9 +31,9 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     public_file.emplace(arguments.public_values);
   });
   if (key.verifying_key().is_forgeable()) run.note(forgeable_warning);
-  const Workers workers{arguments.backend.threads};
   std::variant<std::vector<Fr>, Witness<Fr>> witness;
   run.timed("read witness", [&] {
+    const Workers workers{arguments.backend.threads};  // here, so that starting and joining them is timed
     const InputFile file{arguments.witness};
     if (const std::size_t size = wtns_size<Fr>(file); size != key.header().wires)
       throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
@@ -47,6 +47,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   R1cs<Fr> r1cs;
   if (!arguments.r1cs.empty()) {
     run.timed("check witness", [&] {
+      const Workers workers{arguments.backend.threads};
       r1cs = read_circuit<Fr>(arguments.r1cs, workers);
       key.header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
       std::visit([&](const auto& values) { check_witness(r1cs, values, workers); }, witness);
@@ -104,9 +105,15 @@ void prove(const ProveArguments& arguments) {
   require_distinct({arguments.key, arguments.witness, arguments.r1cs},
                    {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
-  const InputFile key_file = run.timed("open key file", [&] { return InputFile{arguments.key}; });
+  // This span lasts until the key's format and curve are known.
+  std::optional<ScopedTimer> opening{std::in_place, run.timeline(), "open key file"};
+  const InputFile key_file{arguments.key};
   with_proving_key(
-      key_file, [&](auto make) { return run.timed("read key header", make); },
+      key_file,
+      [&](auto make) {
+        opening.reset();
+        return run.timed("read key header", make);
+      },
       [&](const auto& key) { prove_with(run, arguments, key); });
   run.finish();
 }

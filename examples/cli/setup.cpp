@@ -40,9 +40,13 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
 void setup(const SetupArguments& arguments) {
   require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
-  const InputFile circuit = run.timed("open circuit", [&] { return InputFile{arguments.r1cs}; });
-  with_curve_of(circuit, {FileKind::r1cs, FileKind::compiled_circuit},
-                [&]<class C>(C) { set_up_on_curve<C>(run, arguments, circuit); });
+  // This span lasts until the circuit's curve is known.
+  std::optional<ScopedTimer> opening{std::in_place, run.timeline(), "open circuit"};
+  const InputFile circuit{arguments.r1cs};
+  with_curve_of(circuit, {FileKind::r1cs, FileKind::compiled_circuit}, [&]<class C>(C) {
+    opening.reset();
+    set_up_on_curve<C>(run, arguments, circuit);
+  });
   run.finish();
   run.note(
       "note: this is a single-party key. Whoever ran this setup could forge proofs for it; use a ceremony's key "
