@@ -105,3 +105,15 @@ TEST_CASE("the trace is JSON whatever the names", "[core]") {
   CHECK(events[1]["ts"] == 1000);
   CHECK(events[1]["dur"] == 2000);
 }
+
+TEST_CASE("the trace names each track once, and can be read again after more spans", "[core]") {
+  TraceSink trace;
+  trace.record({.path = {"outer", "inner"}, .start = 1500ns, .thread = 2});
+  const std::string first = trace.json();
+  CHECK(trace.json() == first);
+  trace.record({.path = {}, .duration = 3us});
+  CHECK(nlohmann::json::parse(trace.json())["traceEvents"] == nlohmann::json::parse(R"([
+      {"name": "process_name", "ph": "M", "pid": 1, "args": {"name": "host"}},
+      {"name": "inner", "cat": "host", "ph": "X", "ts": 1.5, "dur": 0, "pid": 1, "tid": 3},
+      {"name": "", "cat": "host", "ph": "X", "ts": 0, "dur": 3, "pid": 1, "tid": 1}])"));
+}

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <deque>
 #include <grothkit/core/timer.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -13,33 +14,47 @@ namespace grothkit {
 /// Collects spans as a Chrome trace, which ui.perfetto.dev opens. Each host thread and each device gets a track.
 class TraceSink {
  public:
+  /// Formatting is left to `json`, because this runs amid the timed work and under the timeline's lock.
   void record(const TimedSpan& span) {
-    const bool on_device = span.device >= 0;
-    const int process = span.device + 2;  // 1 is the host
-    if (processes_.insert(process).second) {
-      const std::string name = on_device ? fmt::format("device {}", span.device) : "host";
-      add({{"name", "process_name"}, {"ph", "M"}, {"pid", process}, {"args", {{"name", name}}}});
-    }
-    using Microseconds = std::chrono::duration<double, std::micro>;
-    add({{"name", span.path.empty() ? "" : span.path.back()},
-         {"cat", on_device ? "device" : "host"},
-         {"ph", "X"},
-         {"ts", Microseconds{span.start}.count()},
-         {"dur", Microseconds{span.duration}.count()},
-         {"pid", process},
-         {"tid", span.thread + 1}});
+    events_.push_back({span.path.empty() ? "" : span.path.back(), span.start, span.duration, span.thread, span.device});
   }
 
   /// Read it once the timed work has ended.
-  std::string json() const { return "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[" + events_ + "\n]}\n"; }
-
- private:
-  void add(const nlohmann::json& event) {
-    events_ += (events_.empty() ? "\n" : ",\n") + event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string json() const {
+    std::string text = R"({"displayTimeUnit":"ms","traceEvents":[)";
+    const char* separator = "\n";
+    const auto add = [&](const nlohmann::json& entry) {
+      text += separator + entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+      separator = ",\n";
+    };
+    std::set<int> processes;
+    for (const Event& event : events_) {
+      const bool on_device = event.device >= 0;
+      const int process = event.device + 2;  // 1 is the host
+      if (processes.insert(process).second) {
+        const std::string name = on_device ? fmt::format("device {}", event.device) : "host";
+        add({{"name", "process_name"}, {"ph", "M"}, {"pid", process}, {"args", {{"name", name}}}});
+      }
+      add({{"name", event.name},
+           {"cat", on_device ? "device" : "host"},
+           {"ph", "X"},
+           {"ts", event.start.count()},
+           {"dur", event.duration.count()},
+           {"pid", process},
+           {"tid", event.thread + 1}});
+    }
+    return text + "\n]}\n";
   }
 
-  std::string events_;
-  std::set<int> processes_;
+ private:
+  struct Event {
+    std::string name;
+    std::chrono::duration<double, std::micro> start, duration;
+    unsigned thread;
+    int device;
+  };
+
+  std::deque<Event> events_;  // growing it never moves the earlier ones
 };
 
 }  // namespace grothkit
