@@ -11,7 +11,8 @@ install_missing
 configure -DGROTHKIT_BUILD_TESTS=OFF "$@"
 build --target grothkit_cli
 
+# Naming a device sends even so small a proof to the GPU, which shows that it works. With none, the CPU proves it.
 circuit=examples/circuits/mixed
 set -x
-build/bin/grothkit prove $circuit/circuit.zkey $circuit/witness.wtns build/proof.json build/public.json
+build/bin/grothkit prove $circuit/circuit.zkey $circuit/witness.wtns build/proof.json build/public.json --device 0
 build/bin/grothkit verify $circuit/verification_key.json build/public.json build/proof.json

@@ -108,6 +108,8 @@ add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}
 
 add_project_test(example.compare_provers cpu bash tests/interop/compare.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>)
 add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)
+add_project_test(quickstart cpu bash tests/packaging/quickstart.sh ${programs} cpu)
+add_project_test(quickstart.gpu gpu bash tests/packaging/quickstart.sh ${programs} cuda)
 add_project_test(getting_started cpu bash tests/packaging/getting_started.sh ${programs})
 add_project_test(example.own_backend cpu own_backend)
 foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve engine)
