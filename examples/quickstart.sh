@@ -13,6 +13,9 @@ build --target grothkit_cli
 
 # Naming a device sends even so small a proof to the GPU, which shows that it works. With none, the CPU proves it.
 circuit=examples/circuits/mixed
-set -x
-build/bin/grothkit prove $circuit/circuit.zkey $circuit/witness.wtns build/proof.json build/public.json --device 0
-build/bin/grothkit verify $circuit/verification_key.json build/public.json build/proof.json
+trap '(($? != 3)) || echo "If the GPU is busy, full or too old, prove with --backend cpu." >&2' EXIT
+(
+  set -x
+  build/bin/grothkit prove $circuit/circuit.zkey $circuit/witness.wtns build/proof.json build/public.json --device 0
+  build/bin/grothkit verify $circuit/verification_key.json build/public.json build/proof.json
+)
