@@ -9,6 +9,7 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <utility>
 
 namespace cli {
 
@@ -17,10 +18,14 @@ class Progress {
  public:
   Progress() : painter_([this](const std::stop_token& stop) { paint(stop); }) {}
 
-  void begin(const grothkit::TimedSpan& span) {
+  /// Shows that stage until the next one, or the next span, begins.
+  void announce(std::string stage) {
     const std::lock_guard lock{mutex_};
-    stage_ = span.path.front();
-    if (span.path.size() > 1) stage_ += ": " + span.path.back();
+    stage_ = std::move(stage);
+  }
+
+  void begin(const grothkit::TimedSpan& span) {
+    announce(span.path.size() > 1 ? span.path.front() + ": " + span.path.back() : span.path.front());
   }
 
   /// Shows that share of the current work as done, until it is whole.

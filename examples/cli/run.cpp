@@ -62,6 +62,10 @@ Run::~Run() = default;
 
 grothkit::Timeline* Run::timeline() { return state_->timeline.get(); }
 
+void Run::announce(const std::string& stage) {
+  if (std::optional<Progress>& progress = state_->progress) progress->announce(stage);
+}
+
 void Run::advance(std::size_t done, std::size_t all) {
   if (std::optional<Progress>& progress = state_->progress) progress->advance(done, all);
 }

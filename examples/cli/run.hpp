@@ -28,7 +28,8 @@ class Run {
     return work();
   }
 
-  /// For the progress line, where there is one.
+  /// These two are for the progress line, where there is one. A span announces itself.
+  void announce(const std::string& stage);
   void advance(std::size_t done, std::size_t all);
 
   /// A line of diagnostics, for standard error.

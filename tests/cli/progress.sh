@@ -38,3 +38,15 @@ wait $! || status=$?
 [[ $(<screen) == *$'\r\033[K' ]] || fail "the line was not erased"
 [[ ! -s redirected ]] || fail "a redirected standard error was written to"
 "$grothkit" verify "$sample/verification_key.json" shown.public.json shown.json
+
+# Work that has no span is named too. The benchmark waits to open its output, a pipe that is read only once that shows.
+mkfifo dense-2.r1cs
+: >screen
+{
+  until grep -aq 'bench files' screen || ((SECONDS > 240)); do sleep 0.1; done
+  timeout 60 cat dense-2.r1cs >/dev/null
+} &
+# shellcheck disable=SC2016
+script --quiet --return --command '"$grothkit" bench files --log-size 2 .' /dev/null </dev/null >screen
+wait $!
+grep -aqE '[0-9] s +bench files' screen || fail "the terminal did not name the benchmark"

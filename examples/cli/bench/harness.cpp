@@ -21,6 +21,7 @@ double median_of(std::vector<double> values) {
 }
 
 void Bench::report(const Fields& subject, const std::vector<double>& times, const Fields& measured) const {
+  const grothkit::ScopedTimer timer{run_.timeline(), "print result"};
   nlohmann::ordered_json object{{"benchmark", name_}, {"backend", backend_}};
   std::string line = fmt::format("{} on {}", name_, backend_);
   const auto add = [&](const Fields& fields) {
@@ -44,6 +45,7 @@ void Bench::report(const Fields& subject, const std::vector<double>& times, cons
   object.update({{"checked", true}, {"hardware", hardware_}, {"host_threads", threads_}});
   line += fmt::format(", checked, {}, {} host threads", hardware_, threads_);
   run_.result(arguments_.json ? object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) : line);
+  announce();
 }
 
 }  // namespace cli

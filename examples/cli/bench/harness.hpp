@@ -45,12 +45,15 @@ class Bench {
   template <class Backend>
   Bench(Run& run, const BenchArguments& arguments, const char* name, const Backend& backend)
       : run_(run), arguments_(arguments), name_(name), threads_(backend.workers().threads()) {
-    if constexpr (requires { backend.device_name(); }) {
-      backend_ = "cuda";
-      hardware_ = backend.device_name();
-    } else {
-      hardware_ += fmt::format(" ({})", name_of(backend.instructions()));
-    }
+    run.timed("describe hardware", [&] {
+      if constexpr (requires { backend.device_name(); }) {
+        backend_ = "cuda";
+        hardware_ = backend.device_name();
+      } else {
+        hardware_ = fmt::format("{} ({})", processor_name(), name_of(backend.instructions()));
+      }
+    });
+    announce();
   }
 
   const BenchArguments& arguments() const { return arguments_; }
@@ -71,9 +74,12 @@ class Bench {
   void report(const Fields& subject, const std::vector<double>& times, const Fields& measured = {}) const;
 
  private:
+  /// The stage to show for work that has no span of its own.
+  void announce() const { run_.announce("bench " + name_); }
+
   Run& run_;
   const BenchArguments& arguments_;
-  std::string name_, backend_ = "cpu", hardware_ = processor_name();
+  std::string name_, backend_ = "cpu", hardware_;
   std::size_t threads_;
 };
 

@@ -90,7 +90,7 @@ void time_pipeline(const Bench& bench, const B& backend, unsigned log_size, cons
   }();
   const Verifier<C> verifier{key.header().verifying_key, backend.workers()};
   const std::size_t count = arguments.jobs * arguments.partitions;
-  const HostMemoryWatch host;
+  const HostMemoryWatch host{backend.timeline()};
   std::vector<double> shares;
   const auto times = bench.measure([&] {
     const std::uint64_t seed = SecureRandom{}() / 2;

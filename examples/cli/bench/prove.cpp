@@ -64,7 +64,7 @@ class ProofBench {
   template <class Input, class Fill, class Bytes>
   void time(const char* from, const Input& input, Fill fill, Bytes bytes) const {
     std::vector<double> filling;
-    const HostMemoryWatch host;
+    const HostMemoryWatch host{backend_.timeline()};
     const auto times = bench_.measure([&] {
       std::span<const Fr> inputs;
       filling.push_back(milliseconds_of([&] {
