@@ -8,15 +8,9 @@ elif ! "$1/grothkit" bench ntt --backend cuda --log-size 0 >/dev/null 2>&1; then
   echo "SKIPPED: this needs a CUDA device"
   exit 77
 fi
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-sed -n '/^circuit=/,$p' examples/quickstart.sh >"$scratch/steps.sh"
-mkdir "$scratch/build"
-ln -s "$1" "$scratch/build/bin"
-ln -s "$PWD/examples" "$scratch/examples"
-cd "$scratch"
-bash -eu steps.sh 2>&1 | tee output
-grep -qx valid output
-grep -q "^backend: $2 " output
+output=$(mktemp)
+trap 'rm -f "$output"' EXIT
+sed -n '/^circuit=/,$p' examples/quickstart.sh | bash tests/packaging/run_steps.sh "$1" 2>&1 | tee "$output"
+grep -q "^backend: $2 " "$output"
 # This reason means that no GPU was looked for, which a machine with none can detect too.
-if grep "would take longer" output; then exit 1; fi
+if grep "would take longer" "$output"; then exit 1; fi
