@@ -19,7 +19,7 @@ need_build_packages() {
   need_program "${CXX:-c++}" g++
   need_program cmake cmake
   need_program ninja ninja-build
-  need_header fmt/core.h libfmt-dev
+  need_header fmt/format.h libfmt-dev
   need_header nlohmann/json.hpp nlohmann-json3-dev
   need_header CLI/CLI.hpp libcli11-dev
 }

@@ -2,7 +2,7 @@
 
 // Lets each example run on either backend: `example` or `example cpu` uses the CPU, and `example cuda` the GPU.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <exception>

@@ -2,7 +2,7 @@
 
 // Which curve and which format a file is in.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>

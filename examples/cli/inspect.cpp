@@ -1,6 +1,6 @@
 // The commands that need no backend: verify, the exports, check and info.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <grothkit/cuda/tuning.hpp>

@@ -1,6 +1,6 @@
 // The `grothkit` command: its arguments and its exit status.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>

@@ -2,7 +2,7 @@
 
 // The C interfaces take no options, so the drop-in libraries read theirs from the environment.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 // Proves on a backend of our own. With fixed blinding, every backend must give the very same proof.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <exception>

@@ -4,7 +4,7 @@
 // sector. For each challenge, a chain of SHA-256 compressions labels a node from the replica's id and its parents'
 // labels, and a Poseidon Merkle path opens that label to a public root at a public position.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

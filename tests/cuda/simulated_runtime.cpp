@@ -3,7 +3,7 @@
 #include "simulated_runtime.hpp"
 
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>

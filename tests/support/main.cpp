@@ -5,7 +5,7 @@
 #define CATCH_CONFIG_RUNNER
 #endif
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <iterator>

@@ -1,6 +1,6 @@
 // bench compare: two runs' JSON lines, side by side.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <grothkit/io/input_file.hpp>

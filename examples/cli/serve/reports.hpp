@@ -2,7 +2,7 @@
 
 // The bodies of /v1/status and /metrics.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cstddef>

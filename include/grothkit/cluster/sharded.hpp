@@ -3,7 +3,7 @@
 // Every shard has its part of each list of bases, and all of the matrices. It takes the whole witness, computes the
 // quotient for itself, and sums over its own bases, so only a few points pass between shards.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <grothkit/core/error.hpp>
 #include <memory>

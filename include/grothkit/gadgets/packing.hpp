@@ -2,7 +2,7 @@
 
 // Between numbers and their bits, lowest first.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <grothkit/gadgets/logic.hpp>

@@ -2,7 +2,7 @@
 
 // The files of bellman and bellperson, which Zcash and Filecoin use. They have no magic word and name no curve.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 // A circuit's matrices as they lie in memory, so that loading one is far quicker than recording it again. The format
 // is in docs/large-circuits.md.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

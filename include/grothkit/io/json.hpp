@@ -2,7 +2,7 @@
 
 // snarkjs's proof.json, public.json and verification_key.json.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

@@ -3,7 +3,7 @@
 // Zcash's encoding of points, which bellman's files use: plain big-endian coordinates, c1 before c0, with three flags
 // in the first byte.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstddef>

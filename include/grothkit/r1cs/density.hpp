@@ -2,7 +2,7 @@
 
 // bellman's keys leave out the points of wires that a matrix does not use. A density says which wires remain.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

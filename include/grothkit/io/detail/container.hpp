@@ -3,7 +3,7 @@
 // The container of .r1cs, .wtns, .zkey and compiled circuit files: a magic word, a version, and numbered sections in
 // any order.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
