@@ -28,16 +28,12 @@ if(GROTHKIT_CUDA AND TARGET grothkit::cuda)
     set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE}) # found even where it is not on the PATH
   endif()
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # The cards in this machine. With none, the oldest supported; its PTX runs on every newer card.
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET
-                    RESULT_VARIABLE no_cards)
-    string(REPLACE "." "" cards "${cards}")
-    string(REGEX MATCHALL "[0-9]+" cards "${cards}")
-    if(no_cards OR NOT cards)
-      set(cards 75)
-    endif()
-    list(REMOVE_DUPLICATES cards)
+    include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
+    grothkit_default_architectures(cards cards_found ${CUDAToolkit_NVCC_EXECUTABLE})
     set(CMAKE_CUDA_ARCHITECTURES ${cards} CACHE STRING "The GPUs to compile for")
+    if(NOT cards_found)
+      set(GROTHKIT_EVERY_CARD "${cards}" CACHE INTERNAL "The default on a machine with no card")
+    endif()
   endif()
   include(CheckLanguage)
   check_language(CUDA)
@@ -65,7 +61,7 @@ if(GROTHKIT_WERROR)
                                                      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 
-# Adds sources that compile as one unit, and so instantiate each template once. That halves the build.
+# Adds sources that compile as one unit, and so parse their headers once. A unit should take under half a minute.
 function(grothkit_source_group target group)
   target_sources(${target} PRIVATE ${ARGN})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

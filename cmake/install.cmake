@@ -3,8 +3,8 @@ include(CMakePackageConfigHelpers)
 set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/grothkit)
 write_basic_package_version_file(grothkitConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES cmake/grothkitConfig.cmake cmake/grothkitComponents.cmake ${PROJECT_BINARY_DIR}/grothkitConfigVersion.cmake
-        DESTINATION ${config_folder})
+install(FILES cmake/grothkitConfig.cmake cmake/grothkitComponents.cmake cmake/grothkitCompiled.cmake
+              ${PROJECT_BINARY_DIR}/grothkitConfigVersion.cmake DESTINATION ${config_folder})
 
 # The exported target leaves out the flags that grothkit_add_components chooses for the consumer's CMake.
 add_library(grothkit_exported INTERFACE)

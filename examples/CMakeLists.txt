@@ -1,26 +1,23 @@
-find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
-
-# The kernels for both shipped curves, compiled once for the command, the examples and the tests.
+# What the command, the examples and the tests all link: the shipped curves, compiled once for each backend.
+add_library(grothkit_backends INTERFACE)
+target_link_libraries(grothkit_backends INTERFACE grothkit::compiled grothkit_warnings)
+target_link_libraries(grothkit_compiled PRIVATE grothkit_warnings)
 if(grothkit_with_cuda)
-  add_library(grothkit_kernels STATIC kernels/bls12_381.cu kernels/bn254.cu)
-  target_link_libraries(grothkit_kernels PUBLIC grothkit::cuda PRIVATE grothkit_warnings)
-  set_target_properties(grothkit_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON) # for the drop-in libraries
-else()
-  add_library(grothkit_kernels INTERFACE)
+  target_link_libraries(grothkit_backends INTERFACE grothkit::compiled_cuda)
+  target_link_libraries(grothkit_compiled_cuda PRIVATE grothkit_warnings)
+  target_link_libraries(grothkit_kernels PRIVATE grothkit_warnings)
 endif()
 
 add_executable(grothkit_cli cli/main.cpp cli/bench/process_costs.cpp)
 grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp cli/run.cpp cli/setup.cpp)
-grothkit_source_group(grothkit_cli bench cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp cli/bench/primitives.cpp
-                      cli/bench/files.cpp cli/bench/prove.cpp cli/bench/synthesis.cpp cli/bench/verify.cpp)
+grothkit_source_group(grothkit_cli bench_parts cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp
+                      cli/bench/primitives.cpp cli/bench/verify.cpp)
+grothkit_source_group(grothkit_cli bench_proofs cli/bench/files.cpp cli/bench/prove.cpp cli/bench/synthesis.cpp)
 if(grothkit_with_cuda)
   target_sources(grothkit_cli PRIVATE cli/bench/field_chain.cu)
 endif()
 if(TARGET grothkit::pipeline)
-  grothkit_source_group(grothkit_cli commands cli/serve/proof_service.cpp)
-  grothkit_source_group(grothkit_cli bench cli/bench/pipeline.cpp)
-  target_sources(grothkit_cli PRIVATE cli/serve/serve.cpp)
+  target_sources(grothkit_cli PRIVATE cli/bench/pipeline.cpp cli/serve/proof_service.cpp cli/serve/serve.cpp)
   target_link_libraries(grothkit_cli PRIVATE grothkit::pipeline)
 else()
   message(STATUS "grothkit: no Boost 1.81 or later, so the command lacks serve and bench pipeline")
@@ -28,19 +25,19 @@ else()
 endif()
 set_target_properties(grothkit_cli PROPERTIES OUTPUT_NAME grothkit)
 target_compile_definitions(grothkit_cli PRIVATE GROTHKIT_CLI_CUDA=$<BOOL:${grothkit_with_cuda}>)
-target_link_libraries(grothkit_cli PRIVATE grothkit::io grothkit_kernels grothkit_warnings CLI11::CLI11)
+target_link_libraries(grothkit_cli PRIVATE grothkit_backends CLI11::CLI11)
 
 add_subdirectory(drop_in)
 
 add_executable(own_backend own_backend/main.cpp)
-target_link_libraries(own_backend PRIVATE grothkit::grothkit grothkit_warnings)
+target_link_libraries(own_backend PRIVATE grothkit::compiled grothkit_warnings)
 add_executable(prove_circom prove_circom.cpp)
-target_link_libraries(prove_circom PRIVATE grothkit::io grothkit_warnings)
+target_link_libraries(prove_circom PRIVATE grothkit::compiled grothkit_warnings)
 
 function(add_example name)
   add_executable(${name} ${ARGN})
   target_compile_definitions(${name} PRIVATE GROTHKIT_EXAMPLE_CUDA=$<BOOL:${grothkit_with_cuda}>)
-  target_link_libraries(${name} PRIVATE grothkit::grothkit grothkit_kernels grothkit_warnings)
+  target_link_libraries(${name} PRIVATE grothkit_backends)
 endfunction()
 
 foreach(name first_circuit sha256_preimage msm_and_ntt kzg pipeline)

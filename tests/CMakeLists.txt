@@ -1,26 +1,29 @@
-find_package(Catch2 REQUIRED)
-find_package(Boost 1.81 CONFIG REQUIRED)
+# What the tests spend their time in is in the compiled targets, so their own code needs little optimisation.
+string(REPLACE -O2 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL GROTHKIT_EVERY_CARD)
+  set(CMAKE_CUDA_ARCHITECTURES 75) # with no card to run on, the tests' own kernels need only one
+endif()
 
 add_library(grothkit_test_main STATIC support/main.cpp)
 target_include_directories(grothkit_test_main PUBLIC .)
 target_compile_definitions(grothkit_test_main PUBLIC GROTHKIT_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_link_libraries(grothkit_test_main PUBLIC grothkit::io grothkit::pipeline grothkit_warnings Catch2::Catch2)
 
+# The test files of a folder compile as one unit, but for those that are large enough to be one alone.
+file(GLOB cases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER cases EXCLUDE REGEX "^(pipeline/|fuzz/|cluster/ranks|cuda/two_devices)") # programs of their own, below
+if(NOT grothkit_with_cuda)
+  list(FILTER cases EXCLUDE REGEX "^(cuda/backend|field/device)")
+endif()
 add_executable(grothkit_tests)
-grothkit_source_group(grothkit_tests basics core/timer_test.cpp core/workers_test.cpp cuda/block_pool_test.cpp
-                      field/prime_field_test.cpp)
-grothkit_source_group(grothkit_tests primitives cuda/bucket_slices_test.cpp curve/pairing_test.cpp
-                      cpu/msm_test.cpp curve/vectors_test.cpp msm/msm_test.cpp msm/prepared_test.cpp poly/ntt_test.cpp)
-grothkit_source_group(grothkit_tests proofs cli/command_test.cpp cli/files_test.cpp drop_in/drop_in_test.cpp
-                      groth16/caller_test.cpp groth16/prover_test.cpp groth16/verifier_test.cpp
-                      io/bellman_test.cpp io/large_files_test.cpp io/readers_test.cpp io/samples_test.cpp)
-grothkit_source_group(grothkit_tests circuits cluster/devices_test.cpp gadgets/gadgets_test.cpp gadgets/porep_test.cpp
-                      groth16/device_memory_test.cpp groth16/memory_plan_test.cpp groth16/packed_witness_test.cpp
-                      r1cs/matrix_test.cpp r1cs/systems_test.cpp)
-grothkit_source_group(grothkit_tests others cpu/buckets_test.cpp curve/custom_curve_test.cpp curve/other_families_test.cpp
-                      msm/layout_test.cpp msm/other_curves_test.cpp)
+foreach(case IN LISTS cases)
+  string(REGEX MATCH "^[a-z0-9_]+" unit ${case})
+  if(case MATCHES "^(msm/(layout|other_curves)|curve/(custom_curve|other_families)|groth16/(memory_plan|prover))")
+    string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} unit)
+  endif()
+  grothkit_source_group(grothkit_tests ${unit} ${case})
+endforeach()
 if(grothkit_with_cuda)
-  grothkit_source_group(grothkit_tests primitives cuda/backend_test.cpp field/device_test.cpp)
   target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu msm/wide_curves.cu
                                         support/faults.cpp)
   target_link_options(grothkit_tests PRIVATE LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaHostRegister,--wrap=cudaHostUnregister)
@@ -30,7 +33,7 @@ if(grothkit_with_cuda)
   target_link_libraries(grothkit_newer_cards PRIVATE grothkit::cuda grothkit_warnings)
 endif()
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
-target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_kernels)
+target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_backends)
 
 enable_language(C)
 foreach(library rapidsnark supraseal_c2 supraseal_c2_curio)
@@ -41,8 +44,8 @@ endforeach()
 
 # The engine's tests always run under ThreadSanitizer, which does not model the fences that Asio has.
 add_executable(grothkit_engine_tests)
-grothkit_source_group(grothkit_engine_tests engine pipeline/engine_test.cpp pipeline/key_store_test.cpp
-                      pipeline/scheduling_test.cpp)
+file(GLOB cases CONFIGURE_DEPENDS pipeline/*_test.cpp)
+grothkit_source_group(grothkit_engine_tests engine ${cases})
 target_compile_options(grothkit_engine_tests PRIVATE -fsanitize=thread -O1 -g1
                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-tsan;-Wno-unknown-warning-option>") # the second is for clang-tidy
 target_link_options(grothkit_engine_tests PRIVATE -fsanitize=thread)
@@ -50,8 +53,7 @@ target_link_libraries(grothkit_engine_tests PRIVATE grothkit_test_main)
 
 if(TARGET grothkit::mpi)
   add_executable(grothkit_rank_tests cluster/ranks_test.cpp)
-  target_compile_options(grothkit_rank_tests PRIVATE -O1)
-  target_link_libraries(grothkit_rank_tests PRIVATE grothkit_test_main grothkit::mpi)
+  target_link_libraries(grothkit_rank_tests PRIVATE grothkit_test_main grothkit::compiled grothkit::mpi)
 endif()
 
 # Status 77 means skipped. Cases that can skip run apart from the rest, so that a skip hides no pass.
@@ -96,7 +98,7 @@ if(grothkit_with_cuda)
   grothkit_source_group(grothkit_simulated_tests simulated cuda/simulated_runtime.cpp cuda/two_devices_test.cpp)
   target_compile_options(grothkit_simulated_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_options(grothkit_simulated_tests PRIVATE LINKER:--allow-multiple-definition)
-  target_link_libraries(grothkit_simulated_tests PRIVATE grothkit_test_main grothkit_kernels)
+  target_link_libraries(grothkit_simulated_tests PRIVATE grothkit_test_main grothkit_backends)
   add_project_test(two_devices cpu grothkit_simulated_tests)
 endif()
 

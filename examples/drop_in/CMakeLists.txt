@@ -4,7 +4,7 @@ function(hide_symbols target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                              VISIBILITY_INLINES_HIDDEN ON)
   target_compile_definitions(${target} PRIVATE GROTHKIT_EXAMPLE_CUDA=$<BOOL:${grothkit_with_cuda}>)
-  target_link_libraries(${target} PRIVATE grothkit::io grothkit_kernels grothkit_warnings)
+  target_link_libraries(${target} PRIVATE grothkit_backends)
 endfunction()
 
 function(add_drop_in name folder)
@@ -23,7 +23,7 @@ foreach(program prover verifier)
   add_executable(rapidsnark_${program} rapidsnark/${program}.cpp)
   set_target_properties(rapidsnark_${program} PROPERTIES OUTPUT_NAME ${program}
                                                          INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
-  target_link_libraries(rapidsnark_${program} PRIVATE grothkit::io grothkit_warnings)
+  target_link_libraries(rapidsnark_${program} PRIVATE grothkit::compiled grothkit_warnings)
   install(TARGETS rapidsnark_${program} RUNTIME COMPONENT rapidsnark EXCLUDE_FROM_ALL)
 endforeach()
 target_link_libraries(rapidsnark_prover PRIVATE rapidsnark)

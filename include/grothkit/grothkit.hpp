@@ -5,6 +5,7 @@
 #include <grothkit/core/timer.hpp>
 #include <grothkit/core/timer_sinks.hpp>
 #include <grothkit/cpu/cpu.hpp>
+#include <grothkit/cpu/instantiate.hpp>
 #include <grothkit/curve/pairing.hpp>
 #include <grothkit/curve/validate.hpp>
 #include <grothkit/curves/bls12_381.hpp>
@@ -23,3 +24,9 @@
 #include <grothkit/r1cs/r1cs.hpp>
 #include <grothkit/r1cs/recorder.hpp>
 #include <grothkit/r1cs/witness.hpp>
+
+// The CMake target grothkit::compiled defines this, and has the instantiations.
+#ifdef GROTHKIT_COMPILED
+GROTHKIT_EXTERN_CPU(grothkit::Bn254);
+GROTHKIT_EXTERN_CPU(grothkit::Bls12_381);
+#endif

@@ -26,8 +26,17 @@ foreach(way subdirectory fetched installed archive plain)
     list(GET hosts 0 host)
     list(REVERSE hosts)
     add_consumer_test(${way} cuda ${host} ${CMAKE_CUDA_COMPILER})
+    set_tests_properties(consumer.${way}.cuda PROPERTIES LABELS gpu)
   endif()
 endforeach()
+
+add_script_test(consumer.compiled guest -DCASE=compiled -DCXX=clang++-19 -DWORK=${CMAKE_CURRENT_BINARY_DIR}/compiled)
+set_tests_properties(consumer.compiled PROPERTIES COST 100)
+foreach(case exported bare)
+  add_script_test(consumer.${case} guest -DCASE=${case} -DCXX=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${case})
+endforeach()
+add_script_test(architectures architectures -DWORK=${CMAKE_CURRENT_BINARY_DIR}/architectures)
+add_project_test(newest_fmt cpu bash tests/packaging/newest_fmt.sh ${CMAKE_CXX_COMPILER} ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(grothkit_whole whole/main.cpp whole/second.cpp)
 foreach(type RELEASE RELWITHDEBINFO MINSIZEREL) # nvcc objects to a second level
@@ -51,17 +60,21 @@ else()
 endif()
 file(GLOB_RECURSE lines RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
 list(FILTER lines EXCLUDE REGEX "grothkit/(${without})")
+set(headers ${lines})
 list(TRANSFORM lines REPLACE ".+" "#include <\\0>\n")
 string(CONCAT lines ${lines})
 file(CONFIGURE OUTPUT all_headers.hpp
      CONTENT "#pragma once\n${lines}#ifdef __CUDACC__\n#include <grothkit/cuda/instantiate.cuh>\n#endif\n")
 add_project_test(whole cpu grothkit_whole)
 
-set(includes "$<TARGET_PROPERTY:grothkit_whole,INCLUDE_DIRECTORIES>")
-set(defines "$<TARGET_PROPERTY:grothkit_whole,COMPILE_DEFINITIONS>")
-set(and "$<SEMICOLON>")
-add_test(NAME headers WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-         COMMAND ${CMAKE_COMMAND} -DWITHOUT=${without}
-                 "-DCOMPILE=${CMAKE_CXX_COMPILER}${and}-std=c++20${and}-I$<JOIN:${includes},${and}-I>${and}-D$<JOIN:${defines},${and}-D>"
-                 -P ${CMAKE_CURRENT_SOURCE_DIR}/headers.cmake)
-set_tests_properties(headers PROPERTIES LABELS cpu TIMEOUT 1800 COST 200)
+# Each header compiles alone.
+add_library(grothkit_headers_alone OBJECT)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(grothkit_headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+endforeach()
+target_compile_options(grothkit_headers_alone PRIVATE -O0)
+get_target_property(libraries grothkit_whole LINK_LIBRARIES)
+target_link_libraries(grothkit_headers_alone PRIVATE ${libraries})
+set_target_properties(grothkit_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # clang-tidy sees them together
+add_script_test(headers headers)

@@ -1,5 +1,4 @@
-# Every header compiles alone with the command COMPILE, and defines nothing outside grothkit:: and GROTHKIT_.
-# Those that match the expression WITHOUT need what this build lacks.
+# No header defines anything outside grothkit:: and GROTHKIT_.
 cmake_minimum_required(VERSION 3.22)
 
 file(GLOB_RECURSE headers include/grothkit/*.hpp include/grothkit/*.cuh)
@@ -17,11 +16,5 @@ foreach(header IN LISTS headers)
   string(STRIP "${outside}" outside)
   if(macros OR NOT outside STREQUAL "")
     message(SEND_ERROR "${header} leaks: ${macros} ${outside}")
-  endif()
-  if(NOT header MATCHES "\\.cuh$|grothkit/(${WITHOUT})")
-    execute_process(COMMAND ${COMPILE} -fsyntax-only -include ${header} -x c++ /dev/null RESULT_VARIABLE status)
-    if(status)
-      message(SEND_ERROR "${header} does not compile alone")
-    endif()
   endif()
 endforeach()

@@ -276,3 +276,13 @@ class Cuda {
 static_assert(BasicBackend<Cuda>);
 
 }  // namespace grothkit
+
+// The CMake target grothkit::compiled_cuda defines this, and has the instantiations.
+#ifdef GROTHKIT_COMPILED_CUDA
+#include <grothkit/curves/bls12_381.hpp>
+#include <grothkit/curves/bn254.hpp>
+#include <grothkit/groth16/detail/instances.hpp>
+
+GROTHKIT_DETAIL_PROVER(extern template, grothkit::Bn254, grothkit::Cuda);
+GROTHKIT_DETAIL_PROVER(extern template, grothkit::Bls12_381, grothkit::Cuda);
+#endif

@@ -69,16 +69,7 @@ class PreparedKey {
         load_matrices(backend, source.matrices(), options, hooks);
       }
     }
-    detail::ListLoader<Source, B> reader{backend, source, options, plan_, hooks.on_progress};
-    a_ = reader.template load<G1Group<C>>(KeyList::a);
-    b_g2_ = reader.template load<G2Group<C>>(KeyList::b_g2);
-    l_ = reader.template load<G1Group<C>>(KeyList::l);
-    h_ = reader.template load<G1Group<C>>(KeyList::h);
-    if (options.keep_b_g1) {
-      b_g1_ = reader.template load<G1Group<C>>(KeyList::b_g1);
-    } else {
-      reader.check_b_g1();  // unused, but damage there is damage all the same
-    }
+    load_lists(backend, detail::PointReader<C>::of(source), options, hooks);
   }
 
   const KeyHeader<C>& header() const noexcept { return header_; }
@@ -175,22 +166,10 @@ class PreparedKey {
   }
 
   template <class Matrices>
-  void load_matrices(const B& backend, const Matrices& matrices, KeyOptions options, const LoadHooks& hooks) {
-    if (!options.memory_budget) options.memory_budget = backend.available_memory();
-    if constexpr (detail::CopyingBackend<B, G1Group<C>>) {
-      plan_ = plan_memory(header_, matrices, options, msm_costs(backend));
-    } else {
-      options.copies = std::min(options.copies, 1U);
-      plan_ = plan_memory(header_, matrices, options);
-    }
-    if (hooks.on_plan) hooks.on_plan(plan_);
-    a_matrix_ = {backend, matrices.a, plan_.matrix_chunk};
-    b_matrix_ = {backend, matrices.b, plan_.matrix_chunk};
-    if (!has_matrices() || header_.convention != Convention::bellman) return;
-    Bitmap in_a = used_wires(matrices.a, header_.wires, backend.workers());
-    for (std::size_t wire = 0; wire < input_rows_; ++wire) in_a.set(wire);
-    densities_ = checked_densities(backend, in_a, used_wires(matrices.b, header_.wires, backend.workers()));
-  }
+  void load_matrices(const B& backend, const Matrices& matrices, KeyOptions options, const LoadHooks& hooks);
+
+  void load_lists(const B& backend, const detail::PointReader<C>& points, const KeyOptions& options,
+                  const LoadHooks& hooks);
 
   void require_matrices() const {
     if (!has_matrices())
@@ -241,5 +220,40 @@ class PreparedKey {
   detail::BaseList<G1Group<C>, B> a_, b_g1_, l_, h_;
   detail::BaseList<G2Group<C>, B> b_g2_;
 };
+
+template <PairingCurve C, ProverBackend<C> B>
+template <class Matrices>
+void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices, KeyOptions options,
+                                      const LoadHooks& hooks) {
+  if (!options.memory_budget) options.memory_budget = backend.available_memory();
+  if constexpr (detail::CopyingBackend<B, G1Group<C>>) {
+    plan_ = plan_memory(header_, matrices, options, msm_costs(backend));
+  } else {
+    options.copies = std::min(options.copies, 1U);
+    plan_ = plan_memory(header_, matrices, options);
+  }
+  if (hooks.on_plan) hooks.on_plan(plan_);
+  a_matrix_ = {backend, matrices.a, plan_.matrix_chunk};
+  b_matrix_ = {backend, matrices.b, plan_.matrix_chunk};
+  if (!has_matrices() || header_.convention != Convention::bellman) return;
+  Bitmap in_a = used_wires(matrices.a, header_.wires, backend.workers());
+  for (std::size_t wire = 0; wire < input_rows_; ++wire) in_a.set(wire);
+  densities_ = checked_densities(backend, in_a, used_wires(matrices.b, header_.wires, backend.workers()));
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+void PreparedKey<C, B>::load_lists(const B& backend, const detail::PointReader<C>& points, const KeyOptions& options,
+                                   const LoadHooks& hooks) {
+  detail::ListLoader<C, B> reader{backend, header_, points, options, plan_, hooks.on_progress};
+  a_ = reader.template load<G1Group<C>>(KeyList::a);
+  b_g2_ = reader.template load<G2Group<C>>(KeyList::b_g2);
+  l_ = reader.template load<G1Group<C>>(KeyList::l);
+  h_ = reader.template load<G1Group<C>>(KeyList::h);
+  if (options.keep_b_g1) {
+    b_g1_ = reader.template load<G1Group<C>>(KeyList::b_g1);
+  } else {
+    reader.check_b_g1();  // unused, but damage there is damage all the same
+  }
+}
 
 }  // namespace grothkit

@@ -167,41 +167,19 @@ class Prover {
   }
 
   /// Waits for one of the proofs, then blinds and checks it on the host.
-  Proof<C> finish(const Started& started, std::size_t member = 0, const ProveOptions<Fr>& options = {}) const {
-    if (key_.shard().count != 1) throw InputError("one shard of a key gives only sums; prove on a Sharded backend");
-    // A batch has work for all threads as it is. The sums of a large proof come far apart, and waiting takes a core.
-    const Workers alone{1};
-    const Workers& workers = started.size() == 1 ? backend_.workers() : alone;
-    const bool small = key_.header().domain_size <= 1 << 18;
-    return conclude(started.sums(member, small ? workers : alone), started.public_values(member), options, workers);
-  }
+  Proof<C> finish(const Started& started, std::size_t member = 0, const ProveOptions<Fr>& options = {}) const;
 
  private:
   template <PairingCurve Curve, ProverBackend<Curve> Backend>
   friend class Prover;
 
-  static Verifier<C> prepare_verifier(const B& backend, const VerifyingKey<C>& key) {
-    const ScopedTimer timer{backend.timeline(), "prepare verifier"};
-    return Verifier<C>{key, backend.workers()};
-  }
+  static Verifier<C> prepare_verifier(const B& backend, const VerifyingKey<C>& key);
 
   std::unique_lock<std::mutex> take_turn() const {
     return queueing_ ? std::unique_lock{*queueing_} : std::unique_lock<std::mutex>{};
   }
 
-  Uploaded place(std::span<const Fr> witness, std::optional<Witness<Fr>>& packed, bool aside) const {
-    const std::span<const Fr> inputs = public_values(witness);
-    const std::optional<std::size_t> wide = detail::estimate_wide_scalars(backend_, witness);
-    const detail::ScalarSample sample{witness.size()};
-    if (ResidentArray<std::span<const Fr>, B> || !wide ||
-        !sample.is_mostly_bits([&](std::size_t k) { return witness[k * sample.stride]; }))
-      return {backend_, {witness.data(), witness.size()}, wide, inputs, aside};
-    {
-      const ScopedTimer timer{backend_.timeline(), "pack witness"};
-      packed = Witness<Fr>::pack(witness, inputs.size(), backend_.workers());
-    }
-    return place(*packed, aside);
-  }
+  Uploaded place(std::span<const Fr> witness, std::optional<Witness<Fr>>& packed, bool aside) const;
 
   Uploaded place(const Witness<Fr>& witness, bool aside) const {
     key_.header().require_wires(witness.public_values().size(), witness.size());
@@ -224,58 +202,14 @@ class Prover {
     return {key_.plan().batch, classic && key_.plan().of(KeyList::b_g1) != Placement::absent};
   }
 
-  Started queue(std::vector<Uploaded> witnesses, bool classic) const {
-    Started started = nothing_started(classic);
-    for (std::size_t first = 0; first < witnesses.size(); first += started.batch_size_) {
-      const std::span batch =
-          std::span{witnesses}.subspan(first, std::min(started.batch_size_, witnesses.size() - first));
-      std::vector<WitnessView<Fr>> views;
-      for (Uploaded& witness : batch) {
-        key_.header().require_wires(witness.inputs_.size(), witness.values_.view().size);
-        views.push_back(witness.values_.view());
-        started.inputs_.push_back(std::move(witness.inputs_));
-      }
-      const bool packed = views[0].whole_count != views[0].size;
-      start_wire_sums(started, views, key_.densities(), batch[0].wide_,
-                      packed ? &batch[0].values_.wide_counts() : nullptr);
-      start_quotient_sum(started, key_.evaluate(backend_, views, [&] {
-        for (Uploaded& witness : batch) witness.values_ = {};
-      }));
-    }
-    return started;
-  }
+  Started queue(std::vector<Uploaded> witnesses, bool classic) const;
 
   // G2 goes first, so the host finishes each sum while the device works on the next.
   void start_wire_sums(Started& started, std::span<const WitnessView<Fr>> witnesses,
                        const std::optional<Densities<B>>& densities, std::optional<std::size_t> wide,
-                       const detail::WideCounts* packed = nullptr) const {
-    const auto sum = [&](const char* name, const Density<B>* density, const auto&... lists) {
-      const ScopedTimer timer{backend_, name};
-      return detail::start_in_steps<Fr>(backend_, {witnesses, density, wide, packed}, key_.plan().wire_chunk,
-                                        key_.plan().wire_workspace, lists...);
-    };
-    auto& sums = started.batches_.emplace_back();
-    if (densities) {
-      std::tie(sums.b) = sum("B MSM", &densities->b, key_.b_g2_);
-      std::tie(sums.a) = sum("A MSM", &densities->a, key_.a_);
-      std::tie(sums.l) = sum("L MSM", nullptr, key_.l_);
-    } else {
-      std::tie(sums.b, sums.a, sums.l) = sum("witness MSMs", nullptr, key_.b_g2_, key_.a_, key_.l_);
-    }
-    if (started.with_b_g1_) std::tie(sums.b_g1) = sum("B in G1 MSM", densities ? &densities->b : nullptr, key_.b_g1_);
-  }
+                       const detail::WideCounts* packed = nullptr) const;
 
-  void start_quotient_sum(Started& started, Evaluations<Fr, B> values) const {
-    key_.qap().quotient(backend_, values);
-    values.b = {};
-    values.c = {};
-    const ScopedTimer timer{backend_, "quotient MSM"};
-    std::vector<WitnessView<Fr>> members;
-    for (std::size_t first = 0; first < values.a.size(); first += key_.header().domain_size)
-      members.push_back({values.a.data() + first, key_.header().domain_size});
-    std::tie(started.batches_.back().h) =
-        detail::start_in_steps<Fr>(backend_, {members}, key_.plan().h_chunk, key_.plan().h_workspace, key_.h_);
-  }
+  void start_quotient_sum(Started& started, Evaluations<Fr, B> values) const;
 
   Proof<C> conclude(const ProofSums<C>& sums, std::span<const Fr> inputs, const ProveOptions<Fr>& options,
                     const Workers& workers) const {
@@ -303,6 +237,93 @@ class Prover {
   PreparedKey<C, B> key_;
   std::unique_ptr<std::mutex> queueing_;  // where memory is limited, proofs take turns, since the plan is for one
 };
+
+template <PairingCurve C, ProverBackend<C> B>
+StartedProofs<C, B> Prover<C, B>::queue(std::vector<Uploaded> witnesses, bool classic) const {
+  Started started = nothing_started(classic);
+  for (std::size_t first = 0; first < witnesses.size(); first += started.batch_size_) {
+    const std::span batch =
+        std::span{witnesses}.subspan(first, std::min(started.batch_size_, witnesses.size() - first));
+    std::vector<WitnessView<Fr>> views;
+    for (Uploaded& witness : batch) {
+      key_.header().require_wires(witness.inputs_.size(), witness.values_.view().size);
+      views.push_back(witness.values_.view());
+      started.inputs_.push_back(std::move(witness.inputs_));
+    }
+    const bool packed = views[0].whole_count != views[0].size;
+    start_wire_sums(started, views, key_.densities(), batch[0].wide_,
+                    packed ? &batch[0].values_.wide_counts() : nullptr);
+    start_quotient_sum(started, key_.evaluate(backend_, views, [&] {
+      for (Uploaded& witness : batch) witness.values_ = {};
+    }));
+  }
+  return started;
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+void Prover<C, B>::start_wire_sums(Started& started, std::span<const WitnessView<Fr>> witnesses,
+                                   const std::optional<Densities<B>>& densities, std::optional<std::size_t> wide,
+                                   const detail::WideCounts* packed) const {
+  const auto sum = [&](const char* name, const Density<B>* density, const auto&... lists) {
+    const ScopedTimer timer{backend_, name};
+    return detail::start_in_steps<Fr>(backend_, {witnesses, density, wide, packed}, key_.plan().wire_chunk,
+                                      key_.plan().wire_workspace, lists...);
+  };
+  auto& sums = started.batches_.emplace_back();
+  if (densities) {
+    std::tie(sums.b) = sum("B MSM", &densities->b, key_.b_g2_);
+    std::tie(sums.a) = sum("A MSM", &densities->a, key_.a_);
+    std::tie(sums.l) = sum("L MSM", nullptr, key_.l_);
+  } else {
+    std::tie(sums.b, sums.a, sums.l) = sum("witness MSMs", nullptr, key_.b_g2_, key_.a_, key_.l_);
+  }
+  if (started.with_b_g1_) std::tie(sums.b_g1) = sum("B in G1 MSM", densities ? &densities->b : nullptr, key_.b_g1_);
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+void Prover<C, B>::start_quotient_sum(Started& started, Evaluations<Fr, B> values) const {
+  key_.qap().quotient(backend_, values);
+  values.b = {};
+  values.c = {};
+  const ScopedTimer timer{backend_, "quotient MSM"};
+  std::vector<WitnessView<Fr>> members;
+  for (std::size_t first = 0; first < values.a.size(); first += key_.header().domain_size)
+    members.push_back({values.a.data() + first, key_.header().domain_size});
+  std::tie(started.batches_.back().h) =
+      detail::start_in_steps<Fr>(backend_, {members}, key_.plan().h_chunk, key_.plan().h_workspace, key_.h_);
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+Proof<C> Prover<C, B>::finish(const Started& started, std::size_t member, const ProveOptions<Fr>& options) const {
+  if (key_.shard().count != 1) throw InputError("one shard of a key gives only sums; prove on a Sharded backend");
+  // A batch has work for all threads as it is. The sums of a large proof come far apart, and waiting takes a core.
+  const Workers alone{1};
+  const Workers& workers = started.size() == 1 ? backend_.workers() : alone;
+  const bool small = key_.header().domain_size <= 1 << 18;
+  return conclude(started.sums(member, small ? workers : alone), started.public_values(member), options, workers);
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+UploadedWitness<C, B> Prover<C, B>::place(std::span<const Fr> witness, std::optional<Witness<Fr>>& packed,
+                                          bool aside) const {
+  const std::span<const Fr> inputs = public_values(witness);
+  const std::optional<std::size_t> wide = detail::estimate_wide_scalars(backend_, witness);
+  const detail::ScalarSample sample{witness.size()};
+  if (ResidentArray<std::span<const Fr>, B> || !wide ||
+      !sample.is_mostly_bits([&](std::size_t k) { return witness[k * sample.stride]; }))
+    return {backend_, {witness.data(), witness.size()}, wide, inputs, aside};
+  {
+    const ScopedTimer timer{backend_.timeline(), "pack witness"};
+    packed = Witness<Fr>::pack(witness, inputs.size(), backend_.workers());
+  }
+  return place(*packed, aside);
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+Verifier<C> Prover<C, B>::prepare_verifier(const B& backend, const VerifyingKey<C>& key) {
+  const ScopedTimer timer{backend.timeline(), "prepare verifier"};
+  return Verifier<C>{key, backend.workers()};
+}
 
 template <class B, KeySource Source>
 Prover(B, const Source&, const KeyOptions& = {}, const LoadHooks& = {}) -> Prover<typename Source::CurveType, B>;

@@ -29,13 +29,7 @@ struct Evaluations {
 template <Prime F>
 class Qap {
  public:
-  explicit Qap(std::size_t domain_size, Convention convention = Convention::snarkjs)
-      : convention_(convention),
-        shift_(convention == Convention::snarkjs ? odd_root(domain_size) : generator()),
-        domain_(convention == Convention::snarkjs ? Domain<F>::from_root(domain_size, shift_.square())
-                                                  : Domain<F>::from_generator(domain_size, shift_)),
-        coset_(domain_.shifted_by(convention == Convention::snarkjs ? shift_.inverse() : shift_)),
-        over_vanishing_((pow(shift_, domain_size) - F::one()).inverse()) {}
+  explicit Qap(std::size_t domain_size, Convention convention = Convention::snarkjs);
 
   /// The domain for a circuit. The constant and each public wire get a row of their own, which binds them to the proof
   /// even if no constraint uses them.
@@ -108,5 +102,14 @@ class Qap {
   Domain<F> domain_, coset_;
   F over_vanishing_;
 };
+
+template <Prime F>
+Qap<F>::Qap(std::size_t domain_size, Convention convention)
+    : convention_(convention),
+      shift_(convention == Convention::snarkjs ? odd_root(domain_size) : generator()),
+      domain_(convention == Convention::snarkjs ? Domain<F>::from_root(domain_size, shift_.square())
+                                                : Domain<F>::from_generator(domain_size, shift_)),
+      coset_(domain_.shifted_by(convention == Convention::snarkjs ? shift_.inverse() : shift_)),
+      over_vanishing_((pow(shift_, domain_size) - F::one()).inverse()) {}
 
 }  // namespace grothkit

@@ -5,6 +5,7 @@
 #include <grothkit/io/bellman.hpp>
 #include <grothkit/io/calldata.hpp>
 #include <grothkit/io/compiled_circuit.hpp>
+#include <grothkit/io/detail/instances.hpp>
 #include <grothkit/io/file_curve.hpp>
 #include <grothkit/io/file_kind.hpp>
 #include <grothkit/io/input_file.hpp>
@@ -14,3 +15,9 @@
 #include <grothkit/io/trace.hpp>
 #include <grothkit/io/wtns.hpp>
 #include <grothkit/io/zkey.hpp>
+
+// The CMake target grothkit::compiled defines this where it has found nlohmann/json.
+#ifdef GROTHKIT_COMPILED_FILES
+GROTHKIT_DETAIL_FILES(extern template, grothkit::Bn254);
+GROTHKIT_DETAIL_FILES(extern template, grothkit::Bls12_381);
+#endif

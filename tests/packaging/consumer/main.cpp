@@ -15,14 +15,15 @@ bool transforms(const Backend& backend) {
 }
 
 int main() try {
+  if (!transforms(grothkit::Cpu{})) return 1;
 #ifdef CONSUMER_CUDA
-  if (grothkit::cuda_device_count() > 0 && !transforms(grothkit::Cuda{})) return 1;
+  if (grothkit::cuda_device_count() == 0) return 77;
+  return transforms(grothkit::Cuda{}) ? 0 : 1;
 #else
   const std::vector bases(2, grothkit::G1Affine<Curve>::generator());
   const std::vector<Curve::Fr> scalars{5, -3};
-  if (grothkit::msm(grothkit::Cpu{}, bases, scalars) != grothkit::G1<Curve>::generator().doubled()) return 1;
+  return grothkit::msm(grothkit::Cpu{}, bases, scalars) == grothkit::G1<Curve>::generator().doubled() ? 0 : 1;
 #endif
-  return transforms(grothkit::Cpu{}) ? 0 : 1;
 } catch (...) {
   return 2;
 }

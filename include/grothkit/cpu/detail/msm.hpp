@@ -32,48 +32,10 @@ class HostMsm {
  public:
   /// `batch` is the most additions that share an inversion, a multiple of 8.
   HostMsm(const Workers& workers, Instructions instructions, const Strided<F>& scalars, const MsmOptions& options,
-          std::size_t batch = 1024)
-      : workers_(workers),
-        instructions_(instructions),
-        batch_(batch),
-        blocks_(ceil_div(scalars.size, Block::capacity)) {
-    ReachCounts<F> counts{};
-    std::mutex mutex;
-    workers.for_ranges(blocks_.size(), 4, [&](std::size_t begin, std::size_t end) {
-      ReachCounts<F> own{};
-      for (std::size_t i = begin; i < end; ++i) {
-        const std::size_t first = i * Block::capacity;
-        blocks_[i].assign(scalars.part(first, std::min(Block::capacity, scalars.size - first)), own);
-      }
-      const std::lock_guard lock{mutex};
-      for (std::size_t reach = 0; reach < own.size(); ++reach) counts[reach] += own[reach];
-    });
-    plan(counts, options);
-  }
+          std::size_t batch = 1024);
 
   template <Group G>
-  Point<G> sum(const Strided<Affine<G>>& bases) const {
-    std::vector<Progress> progress(jobs_.size());
-    std::vector<Point<G>> planes(std::size_t{windows_.count} * windows_.width);
-    std::mutex mutex;
-    const auto work = [&](std::size_t index) {
-      const Job& job = jobs_[index];
-      const unsigned width = job.windows == 0 ? 1 : windows_.width, windows = std::max(job.windows, 1U);
-      AffineBuckets<G> buckets{instructions_, job.buckets, std::min(batch_, 8 * ceil_div(job.additions, 8))};
-      ++progress[index].threads;
-      for (std::size_t block = 0; (block = progress[index].next++) < blocks_.size();) add(job, block, bases, buckets);
-      buckets.fold(width);
-      const std::lock_guard lock{mutex};
-      for (unsigned i = 0; i < windows * width; ++i)
-        planes[job.first * width + i] += buckets.sum(i / width * windows_.buckets() + plane_slot(i % width));
-    };
-    const std::size_t helpers = blocks_.size() > 1 ? workers_.threads() - 1 : 0;
-    workers_.for_each(jobs_.size() + helpers, [&](std::size_t task) {
-      if (task < jobs_.size()) return work(task);
-      while (const std::optional<std::size_t> index = furthest_behind(progress)) work(*index);
-    });
-    return combine_planes<G>(windows_, planes);
-  }
+  Point<G> sum(const Strided<Affine<G>>& bases) const;
 
  private:
   struct Job {
@@ -170,5 +132,48 @@ class HostMsm {
   Windows windows_;
   std::vector<Job> jobs_;
 };
+
+template <Prime F>
+HostMsm<F>::HostMsm(const Workers& workers, Instructions instructions, const Strided<F>& scalars,
+                    const MsmOptions& options, std::size_t batch)
+    : workers_(workers), instructions_(instructions), batch_(batch), blocks_(ceil_div(scalars.size, Block::capacity)) {
+  ReachCounts<F> counts{};
+  std::mutex mutex;
+  workers.for_ranges(blocks_.size(), 4, [&](std::size_t begin, std::size_t end) {
+    ReachCounts<F> own{};
+    for (std::size_t i = begin; i < end; ++i) {
+      const std::size_t first = i * Block::capacity;
+      blocks_[i].assign(scalars.part(first, std::min(Block::capacity, scalars.size - first)), own);
+    }
+    const std::lock_guard lock{mutex};
+    for (std::size_t reach = 0; reach < own.size(); ++reach) counts[reach] += own[reach];
+  });
+  plan(counts, options);
+}
+
+template <Prime F>
+template <Group G>
+Point<G> HostMsm<F>::sum(const Strided<Affine<G>>& bases) const {
+  std::vector<Progress> progress(jobs_.size());
+  std::vector<Point<G>> planes(std::size_t{windows_.count} * windows_.width);
+  std::mutex mutex;
+  const auto work = [&](std::size_t index) {
+    const Job& job = jobs_[index];
+    const unsigned width = job.windows == 0 ? 1 : windows_.width, windows = std::max(job.windows, 1U);
+    AffineBuckets<G> buckets{instructions_, job.buckets, std::min(batch_, 8 * ceil_div(job.additions, 8))};
+    ++progress[index].threads;
+    for (std::size_t block = 0; (block = progress[index].next++) < blocks_.size();) add(job, block, bases, buckets);
+    buckets.fold(width);
+    const std::lock_guard lock{mutex};
+    for (unsigned i = 0; i < windows * width; ++i)
+      planes[job.first * width + i] += buckets.sum(i / width * windows_.buckets() + plane_slot(i % width));
+  };
+  const std::size_t helpers = blocks_.size() > 1 ? workers_.threads() - 1 : 0;
+  workers_.for_each(jobs_.size() + helpers, [&](std::size_t task) {
+    if (task < jobs_.size()) return work(task);
+    while (const std::optional<std::size_t> index = furthest_behind(progress)) work(*index);
+  });
+  return combine_planes<G>(windows_, planes);
+}
 
 }  // namespace grothkit::detail

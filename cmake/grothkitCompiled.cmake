@@ -1,0 +1,51 @@
+# The heavy templates for the shipped curves, compiled once for all of a project's files:
+#   grothkit::compiled       the CPU backend, the protocol and, with nlohmann/json, the files
+#   grothkit::compiled_cuda  adds the kernels and the prover on the GPU, if the CUDA language is enabled
+# They are compiled in the project that uses them, with its compiler and flags, and only if something links them. So an
+# installed grothkit holds no binary that could disagree with its headers.
+
+# Gives `target` one source for each shipped curve. `statement` has @curve@ where the curve's type goes.
+function(grothkit_instantiate target file headers statement)
+  list(TRANSFORM headers REPLACE ".+" "#include <grothkit/\\0>\n")
+  string(CONCAT includes ${headers})
+  foreach(name Bls12_381 Bn254)
+    set(curve grothkit::${name})
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/grothkit_instances/${name}_${file})
+    file(CONFIGURE OUTPUT ${source} CONTENT "${includes}\n${statement};\n" @ONLY)
+    target_sources(${target} PRIVATE ${source})
+  endforeach()
+endfunction()
+
+# A library behind an imported name, which a project may link into a library that it exports.
+function(grothkit_add_compiled name)
+  add_library(grothkit_${name} STATIC EXCLUDE_FROM_ALL)
+  set_target_properties(grothkit_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # Without this, code that may end up in a shared library calls its own functions as if they could be replaced.
+  target_compile_options(grothkit_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  target_link_libraries(grothkit_${name} PUBLIC ${ARGN})
+  string(TOUPPER GROTHKIT_${name} macro)
+  target_compile_definitions(grothkit_${name} PUBLIC ${macro})
+  add_library(grothkit::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(grothkit::${name} INTERFACE grothkit_${name})
+endfunction()
+
+function(grothkit_add_compiled_targets)
+  grothkit_add_compiled(compiled grothkit::grothkit)
+  grothkit_instantiate(grothkit_compiled cpu.cpp grothkit.hpp "GROTHKIT_INSTANTIATE_CPU(@curve@)")
+  if(TARGET grothkit::io)
+    target_link_libraries(grothkit_compiled PUBLIC grothkit::io)
+    target_compile_definitions(grothkit_compiled PUBLIC GROTHKIT_COMPILED_FILES)
+    grothkit_instantiate(grothkit_compiled files.cpp "grothkit.hpp;io/io.hpp" "GROTHKIT_DETAIL_FILES(template, @curve@)")
+  endif()
+  if(TARGET grothkit::cuda AND CMAKE_CUDA_COMPILER_LOADED)
+    grothkit_add_compiled(compiled_cuda grothkit_compiled grothkit_kernels)
+    grothkit_instantiate(grothkit_compiled_cuda cuda.cpp "grothkit.hpp;cuda/cuda.hpp"
+                         "GROTHKIT_DETAIL_PROVER(template, @curve@, grothkit::Cuda)")
+    # Apart, so that nvcc sees only the kernels' headers.
+    add_library(grothkit_kernels STATIC EXCLUDE_FROM_ALL)
+    set_target_properties(grothkit_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_link_libraries(grothkit_kernels PUBLIC grothkit::cuda)
+    grothkit_instantiate(grothkit_kernels kernels.cu "cuda/instantiate.cuh;curves/bls12_381.hpp;curves/bn254.hpp"
+                         "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
+  endif()
+endfunction()

@@ -1,0 +1,22 @@
+# With GROTHKIT_SOURCE, a library that embeds grothkit and installs itself. Without, a program that finds that library.
+cmake_minimum_required(VERSION 3.22)
+project(exporter LANGUAGES CXX)
+
+if(GROTHKIT_SOURCE)
+  include(FetchContent)
+  FetchContent_Declare(grothkit SOURCE_DIR ${GROTHKIT_SOURCE})
+  FetchContent_MakeAvailable(grothkit)
+  add_library(plain INTERFACE)
+  target_link_libraries(plain INTERFACE grothkit::grothkit)
+  add_library(quick INTERFACE)
+  target_link_libraries(quick INTERFACE grothkit::compiled)
+  install(TARGETS plain quick EXPORT exporter)
+  install(EXPORT exporter NAMESPACE exporter:: FILE exporterConfig.cmake DESTINATION share/cmake/exporter)
+else()
+  find_package(grothkit REQUIRED)
+  find_package(exporter REQUIRED)
+  file(CONFIGURE OUTPUT user.cpp CONTENT "#include <grothkit/curves/bn254.hpp>
+int main() { return grothkit::Bn254::Fr{6} * 7 == grothkit::Bn254::Fr{42} ? 0 : 1; }")
+  add_executable(user ${CMAKE_CURRENT_BINARY_DIR}/user.cpp)
+  target_link_libraries(user PRIVATE exporter::plain)
+endif()
