@@ -148,7 +148,7 @@ void export_verifying_key(const std::string& key, const std::string& output) {
       [&]<class Source>(const Source& source) {
         source.verifying_key().validate(Workers{});
         warn_if_forgeable(source.verifying_key());
-        OutputFile file{output};
+        OutputFile file{output, OutputKind::verifying_key, replace_rule};
         write_as_asked(file, output, source.header(),
                        BellmanVerifyingKey<typename Source::CurveType>::of(source.header()));
         file.commit();

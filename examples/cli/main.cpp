@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <grothkit/core/config.hpp>
@@ -11,6 +10,7 @@
 #include <new>
 
 #include "bench/options.hpp"
+#include "process.hpp"
 
 namespace cli {
 namespace {
@@ -132,13 +132,15 @@ ExitStatus run(int argc, char** argv) {
   add_file_commands(app, files, status);
   add_serve(app, serve_arguments);
   add_bench(app, bench_arguments, files.first, files.second);
+  add_common_rules(app);
+  refuse_empty_values({argv, static_cast<std::size_t>(argc)});
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_input;
   }
   if (app.get_subcommands().empty()) {
-    fmt::print(stderr, "{}", app.help());
+    (void)std::fputs(app.help().c_str(), stderr);
     return bad_input;
   }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
@@ -146,8 +148,8 @@ ExitStatus run(int argc, char** argv) {
   return status;
 }
 
-ExitStatus report(const char* message, ExitStatus status) noexcept {
-  (void)std::fprintf(stderr, "error: %s\n", message);
+ExitStatus report(const char* message, ExitStatus status, const char* remedy = "") noexcept {
+  (void)std::fprintf(stderr, "error: %s%s\n", message, remedy);
   return status;
 }
 
@@ -155,11 +157,13 @@ ExitStatus report(const char* message, ExitStatus status) noexcept {
 }  // namespace cli
 
 int main(int argc, char** argv) {
-  (void)std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is reported
   try {
+    cli::prepare_process();
     return cli::run(argc, argv);
   } catch (const grothkit::UnsatisfiedError& error) {
     return cli::report(error.what(), cli::rejected);
+  } catch (const grothkit::ProtectedFileError& error) {
+    return cli::report(error.what(), cli::bad_input, ", or pass --force");
   } catch (const grothkit::InputError& error) {
     return cli::report(error.what(), cli::bad_input);
   } catch (const std::bad_alloc&) {

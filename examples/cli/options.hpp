@@ -5,9 +5,12 @@
 #include <CLI/CLI.hpp>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "commands.hpp"
+#include "outputs.hpp"
 #include "parse_size.hpp"
 
 namespace cli {
@@ -80,6 +83,38 @@ inline void add_precompute(CLI::App& command, unsigned& copies) {
 
 inline void add_file(CLI::App& command, const char* name, std::string& path, const char* description) {
   command.add_option(name, path, description)->required()->type_name("FILE");
+}
+
+/// Gives every subcommand what all must have. Call it once they are all added.
+inline void add_common_rules(CLI::App& command) {
+  // With an unset variable, `--trace $FILE --check-subgroups` would take the second option for the name of a file.
+  const auto is_value = [](const std::string& text) {
+    return text.starts_with("--") ? "its value is missing before " + grothkit::printable(text) : std::string{};
+  };
+  for (CLI::Option* option : command.get_options()) {
+    if (option->nonpositional() && option->get_items_expected_min() > 0) option->check(is_value);
+  }
+  const auto subcommands = command.get_subcommands([](CLI::App* /*any*/) { return true; });
+  for (CLI::App* subcommand : subcommands) add_common_rules(*subcommand);
+  if (subcommands.empty())
+    command.add_flag_callback(
+        "--force", [] { replace_rule = grothkit::Replace::anything; },
+        "Let an output replace a key, or a file of another kind");
+}
+
+/// An empty value mostly comes from an unset shell variable, and must not pass for an option that was left out. This
+/// comes before the parser, which takes the next argument for the value of `--name=`.
+inline void refuse_empty_values(std::span<char* const> arguments) {
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const std::string_view word = arguments[i], before = arguments[i - 1];
+    if (word.starts_with("--") && word.find('=') == word.size() - 1)
+      throw grothkit::InputError(
+          fmt::format("{} has an empty value", grothkit::printable(word.substr(0, word.size() - 1))));
+    if (!word.empty()) continue;
+    throw grothkit::InputError(before.starts_with("--")
+                                   ? fmt::format("{} is followed by an empty value", grothkit::printable(before))
+                                   : fmt::format("argument {} is an empty value", i));
+  }
 }
 
 }  // namespace cli

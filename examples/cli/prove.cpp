@@ -25,11 +25,8 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   if (needs_circuit && arguments.r1cs.empty())
     throw InputError(
         fmt::format("{} is a bellman key, which holds no constraints; name its circuit with --r1cs", arguments.key));
-  std::optional<OutputFile> proof_file, public_file;
-  run.timed("open outputs", [&] {
-    proof_file.emplace(arguments.proof);
-    public_file.emplace(arguments.public_values);
-  });
+  std::optional<ProofFiles> files;
+  run.timed("open outputs", [&] { files.emplace(arguments.proof, arguments.public_values, key.header().wires); });
   if (key.verifying_key().is_forgeable()) run.note(forgeable_warning);
   std::variant<std::vector<Fr>, Witness<Fr>> witness;
   run.timed("read witness", [&] {
@@ -87,14 +84,12 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
                once.keeps_to_cpu(key.header(), std::holds_alternative<Witness<Fr>>(witness)));
 
   run.timed("write files", [&] {
-    write_as_asked(*proof_file, arguments.proof, key.header(), proof);
+    write_as_asked(files->proof, arguments.proof, key.header(), proof);
     const auto* packed = std::get_if<Witness<Fr>>(&witness);
-    public_file->write(
+    files->public_values.write(
         to_json(packed != nullptr ? packed->public_values()
                                   : std::span<const Fr>{std::get<0>(witness)}.subspan(1, key.header().public_count())));
-    proof_file->flush();
-    public_file->commit();
-    proof_file->commit();
+    files->commit();
   });
   run.timed("free witness", [&] { witness = std::vector<Fr>{}; });
 }

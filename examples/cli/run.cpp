@@ -12,6 +12,23 @@
 #include "progress.hpp"
 
 namespace cli {
+namespace {
+
+/// A log is appended to and not replaced, but that would spoil another kind of file just as well.
+std::FILE* open_log(const std::string& path) {
+  std::error_code ignored;
+  if (replace_rule != grothkit::Replace::anything && !descriptor_of(path)) {
+    if (std::filesystem::is_block_file(path, ignored))
+      throw grothkit::ProtectedFileError(grothkit::printable(path), "a disk's data");
+    if (std::filesystem::is_regular_file(path, ignored))
+      grothkit::require_own_kind(path, grothkit::OutputKind::timing_log);
+  }
+  if (std::FILE* const file = std::fopen(path.c_str(), "ae")) return file;
+  const std::string cause = std::generic_category().message(errno);
+  throw grothkit::InputError(fmt::format("{}: cannot write it: {}", grothkit::printable(path), cause));
+}
+
+}  // namespace
 
 struct Run::State {
   struct CloseFile {
@@ -37,14 +54,11 @@ struct Run::State {
 Run::Run(const TimingArguments& arguments) : state_(std::make_unique<State>()) {
   State& state = *state_;
   if (arguments.table) state.table.emplace();
-  if (!arguments.trace.empty()) state.trace_file.emplace(arguments.trace);
+  if (!arguments.trace.empty()) state.trace_file.emplace(arguments.trace, grothkit::OutputKind::trace, replace_rule);
   if (arguments.log == "-") {
     state.log.emplace(stderr);
   } else if (!arguments.log.empty()) {
-    state.log_file.reset(std::fopen(arguments.log.c_str(), "ae"));
-    if (!state.log_file)
-      throw grothkit::InputError(
-          fmt::format("{}: cannot write it: {}", arguments.log, std::generic_category().message(errno)));
+    state.log_file.reset(open_log(arguments.log));
     state.log.emplace(state.log_file.get());
   }
   if (arguments.progress && ::isatty(STDERR_FILENO) != 0 && arguments.log != "-") state.progress.emplace();
@@ -78,7 +92,7 @@ void Run::finish() {
   if (!state.timeline) return;
   const auto wall = state.timeline->elapsed();
   state.progress.reset();
-  if (state.table) fmt::print(stderr, "{}", state.table->table(wall));
+  if (state.table) (void)std::fputs(state.table->table(wall).c_str(), stderr);
   if (state.timeline->failures() != 0) note(fmt::format("warning: {} timings were lost", state.timeline->failures()));
   if (state.trace_file) {
     try {

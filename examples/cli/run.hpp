@@ -6,7 +6,7 @@
 #include <string>
 
 #include "commands.hpp"
-#include "distinct_paths.hpp"
+#include "outputs.hpp"
 
 namespace cli {
 

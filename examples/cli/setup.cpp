@@ -17,7 +17,7 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
     circuit.fail(fmt::format("it is for {}, and bellman's format is for bls12-381 only", C::name));
   std::optional<OutputFile> file;
   auto r1cs = run.timed("read circuit", [&] {
-    file.emplace(arguments.key);
+    file.emplace(arguments.key, OutputKind::proving_key, replace_rule);
     return read_circuit<typename C::Fr>(circuit, Workers{arguments.backend.threads});
   });
   with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
@@ -39,6 +39,7 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
 
 void setup(const SetupArguments& arguments) {
   require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
+  forbid_core_dumps();  // one would hold the trapdoor
   Run run{arguments.timing};
   // This span lasts until the circuit's curve is known.
   std::optional<ScopedTimer> opening{std::in_place, run.timeline(), "open circuit"};

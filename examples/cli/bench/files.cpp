@@ -23,11 +23,10 @@ void bench_files(const BenchArguments& arguments) {
       const auto write = [&](const R1cs<Fr>& r1cs, const std::vector<Fr>& witness) {
         std::error_code ignored;  // a folder that cannot be made shows when its file is opened
         std::filesystem::create_directories(arguments.folder, ignored);
-        OutputFile circuit_file{path("r1cs")}, witness_file{path("wtns")};
+        OutputFile circuit_file{path("r1cs"), replace_rule}, witness_file{path("wtns"), replace_rule};
         write_r1cs(circuit_file, r1cs);
         write_wtns(witness_file, witness);
-        circuit_file.commit();
-        witness_file.commit();
+        OutputFile::commit_together({circuit_file, witness_file});
       };
       if (arguments.circuit == "dense") {
         std::vector<Fr> witness(rows);

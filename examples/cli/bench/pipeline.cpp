@@ -139,7 +139,7 @@ void bench_pipeline(const BenchArguments& given) {
   arguments.timing.always = std::ranges::min(arguments.log_sizes) >= 20;
   require_distinct({}, {arguments.job_trace, arguments.timing.log, arguments.timing.trace});
   std::optional<OutputFile> trace;
-  if (!arguments.job_trace.empty()) trace.emplace(arguments.job_trace);
+  if (!arguments.job_trace.empty()) trace.emplace(arguments.job_trace, OutputKind::trace, replace_rule);
   JobLog log;
   KernelTime kernels;
   run_bench("pipeline", arguments, [&]<class C>(const Bench& bench, const auto& backend, C) {
@@ -147,7 +147,7 @@ void bench_pipeline(const BenchArguments& given) {
     for (const unsigned log_size : arguments.log_sizes) {
       if (porep) time_pipeline(bench, backend, log_size, porep_workload(log_size, backend.workers()), log, kernels);
       if (!porep) time_pipeline(bench, backend, log_size, dense_workload<C>(log_size), log, kernels);
-      if (arguments.summary) fmt::print(stderr, "{}", log.summary());
+      if (arguments.summary) (void)std::fputs(log.summary().c_str(), stderr);
     }
   });
   if (!trace) return;

@@ -2,13 +2,14 @@
 
 // What rapidsnark's two programs share. Both report on standard error, and exit with 0 or 1.
 
-#include <csignal>
 #include <cstdio>
 #include <exception>
 
+#include "../../cli/process.hpp"
+
 template <class Work>
 int run_program(bool has_arguments, const char* usage, Work work) noexcept try {
-  (void)std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is reported
+  cli::prepare_process();
   if (has_arguments) return work() ? 0 : 1;
   (void)std::fprintf(stderr, "Usage: %s\n", usage);
   return 1;

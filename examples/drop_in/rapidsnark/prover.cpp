@@ -3,10 +3,10 @@
 #include <array>
 #include <filesystem>
 #include <grothkit/io/input_file.hpp>
-#include <grothkit/io/output_file.hpp>
+#include <grothkit/io/wtns.hpp>
 #include <string>
 
-#include "../../cli/distinct_paths.hpp"
+#include "../../cli/outputs.hpp"
 #include "program.hpp"
 
 static std::string whole_file(const char* path) {
@@ -17,7 +17,6 @@ static std::string whole_file(const char* path) {
 int main(int argc, char** argv) {
   return run_program(argc == 5, "prover <circuit.zkey> <witness.wtns> <proof.json> <public.json>", [&] {
     cli::require_distinct({argv[1], argv[2]}, {argv[3], argv[4]});
-    grothkit::OutputFile proof_file{argv[3]}, public_file{argv[4]};
     // The key is read twice, so one from a pipe is kept in memory.
     const bool piped = !std::filesystem::is_regular_file(argv[1]);
     const std::string key = piped ? whole_file(argv[1]) : "";
@@ -32,13 +31,14 @@ int main(int argc, char** argv) {
     with_key(groth16_public_size_for_zkey_buf, groth16_public_size_for_zkey_file, &public_size);
     std::string proof(proof_size, '\0'), public_values(public_size, '\0');
     const std::string witness = whole_file(argv[2]);
+    const std::size_t wires =
+        grothkit::wtns_size<grothkit::Bn254::Fr>(grothkit::InputFile::from_memory(witness, argv[2]));
+    cli::ProofFiles files{argv[3], argv[4], wires};
     with_key(groth16_prover, groth16_prover_zkey_file, witness.data(), witness.size(), proof.data(), &proof_size,
              public_values.data(), &public_size);
-    proof_file.write(proof.c_str());
-    public_file.write(public_values.c_str());
-    proof_file.flush();
-    public_file.commit();
-    proof_file.commit();
+    files.proof.write(proof.c_str());
+    files.public_values.write(public_values.c_str());
+    files.commit();
     return true;
   });
 }

@@ -233,6 +233,7 @@ void write_bellman_parameters(OutputFile& file, const Source& source, const Work
   using C = typename Source::CurveType;
   if (source.header().convention != Convention::bellman)
     throw InputError("only a key of the bellman convention can be written as bellman parameters");
+  file.declare(OutputKind::proving_key);
   file.write(to_bellman(BellmanVerifyingKey<C>::of(source.header())));
   for (const KeyList list : detail::bellman_lists) {
     std::vector<std::byte> bytes;

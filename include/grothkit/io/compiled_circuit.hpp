@@ -24,6 +24,7 @@ template <Prime F>
 void write_compiled_circuit(OutputFile& file, const R1cs<F>& r1cs, std::string_view identity,
                             const Workers& workers = Workers{1}) {
   r1cs.validate();
+  file.declare(OutputKind::compiled_circuit);
   detail::ContainerWriter out{file, "gkcc", 1, 13};
   out.begin_section(1, 4 + sizeof(F));
   out.put_prime<F>();

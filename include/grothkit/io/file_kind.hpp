@@ -28,6 +28,9 @@ constexpr bool is_bellman(FileKind kind) {
 
 namespace detail {
 
+/// Enough for a verifying key with half a million public values.
+inline constexpr std::size_t longest_json = 256_MiB;
+
 /// bellman's files have no magic word. With 48-byte coordinates, the top three bits of each are flags or zero.
 inline FileKind bellman_kind(std::string_view head, std::size_t size) {
   constexpr std::size_t coordinate = 48, fixed_points = 18 * coordinate;

@@ -13,6 +13,7 @@
 #include <grothkit/core/text.hpp>
 #include <grothkit/io/detail/descriptor.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,7 +29,14 @@ class InputFile {
   static constexpr std::size_t longest_stream = 16_GiB;
 
   template <std::convertible_to<std::filesystem::path> Path>
-  InputFile(const Path& path) : state_(open(path)) {}  // NOLINT(google-explicit-constructor)
+  InputFile(const Path& path) : state_(open(path, std::nullopt)) {}  // NOLINT(google-explicit-constructor)
+
+  /// Errors call it `name` and not by its path.
+  static InputFile named(const std::filesystem::path& path, std::string_view name) {
+    InputFile file;
+    file.state_ = open(path, name);
+    return file;
+  }
 
   /// Borrows `bytes`, which must outlive this file and whatever reads from it later.
   static InputFile from_memory(std::span<const std::byte> bytes, std::string_view name) {
@@ -84,10 +92,11 @@ class InputFile {
 
   InputFile() = default;
 
-  static std::shared_ptr<const State> open(const std::filesystem::path& path) {
-    auto state = std::make_shared<State>(State{.name = detail::printable(path.string())});
+  static std::shared_ptr<const State> open(const std::filesystem::path& path, std::optional<std::string_view> name) {
+    if (path.empty()) throw InputError("the path of an input is empty");
+    auto state = std::make_shared<State>(State{.name = detail::printable(name.value_or(path.native()))});
     const auto refuse = [&](const std::string& why) { return InputError(fmt::format("{}: {}", state->name, why)); };
-    state->descriptor = detail::Descriptor{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    state->descriptor = detail::open_descriptor(path, O_RDONLY);
     struct stat status{};
     if (!state->descriptor.is_open() || ::fstat(state->descriptor.get(), &status) != 0)
       throw refuse("cannot open it: " + detail::system_message());

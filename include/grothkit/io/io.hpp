@@ -11,7 +11,9 @@
 #include <grothkit/io/input_file.hpp>
 #include <grothkit/io/json.hpp>
 #include <grothkit/io/output_file.hpp>
+#include <grothkit/io/output_kind.hpp>
 #include <grothkit/io/r1cs.hpp>
+#include <grothkit/io/replace_rule.hpp>
 #include <grothkit/io/trace.hpp>
 #include <grothkit/io/wtns.hpp>
 #include <grothkit/io/zkey.hpp>

@@ -70,6 +70,7 @@ template <Prime F>
 void write_r1cs(OutputFile& file, const R1cs<F>& r1cs) {
   r1cs.validate();
   const SparseMatrix<F>* const matrices[] = {&r1cs.a, &r1cs.b, &r1cs.c};
+  file.declare(OutputKind::circuit);
   detail::ContainerWriter out{file, "r1cs", 1, 3};
   out.begin_section(1, 32 + sizeof(F));
   out.put_prime<F>();

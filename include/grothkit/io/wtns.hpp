@@ -95,10 +95,12 @@ Witness<F> read_packed_wtns(const InputFile& file, std::size_t public_count, con
                           source.convert);
 }
 
-/// Writes a value for every wire, such as `Witness::unpack` gives. The caller commits the file.
+/// Writes a value for every wire, such as `Witness::unpack` gives. The caller commits the file, which only its
+/// owner can read.
 template <std::ranges::sized_range Values, Prime F = std::ranges::range_value_t<Values>>
 void write_wtns(OutputFile& file, const Values& witness) {
   const std::size_t count = std::ranges::size(witness);
+  file.declare(OutputKind::witness);
   detail::ContainerWriter out{file, "wtns", 2, 2};
   out.begin_section(1, 8 + sizeof(F));
   out.put_prime<F>();

@@ -212,6 +212,7 @@ void write_zkey(OutputFile& file, const Source& source, const Workers& workers =
   const VerifyingKey<C>& key = header.verifying_key;
   if (header.convention != Convention::snarkjs)
     throw InputError("only a key of the snarkjs convention can be written as a .zkey");
+  file.declare(OutputKind::proving_key);
   detail::ContainerWriter out{file, "zkey", 1, 10};
   out.begin_section(1, 4);
   out.put(std::uint32_t{1});

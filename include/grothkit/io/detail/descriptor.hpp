@@ -1,8 +1,10 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -20,8 +22,11 @@ class Descriptor {
     std::swap(descriptor_, other.descriptor_);
     return *this;
   }
+  /// Leaves `errno` alone, since a descriptor often goes between a call that failed and the report of it.
   ~Descriptor() {
+    const int code = errno;
     if (is_open()) ::close(descriptor_);
+    errno = code;
   }
 
   int get() const noexcept { return descriptor_; }
@@ -30,5 +35,18 @@ class Descriptor {
  private:
   int descriptor_;
 };
+
+/// The copy is never one of the three standard streams.
+inline Descriptor duplicate_descriptor(int number) {
+  return Descriptor{::fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+}
+
+/// Like `open`, but the file does not keep the number of a closed standard stream, where it would get all that the
+/// program prints.
+inline Descriptor open_descriptor(const std::filesystem::path& path, int flags, mode_t mode = 0) {
+  Descriptor file{::open(path.c_str(), flags | O_CLOEXEC, mode)};
+  if (file.is_open() && file.get() <= STDERR_FILENO) return duplicate_descriptor(file.get());
+  return file;
+}
 
 }  // namespace grothkit::detail

@@ -112,9 +112,6 @@ inline std::string with_long_integers_quoted(std::string_view text) {
   return result;
 }
 
-/// Enough for a verifying key with half a million public values.
-inline constexpr std::size_t longest_json = 256_MiB;
-
 /// `expected` names what the caller wants, for when the file is something else.
 inline nlohmann::json parse_json(const InputFile& file, std::string_view expected) {
   require_kind(file, FileKind::json, expected);
