@@ -27,11 +27,11 @@ struct Settings {
   unsigned threads = 0;
   std::optional<std::size_t> memory_budget;
 
-  /// Throws `InputError` for a value that means nothing. An empty one is as good as none.
+  /// Throws `InputError` for a value that means nothing, as an empty one does.
   static Settings from_environment() {
     const auto read = [](const char* name, const char* expected, auto parse) -> decltype(parse("")) {
       const char* const text = std::getenv(name);
-      if (text == nullptr || *text == '\0') return std::nullopt;
+      if (text == nullptr) return std::nullopt;
       if (const auto value = parse(text)) return value;
       throw grothkit::InputError(fmt::format("{} must be {}", name, expected));
     };
