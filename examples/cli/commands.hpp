@@ -63,6 +63,16 @@ struct SetupArguments {
   TimingArguments timing;
 };
 
+struct ClaimArguments {
+  std::string public_values, proof;  ///< with no `proof`, the first file holds both
+};
+
+struct VerifyArguments {
+  std::string key;
+  ClaimArguments claim;
+  bool development_key = false;
+};
+
 struct InfoArguments {
   std::string path, r1cs;
   unsigned copies = 1;
@@ -88,9 +98,9 @@ struct BenchArguments {
 
 void prove(const ProveArguments& arguments);
 void setup(const SetupArguments& arguments);
-[[nodiscard]] bool verify(const std::string& key, const std::string& public_values, const std::string& proof);
+[[nodiscard]] bool verify(const VerifyArguments& arguments);
 void export_verifying_key(const std::string& key, const std::string& output);
-void export_calldata(const std::string& public_values, const std::string& proof);
+void export_calldata(const ClaimArguments& claim);
 void check(const std::string& r1cs, const std::string& witness);
 void info(const InfoArguments& arguments);
 void serve(const ServeArguments& arguments);

@@ -20,7 +20,8 @@ using namespace grothkit;
 
 template <class C>
 void warn_if_forgeable(const VerifyingKey<C>& key) {
-  if (key.is_forgeable()) fmt::print(stderr, "{}\n", forgeable_warning);
+  if (const std::optional<std::string> weakness = key.weakness())
+    (void)std::fprintf(stderr, "%s: it has %s\n", forgeable_warning, weakness->c_str());
 }
 
 /// The lines that `info` prints, gathered first so that a damaged file prints none.
@@ -37,24 +38,6 @@ class Facts {
  private:
   std::string text_;
 };
-
-template <class C>
-VerifyingKey<C> read_verifying_key(const InputFile& file) {
-  if constexpr (BellmanCurve<C>) {
-    if (is_bellman(file_kind(file))) return read_bellman_verifying_key<C>(file);
-  }
-  return read_verifying_key_json<C>(file);
-}
-
-template <class C>
-Proof<C> read_proof(const InputFile& file) {
-  if constexpr (BellmanCurve<C>) {
-    const bool known = file_kind(file) != FileKind::unknown;
-    if (known ? is_bellman(file_kind(file)) : file.size() > 0 && (file.head(1)[0] & 0x80) != 0)
-      return read_bellman_proof<C>(file);
-  }
-  return read_proof_json<C>(file);
-}
 
 template <class C, class Matrices>
 void describe_plan(const KeyHeader<C>& key, const Matrices& matrices, const InfoArguments& arguments, Facts& facts) {
@@ -76,6 +59,7 @@ void describe_key(const KeyHeader<C>& key, Facts& facts) {
   facts.add("wires", key.wires).add("public values", key.public_count()).add("domain", key.domain_size);
   if (key.convention == Convention::bellman)
     facts.add("wires used", fmt::format("{} in A, {} in B", key.a_count, key.b_count));
+  key.verifying_key.validate(Workers{});
   warn_if_forgeable(key.verifying_key);
 }
 
@@ -108,34 +92,45 @@ void describe(const InputFile& file, const InfoArguments& arguments, Facts& fact
   } else if (file_kind(file) == FileKind::bellman_verifying_key ||
              (file_kind(file) == FileKind::json && json_kind(file) == JsonKind::verifying_key)) {
     const auto key = read_verifying_key<C>(file);
+    key.validate(Workers{});
     facts.add("public values", key.public_count());
     warn_if_forgeable(key);
   } else {
     read_proof<C>(file);
+    if (file_kind(file) == FileKind::json && holds(json_kind(file), JsonKind::public_values))
+      facts.add("public values", read_public_json<Fr>(file).size());
   }
+}
+
+/// The file of the proof, which is that of the public values if no other is named. A pipe can be opened only once.
+InputFile open_proof(const ClaimArguments& claim, const InputFile& public_values) {
+  if (!claim.proof.empty()) return claim.proof == claim.public_values ? public_values : InputFile{claim.proof};
+  if (file_kind(public_values) != FileKind::json || json_kind(public_values) != JsonKind::proof_and_public_values)
+    public_values.fail("it does not hold both a proof and its public values, so name two files: PUBLIC, then PROOF");
+  return public_values;
 }
 
 /// The search for the curve takes proofs and keys alike, so it could not say which of them was expected.
 void refuse_other_json(const InputFile& file, JsonKind expected) {
   if (file_kind(file) != FileKind::json) return;
-  if (const JsonKind found = json_kind(file); found != expected)
+  if (const JsonKind found = json_kind(file); !holds(found, expected))
     file.fail(fmt::format("expected {} but found {}", name_of(expected), name_of(found)));
 }
 
 }  // namespace
 
-bool verify(const std::string& key, const std::string& public_values, const std::string& proof) {
-  const InputFile key_file{key};
-  if (file_kind(key_file) == FileKind::zkey)
-    key_file.fail("expected a JSON verifying key but found a .zkey proving key; `grothkit export-vk` converts it");
-  refuse_other_json(key_file, JsonKind::verifying_key);
+bool verify(const VerifyArguments& arguments) {
+  const InputFile key{arguments.key};
+  refuse_other_json(key, JsonKind::verifying_key);
   bool valid = false;
-  with_curve_of(key_file, {FileKind::json, FileKind::bellman_verifying_key, FileKind::bellman_parameters},
+  with_curve_of(key, {FileKind::json, FileKind::zkey, FileKind::bellman_verifying_key, FileKind::bellman_parameters},
                 [&]<class C>(C) {
-                  const Verifier<C> verifier{read_verifying_key<C>(key_file), Workers{}};
-                  warn_if_forgeable(verifier.key());
-                  const Proof<C> points = read_proof<C>(proof);  // first, because it can name a mismatch of curves
-                  valid = verifier.verify(points, read_public_json<typename C::Fr>(public_values));
+                  const Workers workers;
+                  const KeyUse use = arguments.development_key ? KeyUse::development : KeyUse::production;
+                  const Verifier<C> verifier{read_verifying_key<C>(key), use, workers};
+                  if (arguments.development_key) warn_if_forgeable(verifier.key());
+                  const InputFile public_values{arguments.claim.public_values};
+                  valid = verify_files(verifier, public_values, open_proof(arguments.claim, public_values), workers);
                 });
   fmt::print("{}\n", valid ? "valid" : "invalid: the proof does not hold for this key and these public values");
   return valid;
@@ -155,8 +150,8 @@ void export_verifying_key(const std::string& key, const std::string& output) {
       });
 }
 
-void export_calldata(const std::string& public_values, const std::string& proof) {
-  const InputFile file{proof};
+void export_calldata(const ClaimArguments& claim) {
+  const InputFile public_values{claim.public_values}, file = open_proof(claim, public_values);
   refuse_other_json(file, JsonKind::proof);
   with_curve_of(file, {FileKind::json, FileKind::bellman_proof}, [&]<class C>(C) {
     const Proof<C> points = read_proof<C>(file);

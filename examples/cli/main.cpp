@@ -7,6 +7,7 @@
 #include <exception>
 #include <grothkit/core/config.hpp>
 #include <grothkit/core/error.hpp>
+#include <grothkit/groth16/keys.hpp>
 #include <new>
 
 #include "bench/options.hpp"
@@ -52,7 +53,10 @@ void add_serve(CLI::App& app, ServeArguments& arguments) {
   command.add_option("--key", arguments.keys, "A proving key, and the name that clients use")
       ->required()
       ->type_name("NAME=PATH");
-  command.add_option("--r1cs", arguments.circuits, "The circuit of a bellman key")->type_name("NAME=PATH");
+  command
+      .add_option("--r1cs", arguments.circuits,
+                  "The circuit of a key: a bellman key needs it, and it tells a wrong witness from a damaged key")
+      ->type_name("NAME=PATH");
   command.add_option("--listen", arguments.listen, "ADDRESS:PORT or unix:PATH; port 0 takes a free one")
       ->capture_default_str();
   command
@@ -76,16 +80,24 @@ void add_serve(CLI::App& app, ServeArguments& arguments) {
 }
 
 struct Files {
-  std::string first, second, third;
+  std::string first, second;
+  VerifyArguments verify;
+  ClaimArguments calldata;
   InfoArguments info;
 };
 
+void add_claim(CLI::App& command, ClaimArguments& claim) {
+  add_file(command, "PUBLIC", claim.public_values, "The public values (JSON), or one JSON file with the proof too");
+  command.add_option("PROOF", claim.proof, "The proof (JSON or bellman)")->type_name("FILE");
+}
+
 void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   CLI::App* command = app.add_subcommand("verify", "Check a proof");
-  add_file(*command, "VK", files.first, "The verifying key (JSON or bellman), or bellman parameters");
-  add_file(*command, "PUBLIC", files.second, "The public values (JSON)");
-  add_file(*command, "PROOF", files.third, "The proof (JSON or bellman)");
-  command->callback([&] { status = verify(files.first, files.second, files.third) ? success : rejected; });
+  add_file(*command, "VK", files.verify.key, "The verifying key (JSON or bellman), or a proving key");
+  add_claim(*command, files.verify.claim);
+  command->add_flag("--development-key", files.verify.development_key,
+                    "Accept a key for which anyone can forge proofs, such as one from before its ceremony");
+  command->callback([&] { status = verify(files.verify) ? success : rejected; });
 
   command = app.add_subcommand("export-vk", "Write the verifying key of a proving key");
   add_file(*command, "KEY", files.first, "The proving key (.zkey or bellman parameters)");
@@ -94,9 +106,8 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   command->callback([&] { export_verifying_key(files.first, files.second); });
 
   command = app.add_subcommand("export-calldata", "Print a proof as the arguments of a Solidity verifier");
-  add_file(*command, "PUBLIC", files.first, "The public values (JSON)");
-  add_file(*command, "PROOF", files.second, "The proof (JSON or bellman)");
-  command->callback([&] { export_calldata(files.first, files.second); });
+  add_claim(*command, files.calldata);
+  command->callback([&] { export_calldata(files.calldata); });
 
   command = app.add_subcommand("check", "Check a witness against its circuit");
   add_file(*command, "R1CS", files.first, "The circuit (.r1cs)");
@@ -164,6 +175,8 @@ int main(int argc, char** argv) {
     return cli::report(error.what(), cli::rejected);
   } catch (const grothkit::ProtectedFileError& error) {
     return cli::report(error.what(), cli::bad_input, ", or pass --force");
+  } catch (const grothkit::ForgeableKeyError& error) {
+    return cli::report(error.what(), cli::bad_input, ", or pass --development-key");
   } catch (const grothkit::InputError& error) {
     return cli::report(error.what(), cli::bad_input);
   } catch (const std::bad_alloc&) {

@@ -27,7 +27,8 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
         fmt::format("{} is a bellman key, which holds no constraints; name its circuit with --r1cs", arguments.key));
   std::optional<ProofFiles> files;
   run.timed("open outputs", [&] { files.emplace(arguments.proof, arguments.public_values, key.header().wires); });
-  if (key.verifying_key().is_forgeable()) run.note(forgeable_warning);
+  if (const auto weakness = run.timed("check verifying key", [&] { return key.verifying_key().weakness(); }))
+    run.note(fmt::format("{}: it has {}", forgeable_warning, *weakness));
   std::variant<std::vector<Fr>, Witness<Fr>> witness;
   run.timed("read witness", [&] {
     const Workers workers{arguments.backend.threads};  // here, so that starting and joining them is timed
@@ -69,11 +70,10 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
       proof = std::visit([&](const auto& values) { return prover->prove(values, {.verify = !arguments.no_verify}); },
                          witness);
     } catch (const UnsatisfiedError& error) {
-      throw UnsatisfiedError(
-          arguments.r1cs.empty()
-              ? fmt::format("{}; pass --r1cs to find the constraint that fails", error.what())
-              : fmt::format("{}; it does satisfy {}, so the key is for another circuit or is damaged", error.what(),
-                            arguments.r1cs));
+      if (arguments.r1cs.empty())
+        throw UnsatisfiedError(fmt::format("{}; pass --r1cs to tell which, and which constraint fails", error.what()));
+      throw InputError(fmt::format("the witness satisfies {}, so the key {} is damaged or was made for another circuit",
+                                   printable(arguments.r1cs), printable(arguments.key)));
     }
     run.timed("free key", [&] { prover.reset(); });
   };

@@ -46,6 +46,6 @@ class Run {
 };
 
 inline constexpr const char* forgeable_warning =
-    "warning: this key has gamma = delta, so anyone can forge proofs for it; it needs a ceremony contribution";
+    "warning: anyone can forge proofs for this key, so it is fit only for development";
 
 }  // namespace cli

@@ -93,7 +93,7 @@ TEST_CASE("the command refuses bad usage and keeps earlier files", "[cli]") {
   shell.refuses("prove circuit.zkey witness.wtns p.json in.json --backend cuda", 3, "no CUDA device",
                 "CUDA_VISIBLE_DEVICES=");
   shell.refuses("prove circuit.zkey witness.wtns proof.json /dev/full --backend cpu", 3, "No space left");
-  shell.refuses("setup circuit.r1cs proof.json --backend cpu", 3, "too large", "ulimit -f 8;");
+  shell.refuses("setup circuit.r1cs proof.json --force --backend cpu", 3, "too large", "ulimit -f 8;");
   CHECK(shell.read("proof.json") == proof);
 }
 
@@ -134,22 +134,6 @@ TEST_CASE("the command's verifier refuses what snarkjs lets through", "[cli]") {
   bad_inputs("[]", "0 public values but the key expects 1");
   shell.refuses("verify verification_key.json proof.json public.json", 2,
                 "expected a JSON proof but found a JSON list");
-}
-
-TEST_CASE("the command warns of a key with gamma = delta", "[cli]") {
-  const Shell shell;
-  const auto r1cs = R1cs<Bn254::Fr>{.wires = 64};
-  const test::ScratchFolder folder;
-  OutputFile file{folder / "key"};
-  write_zkey(file, setup<Bn254>(Cpu{}, r1cs, {.tau = 2, .alpha = 3, .beta = 4, .gamma = 1, .delta = 1}));
-  file.commit();
-  shell.write("key", test::read_file(folder / "key"));
-  for (const char* arguments : {"prove key witness.wtns p.json in.json", "export-vk key vk.json", "info key",
-                                "verify vk.json in.json p.json"}) {
-    const Outcome outcome = shell.run(arguments);
-    CHECK(outcome.status == 0);
-    CHECK_CONTAINS(outcome.err, "gamma = delta");
-  }
 }
 
 TEST_CASE("the command describes files and itself", "[cli]") {

@@ -115,3 +115,67 @@ TEST_CASE("limits on a file hold before it is read", "[cli]") {
   shell.write("sections.wtns", shell.read("witness.wtns").replace(8, 4, test::bytes_of(1025U)));
   shell.refuses("info sections.wtns", 2, "1025 sections; the limit is 1024");
 }
+
+TEST_CASE("the files of other and older tools verify, and fail with a public value changed", "[cli]") {
+  const test::Shell shell{"bn254/multiplier"};
+  const std::string zeros(300, '\0'), key = shell.read("verification_key.json"), proof = shell.read("proof.json");
+  const auto as_older_tools = [](const std::string& text) {
+    nlohmann::json document = nlohmann::json::parse(text);
+    document["protocol"] = "groth";
+    document.erase("curve");
+    if (document.contains("vk_alpha_1")) document["vk_alfa_1"] = document["vk_alpha_1"];
+    document.erase("vk_alpha_1");
+    return document.dump();
+  };
+  shell.write("padded-key", key + zeros);
+  shell.write("padded-proof", proof + zeros);
+  shell.write("old-key", as_older_tools(key));
+  shell.write("old-proof", as_older_tools(proof));
+  for (const std::string values : {"[\"33\"]", "[\"34\"]"}) {
+    const int status = values == "[\"33\"]" ? 0 : 1;
+    shell.write("values", values);
+    shell.write("padded-values", values + zeros);
+    shell.write("full", fmt::format(R"({{"proof": {}, "publicSignals": {}}})", proof, values));
+    shell.write("served", fmt::format(R"({{"id": "7", "public": {}, "proof": {}}})", values, proof));
+    const auto check = [&](const std::string& files, const std::string& before = "") {
+      CAPTURE(files, values);
+      const test::Outcome outcome = shell.run("verify " + files, before);
+      CHECK((outcome.status == status && outcome.out.starts_with(status == 0 ? "valid" : "invalid")));
+    };
+    for (const char* files :
+         {"padded-key padded-values padded-proof", "old-key values old-proof", "circuit.zkey values proof.json",
+          "verification_key.json full full", "old-key served served", "circuit.zkey public.json full",
+          "circuit.zkey full proof.json"}) {
+      check(files);
+      CHECK_CONTAINS(shell.run_program("verifier", files).err, (status == 0 ? "Valid proof" : "Invalid proof"));
+    }
+    check("verification_key.json full");
+    check("verification_key.json /dev/stdin", "cat served |");
+    const std::string calldata = shell.run("export-calldata values proof.json").out;
+    CHECK((calldata.size() > 500 && shell.run("export-calldata served").out == calldata));
+  }
+  CHECK_CONTAINS(shell.run("info full").out, "public values: 1");
+  CHECK_CONTAINS(shell.run("info old-key").out, "bn254");
+  shell.refuses("verify verification_key.json proof.json", 2, "name two files");
+}
+
+TEST_CASE("the circuits of older compilers set up and prove", "[cli]") {
+  const test::Shell shell{"bn254/multiplier"};
+  const std::string r1cs = shell.read("circuit.r1cs");
+  test::Sections no_labels{r1cs}, short_labels{r1cs};
+  std::erase_if(no_labels.list, [](const auto& section) { return section.first == 3; });
+  short_labels[3].clear();
+  for (std::uint32_t label = 0; label < 4; ++label) short_labels[3] += test::bytes_of(label);
+  shell.write("changed.json", "[\"34\"]");
+  for (const std::string& bytes :
+       {std::string{r1cs}.replace(8, 4, test::bytes_of(5U)), no_labels.file(), short_labels.file()}) {
+    shell.write("older.r1cs", bytes);
+    CHECK(shell.run("check older.r1cs witness.wtns").status == 0);
+    REQUIRE(shell.run("setup older.r1cs key --force --backend cpu").status == 0);
+    REQUIRE(shell.run("prove key witness.wtns p.json in.json --r1cs older.r1cs").status == 0);
+    CHECK(shell.run("verify key public.json p.json").out == "valid\n");
+    CHECK(shell.run("verify key changed.json p.json").status == 1);
+    shell.write("older.r1cs", bytes.substr(0, bytes.size() - 1));
+    shell.refuses("check older.r1cs witness.wtns", 2, "truncated");
+  }
+}

@@ -1,6 +1,8 @@
 /* Calls librapidsnark in a folder that has the sample bn254/multiplier, and the witness of another as other.wtns. */
 
 #include <prover.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <verifier.h>
 
@@ -35,6 +37,15 @@ int main(void) {
   CHECK(verify(key, "null") == VERIFIER_ERROR && strstr(message, "0 public values"));
   CHECK(verify("{", inputs) == VERIFIER_ERROR && strstr(message, "the verifying key"));
   CHECK(verify(NULL, inputs) == VERIFIER_ERROR && strstr(message, "null"));
+
+  /* The key with a copy of its delta for gamma is forgeable, and the proof is not for it. */
+  const char* delta = strchr(strstr(key, "vk_delta_2"), ':');
+  static char weak[8192];
+  const int length = (int)(strstr(delta, "\"vk_") - delta);
+  CHECK(snprintf(weak, sizeof weak, "{\"vk_gamma_2\"%.*s%s", length, delta, key + 1) < (int)sizeof weak);
+  strstr(weak + 3, "vk_gamma_2")[0] = 'x';
+  CHECK(verify(weak, inputs) == VERIFIER_ERROR && strstr(message, "gamma = delta"));
+  CHECK(setenv("GROTHKIT_DEVELOPMENT_KEY", "1", 1) == 0 && verify(weak, inputs) == VERIFIER_INVALID_PROOF);
 
   void* prover = NULL;
   CHECK(groth16_prover_create(&prover, zkey, zkey_size - 1, message, 8) == PROVER_ERROR && strlen(message) == 7);

@@ -122,7 +122,8 @@ std::string meaning(std::string_view parser, std::string_view bytes) {
     out.add(read_public_json<Fr>(file));
   } else {
     visit_curve_of<Bn254, Bls12_381>(file, [&]<class C>(C) {
-      kind == JsonKind::proof ? out.add(read_proof_json<C>(file)) : out.add(read_verifying_key_json<C>(file));
+      if (holds(kind, JsonKind::public_values)) out.add(read_public_json<typename C::Fr>(file));
+      holds(kind, JsonKind::proof) ? out.add(read_proof_json<C>(file)) : out.add(read_verifying_key_json<C>(file));
     });
   }
   return out.text;

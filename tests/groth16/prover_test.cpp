@@ -5,6 +5,59 @@
 
 using namespace grothkit;
 
+namespace {
+
+/// A key whose H points are negated. They are still in the group, so only a proof's check can notice.
+struct KeyWithWrongH : ProvingKey<Bn254> {
+  template <Group G>
+  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
+    ProvingKey<Bn254>::read(workers, list, offset, out);
+    for (Affine<G>& point : out) point = list == KeyList::h ? -point : point;
+  }
+};
+
+/// The CPU with memory of its own, as a device has, which counts the scalars that are in it when it is freed.
+struct WatchedMemory : Cpu {
+  static inline std::size_t freed = 0, left_behind = 0;
+
+  template <class T>
+  struct Span : std::span<T> {
+    explicit Span(std::span<T> values) : std::span<T>(values) {}
+    template <std::same_as<std::remove_const_t<T>> U>
+    Span(Span<U> values) : std::span<T>(values) {}  // NOLINT(google-explicit-constructor)
+  };
+
+  template <class T>
+  struct Buffer : std::vector<T> {
+    using std::vector<T>::vector;
+    Buffer(Buffer&&) noexcept = default;
+    Buffer& operator=(Buffer&&) noexcept = default;
+    ~Buffer() {
+      if constexpr (Prime<T>) {
+        freed += this->size();
+        for (const T& value : *this) left_behind += value.is_zero() ? 0U : 1U;
+      }
+    }
+    operator Span<T>() { return Span<T>{{this->data(), this->size()}}; }  // NOLINT(google-explicit-constructor)
+    operator Span<const T>() const {
+      return Span<const T>{{this->data(), this->size()}};
+    }  // NOLINT(google-explicit-constructor)
+  };
+
+  template <class T>
+  struct Stream {
+    Stream(const Cpu& /*backend*/, std::size_t /*capacity*/) {}
+    static Span<const T> next(std::span<const T> chunk) { return Span<const T>{chunk}; }
+  };
+
+  template <class T>
+  Buffer<T> allocate(std::size_t size) const {
+    return Buffer<T>(size);
+  }
+};
+
+}  // namespace
+
 BACKEND_TEST_CASE(degenerate_circuits, "circuits that lack a part still prove", "[groth16]") {
   test::for_each_curve([&]<class C>(C) {
     using Instance = test::Instance<typename C::Fr>;
@@ -84,6 +137,40 @@ BACKEND_TEST_CASE(bad_requests, "a bad request is an error and leaves the prover
   CHECK_ERROR(InputError, "root of unity", setup<Bn254>(backend, instance.r1cs, {-1, 2, 3, 4, 5}));
   instance.r1cs.wires = 20;
   CHECK_ERROR(InputError, "there are 20 wires", setup<Bn254>(backend, instance.r1cs));
+}
+
+TEST_CASE("a damaged key is not blamed on a witness that satisfies its circuit", "[groth16]") {
+  using Fr = Bn254::Fr;
+  int runs = 0;
+  const auto square = [](int root, int claimed) {
+    return [=](auto& cs) {
+      const Variable x = cs.allocate(root);
+      cs.enforce(x, x, cs.allocate_input(claimed));
+    };
+  };
+  const R1cs<Fr> r1cs = record<Fr>(square(3, 9));
+  const Prover prover{Cpu{}, KeyWithWrongH{setup<Bn254>(Cpu{}, r1cs)}};
+  const std::vector<Fr> right{1, 9, 3}, wrong{1, 9, 4};
+  CHECK_ERROR(UnsatisfiedError, "or the key is damaged", prover.prove(right));
+  CHECK_ERROR(InputError, "the key is damaged", explain_failed_proof(r1cs, right));
+  CHECK_ERROR(UnsatisfiedError, "constraint 0 of 1", explain_failed_proof(r1cs, wrong));
+  CHECK_ERROR(InputError, "the key is damaged", prover.prove_circuit(square(3, 9)));
+  CHECK_ERROR(UnsatisfiedError, "constraint 0 of 1", prover.prove_circuit(square(4, 9)));
+  // The second run of this circuit is right, which says nothing about the first.
+  CHECK_ERROR(UnsatisfiedError, "either the witness",
+              prover.prove_circuit([&](auto& cs) { square(2 + runs++, 9)(cs); }));
+}
+
+TEST_CASE("a setup leaves no secret in the backend's memory", "[groth16]") {
+  const auto instance = test::Instance<Bn254::Fr>{1, {1, 33, 3, 11}}.constrain({{2, 1}}, {{3, 1}}, {{1, 1}});
+  const WatchedMemory backend;
+  for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
+    WatchedMemory::freed = 0;
+    const auto key = setup<Bn254>(backend, instance.r1cs, convention);
+    CHECK(WatchedMemory::freed > instance.r1cs.wires);
+    CHECK(WatchedMemory::left_behind == 0);
+    CHECK_NOTHROW(Prover{Cpu{}, key}.prove(instance.witness));
+  }
 }
 
 TEST_CASE("CPU and GPU keys and proofs are equal, for domains from 2 to 2^20", "[groth16][gpu]") {

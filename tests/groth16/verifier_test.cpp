@@ -115,3 +115,82 @@ TEST_CASE("a batch holds only if every claim does", "[groth16]") {
     CHECK_FALSE(verifier.verify_batch(claims, workers));
   });
 }
+
+TEST_CASE("a key under which a proof needs no witness is for development only", "[groth16]") {
+  test::for_each_curve([]<class C>(C) {
+    using Fr = typename C::Fr;
+    const auto g1 = [](const Fr& log) { return (G1<C>::generator() * log).to_affine(); };
+    const auto g2 = [](const Fr& log) { return (G2<C>::generator() * log).to_affine(); };
+    const auto key_of = [&](int alpha, int beta, int gamma, int delta, int constant = 11, int first = 13,
+                            int second = 17) {
+      return VerifyingKey<C>{g1(alpha), g2(beta), g2(gamma), g2(delta), {g1(constant), g1(first), g1(second)}};
+    };
+    CHECK_NOTHROW(Verifier<C>{key_of(2, 3, 5, 7)});
+    CHECK_NOTHROW(Verifier<C>{key_of(2, 3, 1, 7)});  // as after a ceremony of snarkjs or Zcash
+    const std::pair<const char*, VerifyingKey<C>> weak[] = {{"gamma = delta", key_of(2, 3, 1, 1)},
+                                                            {"gamma = -delta", key_of(2, 3, 5, -5)},
+                                                            {"beta = gamma", key_of(1, 1, 1, 7)},
+                                                            {"beta = -gamma", key_of(2, 5, -5, 7)},
+                                                            {"beta = delta", key_of(2, 7, 5, 7)},
+                                                            {"beta = -delta", key_of(2, -7, 5, 7)},
+                                                            {"beta = 1", key_of(2, 1, 5, 7)},
+                                                            {"delta = -1", key_of(2, 3, 5, -1)},
+                                                            {"alpha = 1", key_of(1, 3, 1, 7)},
+                                                            {"alpha = beta", key_of(3, 3, 5, 7)},
+                                                            {"alpha = -gamma", key_of(-5, 3, 5, 7)},
+                                                            {"alpha = delta", key_of(7, 3, 1, 7)},
+                                                            {"IC[0] = 0", key_of(2, 3, 5, 7, 0)},
+                                                            {"IC[2] = 0", key_of(2, 3, 5, 7, 11, 13, 0)},
+                                                            {"IC[1] = -alpha", key_of(2, 3, 5, 7, 11, -2)},
+                                                            {"IC[0] = IC[2]", key_of(2, 3, 5, 7, 11, 13, 11)}};
+    for (const auto& named : weak) {
+      CHECK_ERROR(ForgeableKeyError, fmt::format("has {},", named.first), Verifier<C>{named.second});
+      CHECK_NOTHROW(Verifier<C>{named.second, KeyUse::development});
+    }
+
+    // Such a key proves, and a forgery from its public points alone passes only where development was asked for.
+    const auto instance = test::Instance<Fr>{1, {1, 9, 3}}.constrain({{2, 1}}, {{2, 1}}, {{1, 1}});
+    const Prover prover{Cpu{},
+                        setup<C>(Cpu{}, instance.r1cs, {.tau = 2, .alpha = 3, .beta = 4, .gamma = 1, .delta = 1})};
+    const VerifyingKey<C>& key = prover.key().header().verifying_key;
+    const Verifier<C> development{key, KeyUse::development};
+    CHECK(development.verify(prover.prove(instance.witness), std::vector<Fr>{9}));
+    CHECK(development.verify({key.alpha, key.beta, -(G1<C>{key.ic[1]} * Fr{5} + key.ic[0]).to_affine()},
+                             std::vector<Fr>{5}));
+    for (int call = 0; call < 2; ++call) CHECK_ERROR(ForgeableKeyError, "gamma = delta", &prover.verifier());
+  });
+}
+
+// The logarithms of all points are known here, so the one proof that holds follows from arithmetic on scalars.
+TEST_CASE("a proof with many public values holds for exactly those", "[groth16]") {
+  test::for_each_curve([]<class C>(C) {
+    using Fr = typename C::Fr;
+    auto random = test::generator();
+    const auto g1 = [](const Fr& log) { return (G1<C>::generator() * log).to_affine(); };
+    const auto g2 = [](const Fr& log) { return (G2<C>::generator() * log).to_affine(); };
+    const Fr half = Fr{-1} / 2, edges[] = {0, 1, -1, 2, half, -half, pow(Fr{2}, 64), pow(Fr{2}, 64) - 1};
+    for (const std::size_t count : {1U, 2U, 15U, 16U, 100U, 3000U}) {
+      VerifyingKey<C> key{g1(2), g2(3), g2(5), g2(7), {}};
+      for (G1<C> point = g1(11); key.ic.size() <= count; point += G1Affine<C>::generator())
+        key.ic.push_back(point.to_affine());
+      const Verifier<C> verifier{key, Workers{2}};
+      for (const std::string_view shape : {"uniform", "small", "edges", "zeros"}) {
+        CAPTURE(count, std::string{shape});
+        std::vector<Fr> inputs(count);
+        Fr sum = 11;
+        for (std::size_t i = 0; i < count; ++i) {
+          if (shape == "uniform") inputs[i] = Fr::random(random);
+          if (shape == "small") inputs[i] = random() % 1024;
+          if (shape == "edges") inputs[i] = edges[random() % std::size(edges)];
+          sum += inputs[i] * Fr{12 + i};
+        }
+        const Proof<C> proof{g1(19), g2(23), g1((Fr{19 * 23 - 2 * 3} - sum * 5) / 7)};
+        CHECK(verifier.verify(proof, inputs));
+        CHECK(verifier.verify(proof, inputs, Workers{3}));
+        CHECK(verifier.verify_batch(std::vector<Claim<C>>(2, {proof, inputs})));
+        inputs[random() % count] += 1;
+        CHECK_FALSE(verifier.verify(proof, inputs));
+      }
+    }
+  });
+}

@@ -10,7 +10,9 @@ const snarkjs = require("snarkjs");
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "grothkit-snarkjs-"));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
-const [key, vk, proof, inputs] = ["key.zkey", "vk.json", "proof.json", "public.json"].map((name) => path.join(scratch, name));
+const [key, vk, proof, inputs, both] = ["key.zkey", "vk.json", "proof.json", "public.json", "both.json"].map((name) =>
+  path.join(scratch, name),
+);
 const grothkit = (...args) => execFileSync(process.argv[2], args, { stdio: "pipe" }).toString();
 const readJson = (file) => JSON.parse(fs.readFileSync(file));
 
@@ -22,7 +24,7 @@ function foldersWithKeys(root) {
 
 async function exchange(zkey, witness) {
   const theirKey = await snarkjs.zKey.exportVerificationKey(zkey);
-  grothkit("export-vk", zkey, vk);
+  grothkit("export-vk", zkey, vk, "--force");
   assert.deepStrictEqual(readJson(vk), theirKey);
 
   grothkit("prove", zkey, witness, proof, inputs, "--backend", "cpu");
@@ -32,7 +34,12 @@ async function exchange(zkey, witness) {
   assert.deepStrictEqual(theirs.publicSignals, readJson(inputs));
   assert(await snarkjs.groth16.verify(theirKey, theirs.publicSignals, theirs.proof), "snarkjs cannot use the key");
   fs.writeFileSync(proof, JSON.stringify(theirs.proof));
-  assert.strictEqual(grothkit("verify", vk, inputs, proof), "valid\n");
+  const forgeable = JSON.stringify(theirKey.vk_gamma_2) === JSON.stringify(theirKey.vk_delta_2);
+  if (forgeable) assert.throws(() => grothkit("verify", vk, inputs, proof), /gamma = delta/);
+  const use = forgeable ? ["--development-key"] : [];
+  assert.strictEqual(grothkit("verify", vk, inputs, proof, ...use), "valid\n");
+  fs.writeFileSync(both, JSON.stringify(theirs));
+  assert.strictEqual(grothkit("verify", zkey, both, ...use), "valid\n");
   const calldata = await snarkjs.groth16.exportSolidityCallData(theirs.proof, theirs.publicSignals);
   assert.strictEqual(grothkit("export-calldata", inputs, proof), `${calldata}\n`);
 }
@@ -40,7 +47,7 @@ async function exchange(zkey, witness) {
 async function exportedCircuit() {
   execFileSync(process.argv[3], ["cpu", scratch]);
   const [r1cs, witness] = ["circuit.r1cs", "witness.wtns"].map((name) => path.join(scratch, name));
-  grothkit("setup", r1cs, key, "--backend", "cpu");
+  grothkit("setup", r1cs, key, "--force", "--backend", "cpu");
   await exchange(key, witness);
   assert(await snarkjs.wtns.check(r1cs, witness), "snarkjs refused the exported witness");
   const bytes = fs.readFileSync(witness);
@@ -59,7 +66,7 @@ async function circomCircuits() {
     console.log(folder);
     const witness = path.join(folder, "witness.wtns");
     await exchange(path.join(folder, "circuit.zkey"), witness);
-    grothkit("setup", path.join(folder, "circuit.r1cs"), key, "--backend", "cpu");
+    grothkit("setup", path.join(folder, "circuit.r1cs"), key, "--force", "--backend", "cpu");
     await exchange(key, witness);
   }
   if (!withShared) return;

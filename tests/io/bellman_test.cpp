@@ -155,7 +155,7 @@ TEST_CASE("an open key that is overwritten is refused, and one that is renamed o
   const test::ScratchFolder folder;
   const auto check = [&](Convention convention, auto write, auto open) {
     const auto replace = [&](const char* name) {
-      OutputFile file{folder / name};
+      OutputFile file{folder / name, Replace::anything};
       write(file, setup<Bls>(Cpu{}, instance.r1cs, convention));
       file.commit();
     };

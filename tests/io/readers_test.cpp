@@ -1,7 +1,4 @@
-#include <sys/wait.h>
-
 #include <algorithm>
-#include <csignal>
 #include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 #include <regex>
@@ -126,48 +123,92 @@ TEST_CASE("JSON that is wrong says where", "[io]") {
               read_proof_json<Bls12_381>(test::own_data("bn254/multiplier/proof.json")));
   const std::string miscounted =
       replaced(sample("multiplier/verification_key.json"), "\"nPublic\": 1", "\"nPublic\": 2");
-  CHECK_ERROR(InputError, "nPublic is 2 but IC", read_verifying_key_json<Bn254>(in_memory(miscounted)));
+  CHECK_ERROR(InputError, "nPublic does not agree with IC", read_verifying_key_json<Bn254>(in_memory(miscounted)));
   const std::string fractional =
       replaced(sample("multiplier/verification_key.json"), "\"nPublic\": 1", "\"nPublic\": 1.5");
   CHECK_ERROR(InputError, "nPublic must be a whole number", read_verifying_key_json<Bn254>(in_memory(fractional)));
 }
 
-TEST_CASE("an output file appears whole or not at all", "[io]") {
-  const test::ScratchFolder folder;
-  test::write_file(folder / "out", "earlier");
-  {
-    OutputFile abandoned{folder / "out"};
-    abandoned.write("half");
-    abandoned.flush();
+TEST_CASE("errors about JSON quote nothing from it", "[io]") {
+  // Each has the secret 7319 or hunter where a message would quote it.
+  const std::string proof = sample("multiplier/proof.json"), key = sample("multiplier/verification_key.json");
+  const std::string texts[] = {R"({"secret": 7319x})",
+                               R"({"secret": "hunter)",
+                               R"({"secret": hunter})",
+                               "{\"secret\": \"hunter\x01\"}",
+                               R"({"hunter": 1, "hunter": 2})",
+                               R"({"protocol": "hunter"})",
+                               R"(["-7319"])",
+                               "[7319.5]",
+                               "[7319e999]",
+                               R"(["hunter"])",
+                               "hunter: 7319",
+                               "7319",
+                               replaced(proof, "bn128", "hunter"),
+                               replaced(proof, "\"1\"", "\"hunter\""),
+                               replaced(key, "\"nPublic\": 1", "\"nPublic\": 7319"),
+                               replaced(key, "\"nPublic\": 1", "\"nPublic\": \"hunter\"")};
+  for (const std::string& text : texts) {
+    const InputFile file = in_memory(text);
+    const std::string errors[] = {
+        test::error_of<InputError>([&] { return read_public_json<Bn254::Fr>(file); }),
+        test::error_of<InputError>([&] { return read_proof_json<Bn254>(file); }),
+        test::error_of<InputError>([&] { return read_verifying_key_json<Bn254>(file); }),
+        test::error_of<InputError>([&] { visit_curve_of<Bls12_381>(file, [](Bls12_381) {}); })};
+    for (const std::string& error : errors) {
+      CAPTURE(text, error);
+      CHECK((!error.empty() && error.find("7319") == std::string::npos && error.find("hunter") == std::string::npos));
+    }
   }
-  CHECK(test::read_file(folder / "out") == "earlier");
-  CHECK(folder.entries() == 1);
-
-  std::filesystem::create_symlink(folder / "out", folder / "link");
-  const std::string large(3_MiB, 'x');
-  OutputFile file{folder / "link"};
-  file.write("a");
-  file.write(large);
-  file.write("b");
-  file.commit();
-  CHECK((test::read_file(folder / "out") == "a" + large + "b"));
-  CHECK(folder.entries() == 2);
-  CHECK_ERROR(InputError, "No such file", OutputFile{folder / "missing/out"});
-  CHECK_ERROR(InputError, "Is a directory", OutputFile{folder / "."});
+  CHECK_ERROR(InputError, "line 2, column 4", json_kind(in_memory("[1,\n 2 x]")));
+  CHECK_ERROR(InputError, "it ends too early", json_kind(in_memory("[1,\n 2")));
 }
 
-TEST_CASE("a kill during a write leaves the earlier file", "[io]") {
-  const test::ScratchFolder folder;
-  test::write_file(folder / "out", "earlier");
-  const pid_t child = ::fork();
-  REQUIRE(child >= 0);
-  if (child == 0) {
-    OutputFile file{folder / "out"};
-    file.write(std::string(3_MiB, 'x'));  // more than it buffers
-    (void)std::raise(SIGKILL);
+TEST_CASE("JSON that could be read in two ways is refused", "[io]") {
+  const std::string proof = sample("multiplier/proof.json"), key = sample("multiplier/verification_key.json");
+  const auto values = [&](const std::string& members) {
+    const std::string text = "{\"proof\": " + proof + ", " + members + "}";
+    return read_public_json<Bn254::Fr>(in_memory(text));
+  };
+  CHECK(values(R"("public": [33], "publicSignals": ["33"])") == std::vector<Bn254::Fr>{33});
+  CHECK_ERROR(InputError, "differ", values(R"("public": [33], "publicSignals": [34])"));
+  CHECK_ERROR(InputError, "public must be a list", values(R"("public": {"a": 33})"));
+  CHECK_ERROR(InputError, "differ",
+              read_verifying_key_json<Bn254>(in_memory(R"({"vk_alfa_1": [1, 2, 1],)" + key.substr(1))));
+  CHECK_ERROR(InputError, "zero byte", json_kind(in_memory(std::string{"[33]\0[34]", 9})));
+}
+
+TEST_CASE("a circuit without labels cannot claim more wires than its size allows", "[io]") {
+  test::Sections sections{sample("multiplier/circuit.r1cs")};
+  std::erase_if(sections.list, [](const auto& section) { return section.first == 3; });
+  const std::string bare = sections.file();
+  CHECK(read_r1cs<Bn254::Fr>(in_memory(patched(bare, 1, 36, 1000U))).wires == 1000);
+  CHECK_ERROR(InputError, "declares 4000000000 wires", load_r1cs(patched(bare, 1, 36, 4000000000U)));
+  sections[3] = std::string(12, '\0');
+  CHECK_ERROR(InputError, "declares 4 wires", load_r1cs(sections.file()));
+}
+
+TEST_CASE("a circuit that is cut short is refused, whatever it declares", "[io]") {
+  std::string r1cs = sample("multiplier/circuit.r1cs");
+  const std::size_t labels = 12 + test::Sections{r1cs}[3].size();  // the last section, and the only one not needed
+  r1cs.replace(8, 4, test::bytes_of(5U));
+  for (std::size_t size = 0; size <= r1cs.size(); ++size) {
+    CAPTURE(size);
+    const bool whole = size == r1cs.size() || size == r1cs.size() - labels;
+    REQUIRE(test::error_of<InputError>([&] { load_r1cs(r1cs.substr(0, size)); }).empty() == whole);
   }
-  int status = 0;
-  REQUIRE(::waitpid(child, &status, 0) == child);
-  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
-  CHECK(test::read_file(folder / "out") == "earlier");
+}
+
+TEST_CASE("the subgroup of IC points is left to the verifier, in every format", "[io]") {
+  using C = Bls12_381;
+  const auto path = test::own_data("bls12-381/multiplier/circuit.zkey");
+  const auto stray = test::point_outside_subgroup<G1Group<C>>();
+  auto key = BellmanVerifyingKey<C>::of(open_zkey<C>(path).header());
+  key.ic[1] = stray;
+  const std::vector<std::byte> bytes = to_bellman(key);
+  for (const std::string& text : {to_json(key), std::string{reinterpret_cast<const char*>(bytes.data()), bytes.size()},
+                                  patched(test::read_file(path), 3, sizeof stray, stray)}) {
+    const VerifyingKey<C> read = read_verifying_key<C>(in_memory(text));
+    CHECK_ERROR(InputError, "IC[1] is outside", Verifier<C>{read, KeyUse::development});
+  }
 }

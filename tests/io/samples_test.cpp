@@ -18,7 +18,7 @@ std::string prove_sample(const B& backend, const fs::path& zkey, const fs::path&
   visit_curve_of<Bn254, Bls12_381>(zkey, [&]<class C>(C) {
     const Prover prover{backend, open_zkey<C>(zkey)};
     const auto witness = read_wtns<typename C::Fr>(wtns);
-    const Verifier<C> verifier{read_verifying_key_json<C>(vk)};
+    const Verifier<C> verifier{read_verifying_key_json<C>(vk), KeyUse::development};  // as circom-compat's keys are
     CHECK(verifier.verify(prover.prove(witness, {.verify = false}), prover.public_values(witness)));
     public_values = to_json(prover.public_values(witness));
   });
@@ -59,7 +59,7 @@ void check_formats(const fs::path& root) {
       // A copy has snarkjs's bytes in every section but the ceremony's, and a fresh key has its coefficients.
       const test::ScratchFolder scratch;
       const auto sections_of = [&](const auto& source) {
-        OutputFile file{scratch / "key"};
+        OutputFile file{scratch / "key", Replace::anything};
         write_zkey(file, source);
         file.commit();
         return test::Sections{test::read_file(scratch / "key")};
@@ -110,6 +110,12 @@ TEST_CASE("the shared samples are read and written as snarkjs does", "[io][share
     CHECK_NOTHROW(check_witness(read_r1cs<Fr>(root / pair.first), read_wtns<Fr>(root / pair.second)));
   }
   CHECK(open_zkey<Bn254>(root / "arkworks-rs-circom-compat/test.zkey").verifying_key().is_forgeable());
+  for (const char* curve : {"bn254", "bls12-381"}) {
+    const InputFile fresh{*data / "circom" / curve / "mixed/circuit_0000.zkey"};
+    visit_curve_of<Bn254, Bls12_381>(fresh, [&]<class C>(C) {
+      CHECK_ERROR(ForgeableKeyError, "gamma = delta", Verifier<C>{read_verifying_key<C>(fresh)});
+    });
+  }
   CHECK_ERROR(InputError, "custom gates", read_r1cs<Fr>(root / "iden3-r1csfile/circuitCG.r1cs"));
   CHECK_ERROR(InputError, "PLONK", open_zkey<Bn254>(root / "iden3-snarkjs/plonk_circuit/circuit.zkey"));
   CHECK_ERROR(InputError, "fflonk", open_zkey<Bn254>(root / "iden3-snarkjs/fflonk/circuit.zkey"));

@@ -9,6 +9,7 @@
 
 #include "../../cli/brief_proofs.hpp"
 #include "../settings.hpp"
+#include "key_use.hpp"
 #include "prover.h"
 #include "verifier.h"
 
@@ -180,9 +181,8 @@ int groth16_verify(const char* proof, const char* public_values, const char* ver
     const auto text = [](const char* json, const char* name) {
       return InputFile::from_memory(required(json, name), name);
     };
-    const Verifier<Bn254> verifier{read_verifying_key_json<Bn254>(text(verifying_key, "the verifying key"))};
-    const Proof<Bn254> points = read_proof_json<Bn254>(text(proof, "the proof"));
-    const bool valid = verifier.verify(points, read_public_json<Fr>(text(public_values, "the public values")));
+    const Verifier<Bn254> verifier = drop_in::verifier_for(text(verifying_key, "the verifying key"));
+    const bool valid = verify_files(verifier, text(public_values, "the public values"), text(proof, "the proof"));
     return valid ? VERIFIER_VALID_PROOF : VERIFIER_INVALID_PROOF;
   };
   return Message{message, message_capacity}.guard(verdict, VERIFIER_ERROR);

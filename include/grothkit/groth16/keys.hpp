@@ -7,8 +7,10 @@
 #include <cstddef>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/curve/validate.hpp>
+#include <grothkit/groth16/detail/key_weakness.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +27,15 @@ struct Proof {
   friend bool operator==(const Proof&, const Proof&) = default;
 };
 
+/// A verifier was given a key for which proofs can be made without a witness.
+class ForgeableKeyError : public InputError {
+ public:
+  explicit ForgeableKeyError(std::string_view weakness)
+      : InputError(fmt::format("the verifying key has {}, so anyone can forge proofs for it; use the key of a finished "
+                               "ceremony",
+                               weakness)) {}
+};
+
 template <PairingCurve C>
 struct VerifyingKey {
   G1Affine<C> alpha{};
@@ -33,9 +44,19 @@ struct VerifyingKey {
 
   std::size_t public_count() const noexcept { return ic.empty() ? 0 : ic.size() - 1; }
 
-  /// With delta = gamma or -gamma, anyone can make a proof of anything. A snarkjs key is so until its first
-  /// contribution.
-  bool is_forgeable() const { return gamma.x == delta.x; }
+  /// A relation among the key's points that lets anyone forge proofs, such as "gamma = delta", which every snarkjs key
+  /// has until its first contribution. It costs up to four pairings.
+  std::optional<std::string> weakness() const {
+    std::optional<std::string> found = detail::fixed_point_weakness<C>(alpha, beta, gamma, delta);
+    return found ? found : detail::input_point_weakness<C>(alpha, ic);
+  }
+
+  bool is_forgeable() const { return weakness().has_value(); }
+
+  /// Throws `ForgeableKeyError` if the key has a weakness.
+  void refuse_if_forgeable() const {
+    if (const std::optional<std::string> found = weakness()) throw ForgeableKeyError(*found);
+  }
 
   /// Throws `InputError` unless every point is in its subgroup, and the four fixed ones are finite.
   void validate(const Workers& workers = Workers{1}) const {
@@ -48,8 +69,10 @@ struct VerifyingKey {
     check(beta, "beta");
     check(gamma, "gamma");
     check(delta, "delta");
-    workers.for_each(ic.size(),
-                     [&](std::size_t i) { grothkit::validate(ic[i], fmt::format("the verifying key's IC[{}]", i)); });
+    workers.for_each(ic.size(), [&](std::size_t i) {
+      if (const char* fault = detail::point_fault(ic[i], PointCheck::subgroup))
+        throw InputError(fmt::format("the verifying key's IC[{}] {}", i, fault));
+    });
   }
 
   friend bool operator==(const VerifyingKey&, const VerifyingKey&) = default;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <atomic>
 #include <concepts>
 #include <grothkit/groth16/assemble.hpp>
 #include <grothkit/groth16/prepared_key.hpp>
@@ -39,35 +41,68 @@ struct ProvedStatement {
 
 namespace detail {
 
-/// Runs a circuit under the system that `prover`'s key needs, within `guarded(work)`, and proves it.
-template <PairingCurve C, class P, class Circuit, class Guarded>
-ProvedStatement<C> prove_circuit(const P& prover, Timeline* timeline, Circuit& circuit,
-                                 const ProveOptions<typename C::Fr>& options, Guarded guarded) {
-  const KeyHeader<C>& header = prover.key().header();
-  const auto run = [&](auto& cs, const auto& values) -> ProvedStatement<C> {
-    guarded([&] {
-      const ScopedTimer timer{timeline, "synthesize"};
-      cs.reserve({header.domain_size, header.public_count() + 1, header.wires});
-      synthesize(cs, circuit);
-      prover.key().require_size(cs.size());
-    });
-    return {prover.prove(values, options), {values.public_values().begin(), values.public_values().end()}};
-  };
-  if (WitnessOnly<typename C::Fr> cs; prover.key().has_matrices()) return run(cs, cs.witness);
-  ProvingAssignment<typename C::Fr> cs;
-  return run(cs, cs);
-}
-
 /// Throws the reason why the proof of an assignment does not verify.
 template <class Assignment>
 [[noreturn]] void explain_failure(const Assignment& assignment, const Workers& workers) {
   const auto row = first_failing(assignment.a.size(), workers,
                                  [&](std::size_t i) { return assignment.a[i] * assignment.b[i] == assignment.c[i]; });
   if (row) throw UnsatisfiedError(unsatisfied_message(*row, assignment.a.size()));
-  throw InputError("the assignment satisfies its constraints, but they are not those that the key was made for");
+  throw InputError(
+      "the assignment satisfies its constraints, so they are not those that the key was made for, or the key is "
+      "damaged");
+}
+
+/// Runs a circuit under the system that `prover`'s key needs, within `guarded(work)`, and proves it.
+template <PairingCurve C, class P, class Circuit, class Guarded>
+ProvedStatement<C> prove_circuit(const P& prover, Timeline* timeline, Circuit& circuit,
+                                 const ProveOptions<typename C::Fr>& options, Guarded guarded) {
+  using Fr = typename C::Fr;
+  const KeyHeader<C>& header = prover.key().header();
+  const auto fill = [&](auto& cs) {
+    const ScopedTimer timer{timeline, "synthesize"};
+    cs.reserve({header.domain_size, header.public_count() + 1, header.wires});
+    synthesize(cs, circuit);
+    prover.key().require_size(cs.size());
+  };
+  const auto run = [&](auto& cs, const auto& values) -> ProvedStatement<C> {
+    guarded([&] { fill(cs); });
+    return {prover.prove(values, options), {values.public_values().begin(), values.public_values().end()}};
+  };
+  ProvingAssignment<Fr> rows;
+  if (!prover.key().has_matrices()) return run(rows, rows);
+  WitnessOnly<Fr> cs;
+  try {
+    return run(cs, cs.witness);
+  } catch (const UnsatisfiedError&) {
+    // Only the constraints can tell a wrong witness from a damaged key, so the circuit runs again with them. One that
+    // fails now, or gives other values, tells nothing about the first run.
+    guarded([&] {
+      try {
+        fill(rows);
+      } catch (const std::exception&) {
+        return;
+      }
+      const WitnessView<Fr> first = cs.witness.view();
+      std::size_t wire = 0;
+      const auto is_as_before = [&](const Fr& value) { return wire < first.size && value == first[wire++]; };
+      if (std::ranges::all_of(rows.inputs, is_as_before) && std::ranges::all_of(rows.aux, is_as_before))
+        explain_failure(rows, Workers{1});
+    });
+    throw;
+  }
 }
 
 }  // namespace detail
+
+/// A key has no C matrix, so when `prove(witness)` throws `UnsatisfiedError`, the key may be at fault too. With the
+/// circuit this settles it: it throws `UnsatisfiedError` for the first constraint that fails, or else `InputError`.
+template <Prime F, class Values>
+  requires requires(const R1cs<F>& r1cs, const Values& witness) { check_witness(r1cs, witness); }
+[[noreturn]] void explain_failed_proof(const R1cs<F>& r1cs, const Values& witness,
+                                       const Workers& workers = Workers{1}) {
+  check_witness(r1cs, witness, workers);
+  throw InputError("the witness satisfies the circuit, so the key is damaged or was made for another circuit");
+}
 
 /// Prepares a key once, then proves with it, from many threads at once if need be. A proof throws `UnsatisfiedError`
 /// for wrong values and `InputError` for a circuit that is not the key's, and leaves the prover as it was.
@@ -87,7 +122,13 @@ class Prover {
   }
 
   const PreparedKey<C, B>& key() const noexcept { return key_; }
-  const Verifier<C>& verifier() const noexcept { return verifier_; }
+
+  /// Throws `ForgeableKeyError` for a key that can prove but that no verifier should trust.
+  const Verifier<C>& verifier() const {
+    if (!*known_sound_) verifier_.key().refuse_if_forgeable();
+    *known_sound_ = true;
+    return verifier_;
+  }
 
   /// The part of a witness that the verifier is given.
   std::span<const Fr> public_values(std::span<const Fr> witness) const {
@@ -228,12 +269,14 @@ class Prover {
       throw InputError(fmt::format("{}; the proving key is damaged", error.what()));
     }
     throw UnsatisfiedError(
-        "the proof does not verify: the witness does not satisfy the circuit that this key was made for");
+        "the proof does not verify: either the witness does not satisfy the circuit that this key was made for, or "
+        "the key is damaged");
   }
 
   B backend_;
   detail::MemoryReturn<B> memory_return_{backend_};  // before the key, so that it acts after the key is freed
   Verifier<C> verifier_;
+  std::unique_ptr<std::atomic<bool>> known_sound_ = std::make_unique<std::atomic<bool>>(false);
   PreparedKey<C, B> key_;
   std::unique_ptr<std::mutex> queueing_;  // where memory is limited, proofs take turns, since the plan is for one
 };
@@ -322,7 +365,7 @@ UploadedWitness<C, B> Prover<C, B>::place(std::span<const Fr> witness, std::opti
 template <PairingCurve C, ProverBackend<C> B>
 Verifier<C> Prover<C, B>::prepare_verifier(const B& backend, const VerifyingKey<C>& key) {
   const ScopedTimer timer{backend.timeline(), "prepare verifier"};
-  return Verifier<C>{key, backend.workers()};
+  return Verifier<C>{key, KeyUse::development, backend.workers()};  // it checks only this prover's own proofs
 }
 
 template <class B, KeySource Source>

@@ -60,21 +60,51 @@ class Secrets {
   HostBuffer<T> values_;
 };
 
-/// out[i] = scale * x / (tau - x) for x = first * step^i. With scale = (tau^n - 1) / n, that is the value at tau of the
-/// Lagrange polynomial of the n-th root of unity x.
+/// A copy of secrets in a backend's memory that is overwritten before it is freed. A device's memory goes back to a
+/// pool, and from there to whatever runs next, as it was left.
+template <BasicBackend B, class T>
+class UploadedSecrets {
+ public:
+  UploadedSecrets(const B& backend, std::size_t size)
+      : backend_(backend), buffer_(backend.template allocate<T>(size)) {}
+  UploadedSecrets(const UploadedSecrets&) = delete;
+  UploadedSecrets& operator=(const UploadedSecrets&) = delete;
+
+  ~UploadedSecrets() {
+    try {
+      backend_.template zero<T>(span());
+      backend_.synchronize();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed shows it in its next call
+    }
+  }
+
+  SpanOf<B, T> span() { return buffer_; }
+
+ private:
+  const B& backend_;
+  BufferOf<B, T> buffer_;
+};
+
+/// out[i] = scale * x / (tau - x) for x = first * step^i, none of which may be tau. With scale = (tau^n - 1) / n, that
+/// is the value at tau of the Lagrange polynomial of the n-th root of unity x.
 template <Prime F>
 void lagrange_values(const Workers& workers, const F& tau, const F& scale, const F& first, const F& step,
                      std::span<F> out) {
+  const F step_back = step.inverse();
   workers.for_ranges(out.size(), 4096, [&](std::size_t begin, std::size_t end) {
-    const std::span<F> part = out.subspan(begin, end - begin);
-    F x = first * pow(step, begin);
-    for (F& value : part) {
-      value = tau - x;
-      x *= step;
+    // The inversions are batched in `out` itself. `batch_invert` would leave its products, which give tau away, in
+    // freed memory.
+    F x = first * pow(step, begin), product = F::one();
+    for (std::size_t i = begin; i < end; ++i, x *= step) {
+      out[i] = product;
+      product *= tau - x;
     }
-    batch_invert(part);
-    const F scaled_tau = scale * tau;
-    for (F& value : part) value = scaled_tau * value - scale;  // x / (tau - x) = tau / (tau - x) - 1
+    product = scale * tau / product;
+    for (std::size_t i = end; i-- > begin;) {
+      x *= step_back;
+      out[i] = out[i] * product - scale;  // x / (tau - x) = tau / (tau - x) - 1
+      product *= tau - x;
+    }
   });
 }
 
@@ -115,7 +145,7 @@ class KeyGenerator {
     const auto g1 = [](const Fr& k) { return (G1<C>::generator() * k).to_affine(); };
     const auto g2 = [](const Fr& k) { return (G2<C>::generator() * k).to_affine(); };
     header_ = {{g1(trapdoor.alpha), g2(trapdoor.beta), g2(trapdoor.gamma), g2(trapdoor.delta),
-                to_host(backend, g1_.multiply(k_.span().first(r1cs.public_count + 1)))},
+                to_host(backend, multiply(g1_, k_.span().first(r1cs.public_count + 1)))},
                g1(trapdoor.beta),
                g1(trapdoor.delta),
                r1cs.wires,
@@ -153,9 +183,9 @@ class KeyGenerator {
       scalars = (list == KeyList::a ? a_ : b_).span().subspan(offset, out.size());
     }
     if constexpr (G::index == 2) {
-      backend_.template download<Affine<G>>(g2_.multiply(scalars), out);
+      backend_.template download<Affine<G>>(multiply(g2_, scalars), out);
     } else {
-      backend_.template download<Affine<G>>(g1_.multiply(scalars), out);
+      backend_.template download<Affine<G>>(multiply(g1_, scalars), out);
     }
   }
 
@@ -169,6 +199,17 @@ class KeyGenerator {
   FixedBase<G, B> table(std::size_t uses) const {
     const ScopedTimer timer{backend_.timeline(), "tabulate generator"};
     return {backend_, Affine<G>::generator(), uses};
+  }
+
+  template <Group G>
+  BufferOf<B, Affine<G>> multiply(const FixedBase<G, B>& generator, std::span<const Fr> secrets) const {
+    if constexpr (ResidentArray<std::span<const Fr>, B>) {
+      return generator.multiply(secrets);
+    } else {
+      detail::UploadedSecrets<B, Fr> copy{backend_, secrets.size()};
+      backend_.template upload_async<Fr>(secrets, copy.span());
+      return generator.multiply(SpanOf<B, const Fr>{copy.span()});
+    }
   }
 
   /// Sets a and b to each wire's polynomials at tau, and k to (beta a + alpha b + c) / gamma, or / delta if private.

@@ -9,6 +9,7 @@
 #include <grothkit/curve/detail/affine_miller.hpp>
 #include <grothkit/curve/detail/short_weight.hpp>
 #include <grothkit/curve/pairing.hpp>
+#include <grothkit/groth16/detail/input_sum.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <mutex>
 #include <span>
@@ -25,6 +26,9 @@ struct Claim {
   std::span<const typename C::Fr> inputs{};
 };
 
+/// Anyone can forge proofs for a key that has a `weakness()`, so only development may use one.
+enum class KeyUse { production, development };
+
 /// A verifying key, checked and prepared once. Safe to use from many threads.
 ///
 /// A claim that is well formed but untrue gives `false`. One that is malformed throws `InputError`: the wrong number of
@@ -34,8 +38,13 @@ class Verifier {
  public:
   using Fr = typename C::Fr;
 
-  explicit Verifier(VerifyingKey<C> key, const Workers& workers = Workers{1}) : key_(std::move(key)) {
+  /// Throws `InputError` for a malformed key, and `ForgeableKeyError` for a weak one.
+  explicit Verifier(VerifyingKey<C> key, const Workers& workers = Workers{1})
+      : Verifier(std::move(key), KeyUse::production, workers) {}
+
+  Verifier(VerifyingKey<C> key, KeyUse use, const Workers& workers = Workers{1}) : key_(std::move(key)) {
     key_.validate(workers);
+    if (use != KeyUse::development) key_.refuse_if_forgeable();
     alpha_beta_ = pairing<C>(key_.alpha, key_.beta);
     minus_gamma_ = PreparedG2<C>{-key_.gamma};
     minus_delta_ = PreparedG2<C>{-key_.delta};
@@ -156,26 +165,9 @@ class Verifier {
     validate(proof.c, "point C of " + name);
   }
 
-  /// The sum of inputs[i] * ic[i + 1], with one chain of doublings for each thread's share.
+  /// The sum of inputs[i] * ic[i + 1].
   G1<C> input_sum(std::span<const Fr> inputs, const Workers& workers) const {
-    std::vector<typename Fr::Int> values;
-    values.reserve(inputs.size());
-    for (const Fr& input : inputs) values.push_back(input.to_int());
-    G1<C> total;
-    std::mutex mutex;
-    const std::size_t share = std::max<std::size_t>(detail::ceil_div(values.size(), workers.threads()), 8);
-    workers.for_ranges(values.size(), share, [&](std::size_t begin, std::size_t end) {
-      G1<C> sum;
-      for (unsigned bit = Fr::bits; bit-- > 0;) {
-        if (!sum.is_infinity()) sum = sum.doubled();
-        for (std::size_t i = begin; i < end; ++i) {
-          if (values[i].bit(bit)) sum += key_.ic[i + 1];
-        }
-      }
-      const std::lock_guard lock{mutex};
-      total += sum;
-    });
-    return total;
+    return detail::input_sum<G1Group<C>>(std::span{key_.ic}.subspan(1), inputs, workers);
   }
 
   VerifyingKey<C> key_;

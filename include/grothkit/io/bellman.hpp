@@ -49,13 +49,12 @@ class BellmanReader {
   std::size_t offset() const noexcept { return offset_; }
   void skip(std::size_t bytes) noexcept { offset_ += bytes; }
 
-  /// A point of the subgroup. bellman allows infinity nowhere.
+  /// bellman allows infinity nowhere.
   template <PointEncoding Encoding, class G>
-  void point(Affine<G>& out, std::string_view name) {
+  void point(Affine<G>& out, std::string_view name, PointCheck check = PointCheck::subgroup) {
     std::array<std::byte, encoded_size<G>(Encoding)> bytes{};
     read(bytes);
-    if (const char* fault = finite_fault(bytes, PointCheck::subgroup, out))
-      file_.fail(fmt::format("{} {}", name, fault));
+    if (const char* fault = finite_fault(bytes, check, out)) file_.fail(fmt::format("{} {}", name, fault));
   }
 
   /// The length of a list that fits the rest of the file.
@@ -81,7 +80,8 @@ class BellmanReader {
     point<whole>(key.delta, "the key's delta");
     key.ic.resize(count(sizeof(G1Affine<C>), "IC"));
     if (key.ic.empty()) file_.fail("the key has no IC points; it needs at least the constant's");
-    for (std::size_t i = 0; i < key.ic.size(); ++i) point<whole>(key.ic[i], fmt::format("the key's IC[{}]", i));
+    for (std::size_t i = 0; i < key.ic.size(); ++i)
+      point<whole>(key.ic[i], fmt::format("the key's IC[{}]", i), PointCheck::curve);
     return key;
   }
 
@@ -129,7 +129,8 @@ Proof<C> read_bellman_proof(const InputFile& file) {
   return proof;
 }
 
-/// From a verifying key, or from the front of a Parameters file. The points are checked to be in their subgroups.
+/// From a verifying key, or from the front of a Parameters file. The points are checked to be on the curve, and the
+/// fixed ones in their subgroups. The subgroup of the many IC points is left to `Verifier`.
 template <BellmanCurve C>
 BellmanVerifyingKey<C> read_bellman_verifying_key(const InputFile& file) {
   return detail::BellmanReader{file, FileKind::bellman_verifying_key, FileKind::bellman_parameters}.verifying_key<C>();

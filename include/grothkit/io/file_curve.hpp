@@ -21,7 +21,7 @@ class CurveEvidence {
       file.fail("expected a circom, snarkjs, bellman or JSON file but found " + describe_content(file));
     if (kind == FileKind::json) {
       json_.emplace(file, JsonKind::unknown);
-      if (json_->kind() != JsonKind::proof && json_->kind() != JsonKind::verifying_key)
+      if (!holds(json_->kind(), JsonKind::proof) && json_->kind() != JsonKind::verifying_key)
         file.fail(fmt::format("expected a proof or a verifying key but found {}", name_of(json_->kind())));
       return;
     }
@@ -41,7 +41,7 @@ class CurveEvidence {
     if (const std::string name = json_->text("curve"); !name.empty())
       return snarkjs_curve_name(name) == snarkjs_curve_name(C::name);
     try {
-      return !json_->point<G2Group<C>>(json_->kind() == JsonKind::proof ? "pi_b" : "vk_beta_2").is_infinity();
+      return !json_->point<G2Group<C>>(holds(json_->kind(), JsonKind::proof) ? "pi_b" : "vk_beta_2").is_infinity();
     } catch (const InputError&) {
       return false;
     }
@@ -50,7 +50,7 @@ class CurveEvidence {
   std::string describe() const {
     if (!json_) return "it is for the field of " + describe_scalar_field(prime_);
     const std::string name = json_->text("curve");
-    return name.empty() ? "it names no curve and its points fit none" : "it is for the curve " + excerpt(name);
+    return name.empty() ? "it names no curve and its points fit none" : "it is for the curve " + quoted_if_known(name);
   }
 
  private:

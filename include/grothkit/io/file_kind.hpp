@@ -95,13 +95,12 @@ inline std::string_view impostor(const InputFile& file) {
 
 }  // namespace detail
 
-/// Like `name_of`, but it also knows the things that end up in place of a real file.
+/// Like `name_of`, but it also knows the things that end up in place of a real file. It quotes nothing, since a file
+/// that was given by mistake may hold private inputs.
 inline std::string describe_content(const InputFile& file) {
   if (const FileKind kind = file_kind(file); kind != FileKind::unknown) return std::string{name_of(kind)};
   if (const std::string_view known = detail::impostor(file); !known.empty()) return std::string{known};
-  std::string start = file.head(16);
-  for (char& c : start) c = c >= ' ' && c <= '~' ? c : '.';
-  return fmt::format("{} that starts with {}", name_of(FileKind::unknown), detail::excerpt(start));
+  return std::string{name_of(FileKind::unknown)};
 }
 
 namespace detail {

@@ -15,6 +15,7 @@
 #include <grothkit/io/r1cs.hpp>
 #include <grothkit/io/replace_rule.hpp>
 #include <grothkit/io/trace.hpp>
+#include <grothkit/io/verification.hpp>
 #include <grothkit/io/wtns.hpp>
 #include <grothkit/io/zkey.hpp>
 

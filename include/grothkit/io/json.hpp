@@ -20,11 +20,19 @@
 
 namespace grothkit {
 
-enum class JsonKind { unknown, proof, public_values, verifying_key };
+/// `proof_and_public_values` is one object with `proof` and `publicSignals`, as snarkjs's `fullProve` returns it, or
+/// with `proof` and `public`, as the service does. It can be read as either of its parts.
+enum class JsonKind { unknown, proof, public_values, verifying_key, proof_and_public_values };
+
+/// Whether a file of that kind can be read as `part`.
+constexpr bool holds(JsonKind kind, JsonKind part) {
+  return kind == part ||
+         (kind == JsonKind::proof_and_public_values && (part == JsonKind::proof || part == JsonKind::public_values));
+}
 
 constexpr std::string_view name_of(JsonKind kind) {
   constexpr std::string_view names[] = {"some other JSON object", "a JSON proof", "a JSON list of public values",
-                                        "a JSON verifying key"};
+                                        "a JSON verifying key", "a JSON proof with its public values"};
   return names[static_cast<std::size_t>(kind)];
 }
 
@@ -40,25 +48,41 @@ inline std::string snarkjs_curve_name(std::string_view name) {
   return plain == "bn254" || plain == "bn256" || plain == "altbn128" || plain == "altbn254" ? "bn128" : plain;
 }
 
-/// A parsed file, with readers that name the place of what is wrong.
+/// A file's name for a curve or a protocol, in quotes, if it is a known one. Any other text may be private.
+inline std::string quoted_if_known(std::string_view name) {
+  for (const std::string_view known :
+       {"bn128", "bls12381", "bls12377", "bw6761", "plonk", "fflonk", "original", "kimleeoh"}) {
+    if (snarkjs_curve_name(name) == known) return excerpt(name);
+  }
+  return "of an unknown name";
+}
+
+/// A parsed file, with readers that name the place of what is wrong but never quote a value.
 class JsonReader {
  public:
   using Json = nlohmann::json;
 
-  /// `JsonKind::unknown` takes any of the three.
-  JsonReader(const InputFile& file, JsonKind expected) : file_(file), root_(parse_json(file, name_of(expected))) {
-    if (const std::string protocol = text("protocol"); !protocol.empty() && snarkjs_curve_name(protocol) != "groth16")
-      file.fail(fmt::format("it is for the protocol {}, and only Groth16 is supported", excerpt(protocol)));
-    if (expected != JsonKind::unknown && kind() != expected)
-      file.fail(fmt::format("expected {} but found {}", name_of(expected), name_of(kind())));
+  /// `JsonKind::unknown` takes any kind. Of a proof with its public values, the root is the proof unless the values are
+  /// expected.
+  JsonReader(const InputFile& file, JsonKind expected)
+      : file_(file), root_(parse_json(file, name_of(expected))), kind_(kind_of(root_)) {
+    if (kind_ == JsonKind::proof_and_public_values) choose_part(expected);
+    const std::string protocol = text("protocol"), plain = snarkjs_curve_name(protocol);
+    if (!protocol.empty() && plain != "groth16" && plain != "groth")  // the second is its name in older tools
+      file.fail(fmt::format("it is for the protocol {}, and only Groth16 is supported", quoted_if_known(protocol)));
+    if (expected != JsonKind::unknown && !holds(kind_, expected))
+      file.fail(fmt::format("expected {} but found {}", name_of(expected), name_of(kind_)));
   }
 
   const Json& root() const noexcept { return root_; }
+  JsonKind kind() const noexcept { return kind_; }
 
-  JsonKind kind() const {
-    if (!root_.is_object()) return JsonKind::public_values;
-    if (root_.contains("pi_a")) return JsonKind::proof;
-    return root_.contains("vk_alpha_1") ? JsonKind::verifying_key : JsonKind::unknown;
+  /// The name of a verifying key's alpha, which older tools spell with an f.
+  const char* alpha_name() const {
+    if (!root_.contains("vk_alfa_1")) return "vk_alpha_1";
+    if (root_.contains("vk_alpha_1") && root_["vk_alpha_1"] != root_["vk_alfa_1"])
+      file_.fail("vk_alpha_1 and vk_alfa_1 differ, though they name one point");
+    return "vk_alfa_1";
   }
 
   /// A string at the top level, or "" if it is absent.
@@ -79,7 +103,7 @@ class JsonReader {
     if (name.empty() && !starts_on<C>())
       name = starts_on<Bn254>() ? Bn254::name : starts_on<Bls12_381>() ? Bls12_381::name : "";
     if (!name.empty() && snarkjs_curve_name(name) != snarkjs_curve_name(C::name))
-      file_.fail(fmt::format("it is for the curve {} but {} is needed here", excerpt(name), C::name));
+      file_.fail(fmt::format("it is for the curve {} but {} is needed here", quoted_if_known(name), C::name));
   }
 
   template <Field F>
@@ -93,14 +117,13 @@ class JsonReader {
       if (const std::optional<F> parsed = F::parse(digits)) return *parsed;
       if (is_whole_number(digits))
         file_.fail(fmt::format("{} is not below the prime {}", place, F::modulus.to_string()));
-      file_.fail(fmt::format("{} must be a whole number from 0 up, in decimal or 0x digits, but is {}", place,
-                             excerpt(digits)));
+      file_.fail(place + " must be a whole number from 0 up, in decimal or 0x digits");
     }
   }
 
-  /// [x, y] or Jacobian [x, y, z], checked to be in the subgroup.
+  /// [x, y] or Jacobian [x, y, z].
   template <Group G>
-  Affine<G> point(const Json& value, const std::string& place) const {
+  Affine<G> point(const Json& value, const std::string& place, PointCheck check) const {
     using F = typename G::Coordinate;
     if (!value.is_array() || value.size() < 2 || value.size() > 3) file_.fail(place + " must be a list [x, y, z]");
     Affine<G> result{element<F>(value[0], place + "[0]"), element<F>(value[1], place + "[1]")};
@@ -111,21 +134,39 @@ class JsonReader {
       const F scale = z.inverse();
       result = {result.x * scale.square(), result.y * scale.square() * scale};
     }
-    if (const char* fault = point_fault(result, PointCheck::subgroup)) file_.fail(fmt::format("{} {}", place, fault));
+    if (const char* fault = point_fault(result, check)) file_.fail(fmt::format("{} {}", place, fault));
     return result;
   }
 
   template <Group G>
   Affine<G> point(const char* key) const {
-    return point<G>(member(key), key);
+    return point<G>(member(key), key, PointCheck::subgroup);
   }
 
  private:
+  static JsonKind kind_of(const Json& root) {
+    if (!root.is_object()) return JsonKind::public_values;
+    if (root.contains("pi_a")) return JsonKind::proof;
+    if (root.contains("vk_alpha_1") || root.contains("vk_alfa_1")) return JsonKind::verifying_key;
+    const bool both = root.contains("proof") && (root.contains("publicSignals") || root.contains("public"));
+    return both ? JsonKind::proof_and_public_values : JsonKind::unknown;
+  }
+
+  void choose_part(JsonKind expected) {
+    const char* const values = root_.contains("public") ? "public" : "publicSignals";
+    if (root_.contains("publicSignals") && root_["publicSignals"] != root_[values])
+      file_.fail("public and publicSignals differ, though they name one list");
+    if (!root_["proof"].is_object()) file_.fail("proof must be an object with pi_a, pi_b and pi_c");
+    if (!root_[values].is_array() && !root_[values].is_null()) file_.fail(fmt::format("{} must be a list", values));
+    Json part = std::move(root_[expected == JsonKind::public_values ? values : "proof"]);
+    root_ = std::move(part);
+  }
+
   /// Whether the first point is an affine point of C, which tells the curve of a file that names none.
   template <PairingCurve C>
   bool starts_on() const {
     using F = typename C::Fq;
-    const Json& first = member(kind() == JsonKind::proof ? "pi_a" : "vk_alpha_1");
+    const Json& first = member(holds(kind_, JsonKind::proof) ? "pi_a" : alpha_name());
     if (!first.is_array() || first.size() < 2) return false;
     const auto parsed = [&](std::size_t i) {
       return first[i].is_string() ? F::parse(first[i].get_ref<const std::string&>()) : std::nullopt;
@@ -142,6 +183,7 @@ class JsonReader {
 
   InputFile file_;
   Json root_;
+  JsonKind kind_;
 };
 
 using OrderedJson = nlohmann::ordered_json;
@@ -194,21 +236,24 @@ std::vector<F> read_public_json(const InputFile& file) {
   return values;
 }
 
-/// The points are checked to be in their subgroups. `vk_alphabeta_12` is neither needed nor trusted.
+/// The points are checked to be on the curve, and the fixed ones in their subgroups. The subgroup of the many IC points
+/// is left to `Verifier`. `vk_alphabeta_12` is neither needed nor trusted.
 template <PairingCurve C>
 VerifyingKey<C> read_verifying_key_json(const InputFile& file) {
   const detail::JsonReader in{file, JsonKind::verifying_key};
   in.require_curve<C>();
-  VerifyingKey<C> key{in.point<G1Group<C>>("vk_alpha_1"), in.point<G2Group<C>>("vk_beta_2"),
+  VerifyingKey<C> key{in.point<G1Group<C>>(in.alpha_name()), in.point<G2Group<C>>("vk_beta_2"),
                       in.point<G2Group<C>>("vk_gamma_2"), in.point<G2Group<C>>("vk_delta_2")};
   const auto& ic = in.member("IC");
   if (!ic.is_array() || ic.empty()) file.fail("IC must be a list of at least one point");
-  for (const auto& point : ic) key.ic.push_back(in.point<G1Group<C>>(point, fmt::format("IC[{}]", key.ic.size())));
+  for (const auto& point : ic)
+    key.ic.push_back(in.point<G1Group<C>>(point, fmt::format("IC[{}]", key.ic.size()), PointCheck::curve));
   if (const std::string text = in.text("nPublic"); !text.empty()) {
     const auto count = BigInt<1>::parse(text);
-    if (!count) file.fail(fmt::format("nPublic must be a whole number from 0 up but is {}", detail::excerpt(text)));
+    if (!count) file.fail("nPublic must be a whole number from 0 up");
     if (count != BigInt<1>{{key.public_count()}})
-      file.fail(fmt::format("nPublic is {} but IC has points for {} public values", text, key.public_count()));
+      file.fail(
+          fmt::format("nPublic does not agree with IC, which has points for {} public values", key.public_count()));
   }
   return key;
 }

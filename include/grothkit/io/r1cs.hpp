@@ -28,6 +28,23 @@ void read_r1cs_row(const InputFile& file, Section& body, std::size_t row, std::s
   matrix.end_row();
 }
 
+/// A setup allocates by the number of wires, so the file's size must bound it.
+template <Prime F>
+void require_plausible_wires(const Container& container, std::size_t wires) {
+  if (container.has(3)) {
+    const Section labels = container.section(3, "wire labels");
+    const std::size_t width = labels.remaining() == 4 * wires ? 4 : 8;  // circom 2.0.0 wrote 4 bytes for each
+    labels.require_exactly(wires, width, "wires");
+    return;
+  }
+  // A wire is in a term of some constraint, or is one of the few that nothing uses.
+  constexpr std::size_t most_unused = 65536;
+  const std::size_t most_terms = container.section(2, "constraints").remaining() / (4 + sizeof(F));
+  if (wires > most_terms + most_unused)
+    container.file().fail(fmt::format(
+        "it declares {} wires, but it has no labels for them and its constraints can use only {}", wires, most_terms));
+}
+
 }  // namespace detail
 
 /// Reads a circom circuit.
@@ -50,8 +67,7 @@ R1cs<F> read_r1cs(const InputFile& file) {
   const std::size_t constraints = header.read<std::uint32_t>();
   if (r1cs.public_count >= r1cs.wires)
     file.fail(fmt::format("{} wires cannot hold the constant and {} public values", r1cs.wires, r1cs.public_count));
-  // Nothing else in the file bounds the number of wires, and a setup allocates by it.
-  container.section(3, "wire labels").require_exactly(r1cs.wires, 8, "wires");
+  detail::require_plausible_wires<F>(container, r1cs.wires);
 
   detail::Section body = container.section(2, "constraints");
   body.require_at_least(constraints, 12, "constraints");

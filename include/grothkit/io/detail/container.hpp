@@ -118,6 +118,8 @@ class Container {
       file_.fail(fmt::format("it declares {} sections; the limit is {}", count, most_sections));
     std::size_t offset = 12;
     for (std::uint32_t i = 0; i < count; ++i) {
+      // Some versions of circom count sections that they never write. A needed one that is absent is refused later.
+      if (kind == FileKind::r1cs && offset == file_.size()) break;
       const auto id = read_at<std::uint32_t>(offset);
       const auto size = read_at<std::uint64_t>(offset + 4);
       offset += 12;

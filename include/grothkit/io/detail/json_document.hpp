@@ -15,6 +15,7 @@
 namespace grothkit::detail {
 
 /// Builds a document in which every number is the string that the file spelt, so none passes through a double.
+/// Its errors give a place and never quote the file, which may hold private inputs.
 class ExactJsonBuilder {
  public:
   using Json = nlohmann::json;
@@ -22,7 +23,7 @@ class ExactJsonBuilder {
   /// A value takes about 64 bytes here, however short its text. A verifying key reaches `longest_json` first.
   static constexpr std::size_t most_values = std::size_t{1} << 23;
 
-  ExactJsonBuilder(const InputFile& file, Json& root) : file_(file), next_(&root) {}
+  ExactJsonBuilder(const InputFile& file, std::string_view text, Json& root) : file_(file), text_(text), next_(&root) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -38,14 +39,17 @@ class ExactJsonBuilder {
 
   // Parsers differ on which of two values wins, so one file could show two programs different proofs.
   bool key(std::string& name) {
-    if (open_.back()->contains(name)) file_.fail(fmt::format("the key {} appears twice in one object", excerpt(name)));
+    if (open_.back()->contains(name)) file_.fail("a key appears twice in one object");
     next_ = &(*open_.back())[name];
     return true;
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) {
-    const std::string_view what = error.what();
-    file_.fail("it is not valid JSON: " + printable(what.substr(what.find(' ') + 1, 200)));
+  /// `position` counts the bytes read, the offending one included.
+  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& /*error*/) {
+    if (position > text_.size()) file_.fail("it is not valid JSON: it ends too early");
+    const std::string_view before = text_.substr(0, position - 1);
+    file_.fail(fmt::format("it is not valid JSON: there is an error at line {}, column {}",
+                           std::ranges::count(before, '\n') + 1, position - (before.rfind('\n') + 1)));
   }
 
  private:
@@ -69,6 +73,7 @@ class ExactJsonBuilder {
   }
 
   const InputFile& file_;
+  std::string_view text_;
   Json* next_;
   std::vector<Json*> open_;
   std::size_t values_ = 0;
@@ -118,11 +123,13 @@ inline nlohmann::json parse_json(const InputFile& file, std::string_view expecte
   if (file.size() > longest_json)
     file.fail(
         fmt::format("it has {}, and JSON files may have {}", format_bytes(file.size()), format_bytes(longest_json)));
-  const std::string text = with_long_integers_quoted(as_utf8(file.head(file.size())));
+  std::string text = with_long_integers_quoted(as_utf8(file.head(file.size())));
+  // rapidsnark 0.0.7 writes its whole buffer, zeros and all.
+  text.erase(text.find_last_not_of(std::string_view{" \t\r\n\0", 5}) + 1);
   if (text.find('\0') != std::string::npos)
     file.fail("it is not valid JSON: it holds a zero byte");  // the parser stops there
   nlohmann::json root;
-  ExactJsonBuilder builder{file, root};
+  ExactJsonBuilder builder{file, text, root};
   nlohmann::json::sax_parse(text, &builder);
   return root;
 }
