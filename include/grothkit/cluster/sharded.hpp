@@ -110,7 +110,7 @@ class Prover<C, Sharded<B>> {
 
   /// The part of one of this rank's devices.
   const PreparedKey<C, B>& key(std::size_t device = 0) const { return parts_.at(device)->key(); }
-  const Verifier<C>& verifier() const noexcept { return parts_[0]->verifier(); }
+  const Verifier<C>& verifier() const { return parts_[0]->verifier(); }
   std::span<const Fr> public_values(std::span<const Fr> witness) const { return parts_[0]->public_values(witness); }
 
   Proof<C> prove(std::span<const Fr> witness, const ProveOptions<Fr>& options = {}) const {
