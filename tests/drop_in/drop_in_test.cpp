@@ -114,8 +114,8 @@ TEST_CASE("rapidsnark's programs take its arguments and give its verdicts", "[dr
   reports("verifier", "verification_key.json in.json proof.json", 0, "Result: Valid proof\n");
   shell.write("zeros.json", "[0, 0]");
   reports("verifier", "verification_key.json zeros.json p.json", 1, "Result: Invalid proof\n");
-  reports("verifier", "circuit.zkey in.json p.json", 1,
-          "Error: circuit.zkey: expected a JSON verifying key but found a .zkey");
+  reports("verifier", "circuit.r1cs in.json p.json", 1,
+          "Error: circuit.r1cs: expected a JSON verifying key but found an .r1cs");
   std::string wide = "\xff\xfe";
   for (const char c : shell.read("p.json")) wide += {c, '\0'};
   shell.write("wide.json", wide);
