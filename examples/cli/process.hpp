@@ -22,12 +22,9 @@ inline void prepare_process() {
       throw grothkit::ResourceError("a standard stream is closed, and /dev/null cannot be opened in its place");
   }
   (void)std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is reported
-}
-
-/// For a process whose memory holds secrets that must never reach a disk.
-inline void forbid_core_dumps() {
+  // A core dump would put a witness or a setup's trapdoor on the disk. Lowering a limit cannot fail.
   const rlimit none{0, 0};
-  (void)::setrlimit(RLIMIT_CORE, &none);  // lowering a limit cannot fail
+  (void)::setrlimit(RLIMIT_CORE, &none);
 }
 
 /// The system hands a signal to any thread that does not hold it back, and CUDA's own threads never end. From this call

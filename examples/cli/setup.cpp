@@ -39,7 +39,6 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
 
 void setup(const SetupArguments& arguments) {
   require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
-  forbid_core_dumps();  // one would hold the trapdoor
   Run run{arguments.timing};
   // This span lasts until the circuit's curve is known.
   std::optional<ScopedTimer> opening{std::in_place, run.timeline(), "open circuit"};

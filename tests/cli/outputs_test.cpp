@@ -107,7 +107,7 @@ TEST_CASE("two runs with the same outputs leave a proof beside its own public va
   }
 }
 
-TEST_CASE("setup cannot dump its secrets into a core file", "[cli]") {
+TEST_CASE("the command cannot dump its secrets into a core file", "[cli]") {
   const test::Shell shell;
   // Opening the pipe waits until the command does, which by then has set its limits.
   shell.write("watch.sh", R"sh(ulimit -Sc "$(ulimit -Hc)"; mkfifo pipe; "$@" &
