@@ -42,63 +42,16 @@ class Verifier {
   explicit Verifier(VerifyingKey<C> key, const Workers& workers = Workers{1})
       : Verifier(std::move(key), KeyUse::production, workers) {}
 
-  Verifier(VerifyingKey<C> key, KeyUse use, const Workers& workers = Workers{1}) : key_(std::move(key)) {
-    key_.validate(workers);
-    if (use != KeyUse::development) key_.refuse_if_forgeable();
-    alpha_beta_ = pairing<C>(key_.alpha, key_.beta);
-    minus_gamma_ = PreparedG2<C>{-key_.gamma};
-    minus_delta_ = PreparedG2<C>{-key_.delta};
-  }
+  Verifier(VerifyingKey<C> key, KeyUse use, const Workers& workers = Workers{1});
 
   const VerifyingKey<C>& key() const noexcept { return key_; }
 
   /// With several threads, the three Miller loops and the subgroup checks run side by side.
   [[nodiscard]] bool verify(const Proof<C>& proof, std::span<const Fr> inputs,
-                            const Workers& workers = Workers{1}) const {
-    validate_inputs(inputs, "the proof");
-    const auto inputs_term = [&] {
-      return PairingTerm<C>{(input_sum(inputs, workers) + key_.ic[0]).to_affine(), &minus_gamma_};
-    };
-    if (workers.threads() == 1) {
-      const PreparedG2<C> b{proof.b};
-      if (!b.known_in_subgroup() || !is_sound_but_for_b(proof)) validate_points(proof, "the proof");
-      const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(), {proof.c, &minus_delta_}};
-      return final_exponentiation(miller_loop<C>(terms)) == alpha_beta_;
-    }
-    // A loop over a malformed point only gives a value that the check's exception discards.
-    const auto loop = [](const PairingTerm<C>& term) { return miller_loop<C>({&term, 1}); };
-    Fq12<C> parts[3];
-    bool sound_b = false, sound_rest = false;
-    detail::in_parallel(
-        workers,
-        [&] {
-          const PreparedG2<C> b{proof.b};
-          parts[0] = loop({proof.a, &b});
-          sound_b = b.known_in_subgroup();
-        },
-        [&] { parts[1] = loop(inputs_term()); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
-        [&] { sound_rest = is_sound_but_for_b(proof); });
-    if (!sound_b || !sound_rest) validate_points(proof, "the proof");
-    return final_exponentiation(parts[0] * parts[1] * parts[2]) == alpha_beta_;
-  }
+                            const Workers& workers = Workers{1}) const;
 
   /// Whether all claims hold, by one equation with secret weights: a false claim passes with probability 2^-128.
-  [[nodiscard]] bool verify_batch(std::span<const Claim<C>> claims, const Workers& workers = Workers{1}) const {
-    Batch total{key_.ic.size()};
-    std::mutex mutex;
-    const std::size_t rounds = detail::ceil_div(claims.size(), std::size_t{128} * workers.threads());
-    const std::size_t grain = detail::ceil_div(claims.size(), std::max<std::size_t>(rounds, 1) * workers.threads());
-    workers.for_ranges(claims.size(), std::max<std::size_t>(grain, 4), [&](std::size_t begin, std::size_t end) {
-      const Batch part = weigh(claims.subspan(begin, end - begin), begin);
-      const std::lock_guard lock{mutex};
-      total.miller *= part.miller;
-      total.c += part.c;
-      for (std::size_t i = 0; i < total.inputs.size(); ++i) total.inputs[i] += part.inputs[i];
-    });
-    const G1<C> inputs = input_sum(std::span{total.inputs}.subspan(1), workers) + G1<C>{key_.ic[0]} * total.inputs[0];
-    const PairingTerm<C> terms[] = {{inputs.to_affine(), &minus_gamma_}, {total.c.to_affine(), &minus_delta_}};
-    return final_exponentiation(total.miller * miller_loop<C>(terms)) == pow(alpha_beta_, total.inputs[0].to_int());
-  }
+  [[nodiscard]] bool verify_batch(std::span<const Claim<C>> claims, const Workers& workers = Workers{1}) const;
 
  private:
   /// Weighted sums over some claims. `inputs` starts with the constant's, which is the sum of the weights.
@@ -174,5 +127,61 @@ class Verifier {
   Fq12<C> alpha_beta_;
   PreparedG2<C> minus_gamma_, minus_delta_;
 };
+
+template <PairingCurve C>
+Verifier<C>::Verifier(VerifyingKey<C> key, KeyUse use, const Workers& workers) : key_(std::move(key)) {
+  key_.validate(workers);
+  if (use != KeyUse::development) key_.refuse_if_forgeable();
+  alpha_beta_ = pairing<C>(key_.alpha, key_.beta);
+  minus_gamma_ = PreparedG2<C>{-key_.gamma};
+  minus_delta_ = PreparedG2<C>{-key_.delta};
+}
+
+template <PairingCurve C>
+bool Verifier<C>::verify(const Proof<C>& proof, std::span<const Fr> inputs, const Workers& workers) const {
+  validate_inputs(inputs, "the proof");
+  const auto inputs_term = [&] {
+    return PairingTerm<C>{(input_sum(inputs, workers) + key_.ic[0]).to_affine(), &minus_gamma_};
+  };
+  if (workers.threads() == 1) {
+    const PreparedG2<C> b{proof.b};
+    if (!b.known_in_subgroup() || !is_sound_but_for_b(proof)) validate_points(proof, "the proof");
+    const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(), {proof.c, &minus_delta_}};
+    return final_exponentiation(miller_loop<C>(terms)) == alpha_beta_;
+  }
+  // A loop over a malformed point only gives a value that the check's exception discards.
+  const auto loop = [](const PairingTerm<C>& term) { return miller_loop<C>({&term, 1}); };
+  Fq12<C> parts[3];
+  bool sound_b = false, sound_rest = false;
+  detail::in_parallel(
+      workers,
+      [&] {
+        const PreparedG2<C> b{proof.b};
+        parts[0] = loop({proof.a, &b});
+        sound_b = b.known_in_subgroup();
+      },
+      [&] { parts[1] = loop(inputs_term()); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
+      [&] { sound_rest = is_sound_but_for_b(proof); });
+  if (!sound_b || !sound_rest) validate_points(proof, "the proof");
+  return final_exponentiation(parts[0] * parts[1] * parts[2]) == alpha_beta_;
+}
+
+template <PairingCurve C>
+bool Verifier<C>::verify_batch(std::span<const Claim<C>> claims, const Workers& workers) const {
+  Batch total{key_.ic.size()};
+  std::mutex mutex;
+  const std::size_t rounds = detail::ceil_div(claims.size(), std::size_t{128} * workers.threads());
+  const std::size_t grain = detail::ceil_div(claims.size(), std::max<std::size_t>(rounds, 1) * workers.threads());
+  workers.for_ranges(claims.size(), std::max<std::size_t>(grain, 4), [&](std::size_t begin, std::size_t end) {
+    const Batch part = weigh(claims.subspan(begin, end - begin), begin);
+    const std::lock_guard lock{mutex};
+    total.miller *= part.miller;
+    total.c += part.c;
+    for (std::size_t i = 0; i < total.inputs.size(); ++i) total.inputs[i] += part.inputs[i];
+  });
+  const G1<C> inputs = input_sum(std::span{total.inputs}.subspan(1), workers) + G1<C>{key_.ic[0]} * total.inputs[0];
+  const PairingTerm<C> terms[] = {{inputs.to_affine(), &minus_gamma_}, {total.c.to_affine(), &minus_delta_}};
+  return final_exponentiation(total.miller * miller_loop<C>(terms)) == pow(alpha_beta_, total.inputs[0].to_int());
+}
 
 }  // namespace grothkit

@@ -13,6 +13,7 @@ namespace detail {
 
 /// What a file says about its curve. Binary files give a prime. JSON gives a name or, as rapidsnark's proofs have none,
 /// a point that lies on only one of the curves.
+template <std::same_as<JsonReader> Reader>
 class CurveEvidence {
  public:
   explicit CurveEvidence(const InputFile& file) {
@@ -41,7 +42,8 @@ class CurveEvidence {
     if (const std::string name = json_->text("curve"); !name.empty())
       return snarkjs_curve_name(name) == snarkjs_curve_name(C::name);
     try {
-      return !json_->point<G2Group<C>>(holds(json_->kind(), JsonKind::proof) ? "pi_b" : "vk_beta_2").is_infinity();
+      return !json_->template point<G2Group<C>>(holds(json_->kind(), JsonKind::proof) ? "pi_b" : "vk_beta_2")
+                  .is_infinity();
     } catch (const InputError&) {
       return false;
     }
@@ -55,7 +57,7 @@ class CurveEvidence {
 
  private:
   FilePrime prime_;
-  std::optional<JsonReader> json_;
+  std::optional<Reader> json_;
 };
 
 }  // namespace detail
@@ -64,7 +66,7 @@ class CurveEvidence {
 /// bellman's files name no curve, and are taken to be for BLS12-381.
 template <PairingCurve... Curves, class Visit>
 void visit_curve_of(const InputFile& file, Visit&& visit) {
-  const detail::CurveEvidence evidence{file};
+  const detail::CurveEvidence<detail::JsonReader> evidence{file};
   if (((evidence.fits<Curves>() && (visit(Curves{}), true)) || ...)) return;
   std::string names;
   ((names += (names.empty() ? "" : ", ") + std::string{Curves::name}), ...);

@@ -58,14 +58,13 @@ inline std::string quoted_if_known(std::string_view name) {
 }
 
 /// A parsed file, with readers that name the place of what is wrong but never quote a value.
-class JsonReader {
+template <std::same_as<nlohmann::json> Json>
+class BasicJsonReader {
  public:
-  using Json = nlohmann::json;
-
   /// `JsonKind::unknown` takes any kind. Of a proof with its public values, the root is the proof unless the values are
   /// expected.
-  JsonReader(const InputFile& file, JsonKind expected)
-      : file_(file), root_(parse_json(file, name_of(expected))), kind_(kind_of(root_)) {
+  BasicJsonReader(const InputFile& file, JsonKind expected)
+      : file_(file), root_(parse_json<Json>(file, name_of(expected))), kind_(kind_of(root_)) {
     if (kind_ == JsonKind::proof_and_public_values) choose_part(expected);
     const std::string protocol = text("protocol"), plain = snarkjs_curve_name(protocol);
     if (!protocol.empty() && plain != "groth16" && plain != "groth")  // the second is its name in older tools
@@ -89,7 +88,7 @@ class JsonReader {
   std::string text(const char* key) const {
     if (!root_.contains(key) || root_[key].is_null()) return "";
     if (!root_[key].is_string()) file_.fail(fmt::format("{} must be a string", key));
-    return root_[key].get<std::string>();
+    return root_[key].template get<std::string>();
   }
 
   const Json& member(const char* key) const {
@@ -113,7 +112,7 @@ class JsonReader {
       return {element<typename F::Base>(value[0], place + "[0]"), element<typename F::Base>(value[1], place + "[1]")};
     } else {
       if (!value.is_string()) file_.fail(fmt::format("{} must be a number but is {}", place, value.type_name()));
-      const auto& digits = value.get_ref<const std::string&>();
+      const auto& digits = value.template get_ref<const std::string&>();
       if (const std::optional<F> parsed = F::parse(digits)) return *parsed;
       if (is_whole_number(digits))
         file_.fail(fmt::format("{} is not below the prime {}", place, F::modulus.to_string()));
@@ -169,7 +168,7 @@ class JsonReader {
     const Json& first = member(holds(kind_, JsonKind::proof) ? "pi_a" : alpha_name());
     if (!first.is_array() || first.size() < 2) return false;
     const auto parsed = [&](std::size_t i) {
-      return first[i].is_string() ? F::parse(first[i].get_ref<const std::string&>()) : std::nullopt;
+      return first[i].is_string() ? F::parse(first[i].template get_ref<const std::string&>()) : std::nullopt;
     };
     const std::optional<F> x = parsed(0), y = parsed(1);
     return x && y && (first.size() == 2 || parsed(2) == F::one()) && G1Affine<C>{*x, *y}.on_curve();
@@ -186,6 +185,7 @@ class JsonReader {
   JsonKind kind_;
 };
 
+using JsonReader = BasicJsonReader<nlohmann::json>;
 using OrderedJson = nlohmann::ordered_json;
 
 template <Field F>
@@ -216,7 +216,10 @@ OrderedJson json_of(const Range& values) {
 }  // namespace detail
 
 /// Which of snarkjs's files this is. Throws `InputError` if it is not JSON, or names another protocol.
-inline JsonKind json_kind(const InputFile& file) { return detail::JsonReader{file, JsonKind::unknown}.kind(); }
+template <class Reader = detail::JsonReader>
+JsonKind json_kind(const InputFile& file) {
+  return Reader{file, JsonKind::unknown}.kind();
+}
 
 /// The points are checked to be in their subgroups.
 template <PairingCurve C>

@@ -19,12 +19,13 @@ class TraceSink {
     events_.push_back({span.path.empty() ? "" : span.path.back(), span.start, span.duration, span.thread, span.device});
   }
 
-  /// Read it once the timed work has ended.
+  /// Read it once the timed work has ended. As a template, it is compiled only where it is called.
+  template <class Json = nlohmann::json>
   std::string json() const {
     std::string text = R"({"displayTimeUnit":"ms","traceEvents":[)";
     const char* separator = "\n";
-    const auto add = [&](const nlohmann::json& entry) {
-      text += separator + entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    const auto add = [&](const Json& entry) {
+      text += separator + entry.dump(-1, ' ', false, Json::error_handler_t::replace);
       separator = ",\n";
     };
     std::set<int> processes;

@@ -48,36 +48,7 @@ class Zkey {
   using CurveType = C;
   using Fr = typename C::Fr;
 
-  explicit Zkey(const InputFile& file) : container_(file, FileKind::zkey) {
-    detail::Section in = detail::groth16_header(container_);
-    const detail::FilePrime base_prime = in.read_prime();
-    container_.require_scalar_field<Fr>(in.read_prime());
-    if (base_prime != detail::prime_of<typename C::Fq>()) file.fail(fmt::format("its base field is not {}'s", C::name));
-    header_.wires = in.read<std::uint32_t>();
-    const std::size_t public_count = in.read<std::uint32_t>();
-    header_.domain_size = in.read<std::uint32_t>();
-    if (public_count >= header_.wires)
-      file.fail(fmt::format("{} wires cannot hold the constant and {} public values", header_.wires, public_count));
-    if (!std::has_single_bit(header_.domain_size))
-      file.fail(fmt::format("its domain size {} is not a power of two", header_.domain_size));
-
-    VerifyingKey<C>& key = header_.verifying_key;
-    const std::size_t first_point = in.offset();
-    read_point(in, key.alpha, "alpha");
-    read_point(in, header_.beta_g1, "beta in G1");
-    read_point(in, key.beta, "beta");
-    read_point(in, key.gamma, "gamma");
-    read_point(in, header_.delta_g1, "delta in G1");
-    read_point(in, key.delta, "delta");
-    landmark_ = {file, first_point, in.offset()};
-    detail::Section ic = container_.section(3, "IC");
-    ic.require_exactly(public_count + 1, sizeof(G1Affine<C>), "IC points");
-    key.ic.resize(public_count + 1);
-    for (std::size_t i = 0; i < key.ic.size(); ++i) read_point(ic, key.ic[i], fmt::format("IC[{}]", i));
-    for (const KeyList list : detail::zkey_lists)
-      section(list).require_exactly(header_.size_of(list), detail::zkey_point_bytes<C>(list), "points");
-    terms();
-  }
+  explicit Zkey(const InputFile& file);
 
   const KeyHeader<C>& header() const noexcept { return header_; }
   const VerifyingKey<C>& verifying_key() const noexcept { return header_.verifying_key; }
@@ -92,20 +63,7 @@ class Zkey {
   }
 
   template <Group G>
-  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
-    detail::require_key_range(header_, list, offset, out);
-    const std::size_t start = section(list).offset();
-    workers.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
-      const std::span<Affine<G>> part = out.subspan(begin, end - begin);
-      landmark_.guard(file(),
-                      [&] { file().read(start + (offset + begin) * sizeof(Affine<G>), std::as_writable_bytes(part)); });
-      try {
-        detail::check_key_points<G>(part, PointCheck::curve, list, offset + begin);
-      } catch (const InputError& error) {
-        file().fail(error.what());
-      }
-    });
-  }
+  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const;
 
  private:
   struct Term {
@@ -123,31 +81,7 @@ class Zkey {
     return in;
   }
 
-  KeyMatrices<Fr> read_matrices() const {
-    KeyMatrices<Fr> result;
-    const std::size_t count = term_count();  // room that stays unused touches no pages
-    for (SparseMatrix<Fr>* matrix : {&result.a, &result.b})
-      matrix->reserve(std::min(header_.domain_size, count), count);
-    const auto append = [&](const Term& term) {
-      SparseMatrix<Fr>& matrix = term.matrix == 0 ? result.a : result.b;
-      if (term.row < matrix.rows()) return false;
-      while (matrix.rows() < term.row) matrix.end_row();
-      matrix.add_term(term.wire, term.coefficient);
-      return true;
-    };
-    bool in_order = true;
-    for (detail::Section in = terms(); in_order && in.remaining() != 0;) in_order = append(read_term(in));
-    if (!in_order) {  // snarkjs writes rows in order, but the format does not promise it
-      std::vector<Term> all;
-      for (detail::Section in = terms(); in.remaining() != 0;) all.push_back(read_term(in));
-      std::sort(all.begin(), all.end(), [](const Term& x, const Term& y) { return x.row < y.row; });
-      result = {};
-      for (const Term& term : all) append(term);
-    }
-    result.a.end_row();
-    result.b.end_row();
-    return result;
-  }
+  KeyMatrices<Fr> read_matrices() const;
 
   Term read_term(detail::Section& in) const {
     const auto bytes = in.read<std::array<std::byte, term_bytes>>();
@@ -178,6 +112,81 @@ class Zkey {
   detail::Landmark landmark_;
   KeyHeader<C> header_;
 };
+
+template <PairingCurve C>
+Zkey<C>::Zkey(const InputFile& file) : container_(file, FileKind::zkey) {
+  detail::Section in = detail::groth16_header(container_);
+  const detail::FilePrime base_prime = in.read_prime();
+  container_.require_scalar_field<Fr>(in.read_prime());
+  if (base_prime != detail::prime_of<typename C::Fq>()) file.fail(fmt::format("its base field is not {}'s", C::name));
+  header_.wires = in.read<std::uint32_t>();
+  const std::size_t public_count = in.read<std::uint32_t>();
+  header_.domain_size = in.read<std::uint32_t>();
+  if (public_count >= header_.wires)
+    file.fail(fmt::format("{} wires cannot hold the constant and {} public values", header_.wires, public_count));
+  if (!std::has_single_bit(header_.domain_size))
+    file.fail(fmt::format("its domain size {} is not a power of two", header_.domain_size));
+
+  VerifyingKey<C>& key = header_.verifying_key;
+  const std::size_t first_point = in.offset();
+  read_point(in, key.alpha, "alpha");
+  read_point(in, header_.beta_g1, "beta in G1");
+  read_point(in, key.beta, "beta");
+  read_point(in, key.gamma, "gamma");
+  read_point(in, header_.delta_g1, "delta in G1");
+  read_point(in, key.delta, "delta");
+  landmark_ = {file, first_point, in.offset()};
+  detail::Section ic = container_.section(3, "IC");
+  ic.require_exactly(public_count + 1, sizeof(G1Affine<C>), "IC points");
+  key.ic.resize(public_count + 1);
+  for (std::size_t i = 0; i < key.ic.size(); ++i) read_point(ic, key.ic[i], fmt::format("IC[{}]", i));
+  for (const KeyList list : detail::zkey_lists)
+    section(list).require_exactly(header_.size_of(list), detail::zkey_point_bytes<C>(list), "points");
+  terms();
+}
+
+template <PairingCurve C>
+KeyMatrices<typename C::Fr> Zkey<C>::read_matrices() const {
+  KeyMatrices<Fr> result;
+  const std::size_t count = term_count();  // room that stays unused touches no pages
+  for (SparseMatrix<Fr>* matrix : {&result.a, &result.b}) matrix->reserve(std::min(header_.domain_size, count), count);
+  const auto append = [&](const Term& term) {
+    SparseMatrix<Fr>& matrix = term.matrix == 0 ? result.a : result.b;
+    if (term.row < matrix.rows()) return false;
+    while (matrix.rows() < term.row) matrix.end_row();
+    matrix.add_term(term.wire, term.coefficient);
+    return true;
+  };
+  bool in_order = true;
+  for (detail::Section in = terms(); in_order && in.remaining() != 0;) in_order = append(read_term(in));
+  if (!in_order) {  // snarkjs writes rows in order, but the format does not promise it
+    std::vector<Term> all;
+    for (detail::Section in = terms(); in.remaining() != 0;) all.push_back(read_term(in));
+    std::sort(all.begin(), all.end(), [](const Term& x, const Term& y) { return x.row < y.row; });
+    result = {};
+    for (const Term& term : all) append(term);
+  }
+  result.a.end_row();
+  result.b.end_row();
+  return result;
+}
+
+template <PairingCurve C>
+template <Group G>
+void Zkey<C>::read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
+  detail::require_key_range(header_, list, offset, out);
+  const std::size_t start = section(list).offset();
+  workers.for_ranges(out.size(), 2048, [&](std::size_t begin, std::size_t end) {
+    const std::span<Affine<G>> part = out.subspan(begin, end - begin);
+    landmark_.guard(file(),
+                    [&] { file().read(start + (offset + begin) * sizeof(Affine<G>), std::as_writable_bytes(part)); });
+    try {
+      detail::check_key_points<G>(part, PointCheck::curve, list, offset + begin);
+    } catch (const InputError& error) {
+      file().fail(error.what());
+    }
+  });
+}
 
 template <PairingCurve C>
 Zkey<C> open_zkey(const InputFile& file) {

@@ -9,6 +9,10 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types
 #define GROTHKIT_DETAIL_FILES(how, C)                                                             \
   how class grothkit::Zkey<C>;                                                                    \
+  how void grothkit::Zkey<C>::read(const grothkit::Workers&, grothkit::KeyList, std::size_t,      \
+                                   std::span<grothkit::G1Affine<C>>) const;                       \
+  how void grothkit::Zkey<C>::read(const grothkit::Workers&, grothkit::KeyList, std::size_t,      \
+                                   std::span<grothkit::G2Affine<C>>) const;                       \
   how grothkit::Zkey<C> grothkit::open_zkey<C>(const grothkit::InputFile&);                       \
   how grothkit::R1cs<C::Fr> grothkit::read_r1cs<C::Fr>(const grothkit::InputFile&);               \
   how grothkit::Proof<C> grothkit::read_proof_json<C>(const grothkit::InputFile&);                \

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <grothkit/io/file_kind.hpp>
 #include <limits>
@@ -16,9 +17,9 @@ namespace grothkit::detail {
 
 /// Builds a document in which every number is the string that the file spelt, so none passes through a double.
 /// Its errors give a place and never quote the file, which may hold private inputs.
+template <class Json>
 class ExactJsonBuilder {
  public:
-  using Json = nlohmann::json;
   static constexpr std::size_t deepest = 64;
   /// A value takes about 64 bytes here, however short its text. A verifying key reaches `longest_json` first.
   static constexpr std::size_t most_values = std::size_t{1} << 23;
@@ -27,11 +28,11 @@ class ExactJsonBuilder {
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
-  bool number_integer(Json::number_integer_t value) { return add(std::to_string(value)); }
-  bool number_unsigned(Json::number_unsigned_t value) { return add(std::to_string(value)); }
-  bool number_float(Json::number_float_t /*rounded*/, const std::string& text) { return add(text); }
+  bool number_integer(typename Json::number_integer_t value) { return add(std::to_string(value)); }
+  bool number_unsigned(typename Json::number_unsigned_t value) { return add(std::to_string(value)); }
+  bool number_float(typename Json::number_float_t /*rounded*/, const std::string& text) { return add(text); }
   bool string(std::string& text) { return add(std::move(text)); }
-  static bool binary(Json::binary_t& /*never in text*/) { return false; }
+  static bool binary(typename Json::binary_t& /*never in text*/) { return false; }
   bool start_object(std::size_t /*size*/) { return open(Json::object()); }
   bool start_array(std::size_t /*size*/) { return open(Json::array()); }
   bool end_object() { return close(); }
@@ -45,7 +46,7 @@ class ExactJsonBuilder {
   }
 
   /// `position` counts the bytes read, the offending one included.
-  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& /*error*/) {
+  bool parse_error(std::size_t position, const std::string& /*token*/, const typename Json::exception& /*error*/) {
     if (position > text_.size()) file_.fail("it is not valid JSON: it ends too early");
     const std::string_view before = text_.substr(0, position - 1);
     file_.fail(fmt::format("it is not valid JSON: there is an error at line {}, column {}",
@@ -117,8 +118,10 @@ inline std::string with_long_integers_quoted(std::string_view text) {
   return result;
 }
 
-/// `expected` names what the caller wants, for when the file is something else.
-inline nlohmann::json parse_json(const InputFile& file, std::string_view expected) {
+/// `expected` names what the caller wants, for when the file is something else. This and all that calls it are
+/// templates, because the parser takes seconds to compile, and a file that reads no JSON should not pay for it.
+template <std::same_as<nlohmann::json> Json>
+Json parse_json(const InputFile& file, std::string_view expected) {
   require_kind(file, FileKind::json, expected);
   if (file.size() > longest_json)
     file.fail(
@@ -128,9 +131,9 @@ inline nlohmann::json parse_json(const InputFile& file, std::string_view expecte
   text.erase(text.find_last_not_of(std::string_view{" \t\r\n\0", 5}) + 1);
   if (text.find('\0') != std::string::npos)
     file.fail("it is not valid JSON: it holds a zero byte");  // the parser stops there
-  nlohmann::json root;
-  ExactJsonBuilder builder{file, text, root};
-  nlohmann::json::sax_parse(text, &builder);
+  Json root;
+  ExactJsonBuilder<Json> builder{file, text, root};
+  Json::sax_parse(text, &builder);
   return root;
 }
 
