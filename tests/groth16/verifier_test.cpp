@@ -194,3 +194,21 @@ TEST_CASE("a proof with many public values holds for exactly those", "[groth16]"
     }
   });
 }
+
+TEST_CASE("a point outside the subgroup is found among many IC points", "[groth16]") {
+  using C = Bls12_381;
+  const G2Affine<C> two = G2Affine<C>::generator();
+  VerifyingKey<C> key{G1Affine<C>::generator(), two, two, two};
+  for (G1<C> point; key.ic.size() < detail::least_subgroup_batch; point += key.alpha)
+    key.ic.push_back(point.to_affine());
+  CHECK(detail::all_in_subgroup<G1Group<C>>(key.ic, Workers{2}));
+  CHECK_NOTHROW(key.validate());
+  // (0, 2) has order 3, the hardest to see, and the second fault cancels the first in a plain sum.
+  const G1Affine<C> torsion{0, 2};
+  key.ic.back() = (G1<C>{key.ic.back()} + torsion).to_affine();
+  CHECK_ERROR(InputError, "IC[4095] is outside", key.validate(Workers{2}));
+  key.ic[7] = (G1<C>{key.ic[7]} + -torsion).to_affine();
+  CHECK_ERROR(InputError, "IC[7] is outside", key.validate());
+  key.ic[9] = {1, 1};
+  CHECK_ERROR(InputError, "IC[9] is not on the curve", key.validate());
+}

@@ -8,6 +8,7 @@
 #include <grothkit/core/workers.hpp>
 #include <grothkit/curve/validate.hpp>
 #include <grothkit/groth16/detail/key_weakness.hpp>
+#include <grothkit/groth16/detail/subgroup_batch.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <optional>
@@ -69,10 +70,18 @@ struct VerifyingKey {
     check(beta, "beta");
     check(gamma, "gamma");
     check(delta, "delta");
-    workers.for_each(ic.size(), [&](std::size_t i) {
-      if (const char* fault = detail::point_fault(ic[i], PointCheck::subgroup))
-        throw InputError(fmt::format("the verifying key's IC[{}] {}", i, fault));
-    });
+    const auto check_each = [&](PointCheck how) {
+      workers.for_each(ic.size(), [&](std::size_t i) {
+        if (const char* fault = detail::point_fault(ic[i], how))
+          throw InputError(fmt::format("the verifying key's IC[{}] {}", i, fault));
+      });
+    };
+    // Every point of a BN curve is in G1. Elsewhere a long list is checked as a whole, and singly only to name a fault.
+    if (!BnCurve<C> && ic.size() >= detail::least_subgroup_batch) {
+      check_each(PointCheck::curve);
+      if (detail::all_in_subgroup<G1Group<C>>(ic, workers)) return;
+    }
+    check_each(PointCheck::subgroup);
   }
 
   friend bool operator==(const VerifyingKey&, const VerifyingKey&) = default;
