@@ -4,7 +4,9 @@
 #include <csignal>
 #include <functional>
 #include <grothkit/io/io.hpp>
+#include <thread>
 
+#include "../../examples/cli/process.hpp"
 #include "support/test.hpp"
 
 using namespace grothkit;
@@ -208,6 +210,25 @@ TEST_CASE("a signal amid a commit never leaves a new file beside an old one", "[
       CHECK(pair_in(folder) == "next next");
     }
   }
+}
+
+TEST_CASE("in the programs, a stop signal that reaches another thread waits for the commit too", "[io]") {
+  const test::ScratchFolder folder;
+  commit_pair(folder, "old");
+  CHECK(signal_of_child([&] {
+          cli::take_stop_signals_on_this_thread();
+          before_rename = [] {
+            const std::jthread other{[] {
+              sigset_t none;
+              sigemptyset(&none);
+              ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+              (void)std::raise(SIGTERM);
+            }};
+            return true;
+          };
+          commit_pair(folder, "new");
+        }) == SIGTERM);
+  CHECK(pair_in(folder) == "new new");
 }
 
 TEST_CASE("a pair is locked against other writers from its first rename to its last", "[io]") {
