@@ -105,8 +105,12 @@ void describe(const InputFile& file, const InfoArguments& arguments, Facts& fact
 /// The file of the proof, which is that of the public values if no other is named. A pipe can be opened only once.
 InputFile open_proof(const ClaimArguments& claim, const InputFile& public_values) {
   if (!claim.proof.empty()) return claim.proof == claim.public_values ? public_values : InputFile{claim.proof};
-  if (file_kind(public_values) != FileKind::json || json_kind(public_values) != JsonKind::proof_and_public_values)
-    public_values.fail("it does not hold both a proof and its public values, so name two files: PUBLIC, then PROOF");
+  const bool json = file_kind(public_values) == FileKind::json;
+  if (!json || json_kind(public_values) != JsonKind::proof_and_public_values)
+    public_values.fail(
+        fmt::format("expected {} but found {}; if they are apart, name two files: PUBLIC, then PROOF",
+                    name_of(JsonKind::proof_and_public_values),
+                    json ? std::string{name_of(json_kind(public_values))} : describe_content(public_values)));
   return public_values;
 }
 

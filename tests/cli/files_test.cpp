@@ -44,6 +44,8 @@ TEST_CASE("every input names what it found in place of its file", "[cli]") {
       {"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "a Git LFS pointer"},
       {"\n<!DOCTYPE html><title>404</title>", "an HTML or XML page"},
       {"\x1f\x8b\x08\0"s + std::string(188, '\xa0'), "a gzip file"},
+      {"```json\n[]\n```", "a Markdown code block"},
+      {"// the proof\n{}", "text that starts with a comment"},
       {"ptau\1\0\0\0"s, "a .ptau powers-of-tau file"}};
   const struct {
     std::vector<std::string> words;

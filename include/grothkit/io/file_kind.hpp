@@ -89,6 +89,9 @@ inline std::string_view impostor(const InputFile& file) {
   if (head.starts_with("\x1f\x8b")) return "a gzip file (unpack it first)";
   if (head.starts_with("PK\x03\x04")) return "a zip archive (unpack it first)";
   if (head.starts_with(std::string_view{"\0asm", 4})) return "a WebAssembly module (run it to get the witness)";
+  if (head.starts_with("```")) return "a Markdown code block (remove its first and last lines)";
+  if (head.starts_with("//") || head.starts_with("/*") || head.starts_with("# "))
+    return "text that starts with a comment";
   if (first != std::string::npos && head[first] == '<') return "an HTML or XML page (did a download fail?)";
   return {};
 }
