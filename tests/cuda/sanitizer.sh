@@ -9,7 +9,7 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 for circuit in examples/circuits/mixed tests/data/bls12-381/domain_edge; do
-  compute-sanitizer --tool memcheck --error-exitcode 1 "$1" setup "$circuit/circuit.r1cs" "$scratch/key" --backend cuda
+  compute-sanitizer --tool memcheck --error-exitcode 1 "$1" setup "$circuit/circuit.r1cs" "$scratch/key" --force --backend cuda
   for tool in "memcheck --leak-check full" racecheck; do
     # shellcheck disable=SC2086 # a tool comes with its own flags
     compute-sanitizer --tool $tool --error-exitcode 1 \
