@@ -51,35 +51,55 @@ TEST_CASE("the default thread count follows the affinity mask", "[core]") {
 
 TEST_CASE("a limit is the tightest of a control group and its parents", "[core]") {
   const test::ScratchFolder mounts;
-  const auto write = [&](const std::string& name, const char* text) {
+  const auto write = [&](const std::string& name, const std::string& text) {
     create_directories((mounts / name).parent_path());
     test::write_file(mounts / name, text);
   };
+  write("table", fmt::format("proc /proc proc rw 0 0\n"
+                             "cgroup2 {0}unified cgroup2 rw,nosuid 0 0\n"
+                             "cgroup {0}sets cgroup rw,cpuset 0 0\n"
+                             "cgroup {0}cpu,cpuacct cgroup rw,nosuid,cpuacct,cpu 0 0\n"
+                             "cgroup {0}any\\040name cgroup rw,memory 0 0\n",
+                             (mounts / "").string()));
   const auto quota = [&](const char* membership) {
-    return detail::ControlGroups{membership, mounts / ""}.processors();
+    return detail::ControlGroups{membership, mounts / "table"}.processors();
   };
   constexpr std::size_t none = ~std::size_t{0};
-  write("jobs/cpu.max", "250000 100000\n");
-  write("jobs/a:b/cpu.max", "max 100000\n");
-  write("jobs/small/cpu.max", "5000 100000\n");
-  write("cpu,cpuacct/cpu.cfs_quota_us", "400000\n");
-  write("cpu,cpuacct/cpu.cfs_period_us", "50000\n");
-  write("cpu/cpu.cfs_quota_us", "-1\n");
-  write("cpu/cpu.cfs_period_us", "100000\n");
+  write("unified/jobs/cpu.max", "250000 100000\n");
+  write("unified/jobs/a:b/cpu.max", "max 100000\n");
+  write("unified/jobs/small/cpu.max", "5000 100000\n");
   CHECK(quota("0::/jobs/a:b\n") == 3);
   CHECK(quota("0::/jobs/small\n") == 1);
-  CHECK(quota("5:cpuset:/jobs\n3:cpu,cpuacct:/docker/not-mounted\n0::/\n") == 8);
-  for (const char* unlimited : {"0::/\n", "2:cpu:/\n", "", "nonsense"}) CHECK(quota(unlimited) == none);
-  write("cpu.max", "600000 100000\n");
+
+  const auto write_quota = [&](const std::string& folder, const char* microseconds) {
+    write(folder + "/cpu.cfs_quota_us", microseconds);
+    write(folder + "/cpu.cfs_period_us", "50000\n");
+  };
+  write_quota("cpu,cpuacct", "-1\n");
+  for (const char* unlimited : {"0::/\n", "2:cpu,cpuacct:/\n", "", "nonsense"}) CHECK(quota(unlimited) == none);
+  write_quota("cpu,cpuacct", "400000\n");
+  write_quota("cpu,cpuacct/inner", "100000\n");
+  write_quota("sets", "50000\n");
+  // Some kernels list the controllers in another order than their folder's name has, and a container sees only the end
+  // of its path.
+  CHECK(quota("5:cpuset:/\n3:cpuacct,cpu:/docker/not-mounted\n0::/\n") == 8);
+  CHECK(quota("3:cpu,cpuacct:/docker/not-mounted/inner\n") == 2);
+  write("unified/cpu.max", "600000 100000\n");
   CHECK(quota("0::/\n") == 6);
 
-  const auto bytes = [&](const char* membership) { return detail::ControlGroups{membership, mounts / ""}.bytes(); };
-  write("jobs/small/memory.max", "max\n");
+  const auto bytes = [&](const char* membership) {
+    return detail::ControlGroups{membership, mounts / "table"}.bytes();
+  };
+  write("unified/jobs/small/memory.max", "max\n");
   CHECK(bytes("0::/jobs/small\n") == none);
-  write("jobs/memory.max", "5000\n");
-  write("memory/memory.limit_in_bytes", "3000\n");
+  write("unified/jobs/memory.max", "5000\n");
+  write("any name/memory.limit_in_bytes", "3000\n");
   CHECK(bytes("0::/jobs/small\n") == 5000);
   CHECK(bytes("5:cpu:/jobs\n4:memory:/not/mounted\n0::/\n") == 3000);
+}
+
+TEST_CASE("memory that the system will not give is a shortage", "[core]") {
+  CHECK_ERROR(ShortageError, "cannot allocate", HostBuffer<char>{std::size_t{1} << 60});
 }
 
 TEST_CASE("a loop rethrows the error of its lowest task", "[core]") {

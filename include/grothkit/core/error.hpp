@@ -28,6 +28,13 @@ class ResourceError : public Error {
   using Error::Error;
 };
 
+/// The system or a device has no memory or thread to give at the moment. Unlike a budget that is too small, that may
+/// pass, so the same call may succeed later.
+class ShortageError : public ResourceError {
+ public:
+  using ResourceError::ResourceError;
+};
+
 /// A device is missing or has failed.
 class DeviceError : public Error {
  public:

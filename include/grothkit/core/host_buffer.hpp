@@ -24,7 +24,7 @@ class HostBuffer {
     const std::size_t bytes = detail::checked_bytes<T>(size);
     const std::size_t alignment = bytes >= 8_MiB ? 2_MiB : 64;
     data_.reset(static_cast<T*>(std::aligned_alloc(alignment, detail::ceil_div(bytes, alignment) * alignment)));
-    if (!data_) throw ResourceError(fmt::format("cannot allocate {} of host memory", format_bytes(bytes)));
+    if (!data_) throw ShortageError(fmt::format("cannot allocate {} of host memory", format_bytes(bytes)));
     detail::prefer_huge_pages(data_.get(), bytes);
   }
 

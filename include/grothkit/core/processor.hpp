@@ -3,6 +3,7 @@
 // What the host offers this process: its instructions, threads and memory.
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -62,10 +63,14 @@ inline unsigned default_thread_count() {
   return static_cast<unsigned>(std::min<std::size_t>(processors, quota));
 }
 
-/// The machine's memory in bytes, or its control group's limit if that is less.
+/// The machine's memory in bytes, or less if the process's control group or its own limits allow less.
 inline std::size_t usable_memory() {
   const auto pages = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES));
-  return std::min(pages * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)), detail::ControlGroups{}.bytes());
+  std::size_t bytes = pages * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
+  }
+  return std::min(bytes, detail::ControlGroups{}.bytes());
 }
 
 }  // namespace grothkit

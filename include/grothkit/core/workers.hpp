@@ -37,7 +37,7 @@ class ThreadPool {
       try {
         threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
       } catch (const std::system_error& error) {
-        throw ResourceError(fmt::format("cannot start thread {} of {}: {}; ask for fewer threads", threads_.size() + 2,
+        throw ShortageError(fmt::format("cannot start thread {} of {}: {}; ask for fewer threads", threads_.size() + 2,
                                         limit_ + 1, error.what()));
       }
     }
