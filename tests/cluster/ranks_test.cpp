@@ -1,5 +1,6 @@
 // Runs under mpirun. Every rank makes the same checks.
 
+#include <future>
 #include <grothkit/cluster/mpi.hpp>
 #include <grothkit/cluster/sharded.hpp>
 
@@ -56,7 +57,27 @@ WatchedKey make_key(Convention convention, int tau = 7) {
   return {setup<Bn254>(Cpu{}, record<Fr>(circuit), convention, {tau, 13, 17, 19, 23})};
 }
 
+std::optional<int> pretended_level;
+
 }  // namespace
+
+// MPI's profiling interface lets a program stand in for any of its calls.
+extern "C" int MPI_Query_thread(int* level) {  // NOLINT(readability-identifier-naming)
+  const int status = PMPI_Query_thread(level);
+  *level = pretended_level.value_or(*level);
+  return status;
+}
+
+TEST_CASE("ranks refuse a thread level that does not allow their threads", "[ranks]") {
+  const Ranks& ranks = world();
+  pretended_level = MPI_THREAD_SINGLE;
+  CHECK_ERROR(InputError, "MPI_THREAD_FUNNELED or more", mpi_ranks());
+  pretended_level = MPI_THREAD_FUNNELED;
+  CHECK_ERROR(InputError, "MPI_THREAD_SERIALIZED",
+              std::async(std::launch::async, [&] { ranks.together([] {}); }).get());
+  CHECK(ranks.gather([] { return std::vector{1}; }).size() == ranks.size());
+  pretended_level.reset();
+}
 
 TEST_CASE("a proof sharded over ranks equals the unsharded one, and each rank loads its share", "[ranks]") {
   for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
