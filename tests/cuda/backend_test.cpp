@@ -1,4 +1,5 @@
 #include <atomic>
+#include <future>
 #include <numeric>
 #include <thread>
 
@@ -132,5 +133,27 @@ TEST_CASE("a staged upload arrives whole, from pageable and from pinned memory",
     CHECK((arrives(values) && arrives(std::span{values}.first(5)) && arrives({})));
     const ScopedPin pin{values};
     CHECK(arrives(values));
+  });
+}
+
+TEST_CASE("a thread that has not chosen a device is left with none", "[cuda][gpu]") {
+  test::on_gpu([](const Cuda&) {
+    auto random = test::generator();
+    const auto one = test::uniform_case<G1Group<Bn254>>(100, random);
+    const auto work = [&] {
+      const bool right = msm(Cuda{}, one.bases, one.scalars) == one.expected(100);
+      return std::pair{right, detail::current_context() == nullptr};
+    };
+    CHECK(std::async(std::launch::async, work).get() == std::pair{true, true});
+  });
+}
+
+TEST_CASE("the caller's last error outlasts a sum on a card", "[cuda][gpu]") {
+  test::on_gpu([](const Cuda& backend) {
+    auto random = test::generator();
+    const auto one = test::uniform_case<G1Group<Bn254>>(1000, random);
+    REQUIRE(cudaSetDevice(cuda_device_count()) == cudaErrorInvalidDevice);
+    CHECK(msm(backend, one.bases, one.scalars) == one.expected(1000));
+    CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
   });
 }

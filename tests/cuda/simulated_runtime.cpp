@@ -5,22 +5,30 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <future>
 #include <grothkit/core/sizes.hpp>
 #include <map>
 #include <mutex>
 #include <set>
+#include <string_view>
 #include <utility>
 
 namespace {
 
 using namespace grothkit;
 
-constexpr std::size_t device_bytes = 8_GiB;
-thread_local int current = 0;
+test::SimulatedMachine this_machine;
+
+/// The thread's stack of contexts. A context is the address of its device's number.
+int device_numbers[] = {0, 1};
+thread_local int* contexts[16] = {};
+thread_local std::size_t depth = 0;
+thread_local cudaError_t last_error = cudaSuccess;
 
 struct Block {
   const void* pool;
@@ -35,12 +43,25 @@ struct State {
   test::SimulatedRuntime seen;
   Handles streams, events, pools;
   std::map<const void*, Block> blocks;
+  std::map<const void*, std::size_t> peaks;  // of each pool
   std::set<const void*> pinned;
   std::uintptr_t last_handle = 4096;
   cudaError_t next_pin = cudaSuccess;
 
   void require(bool holds, const char* call, const char* fault) {
     if (!holds) seen.faults.push_back(fmt::format("{}: {}", call, fault));
+  }
+
+  void choose(int device) {
+    depth = std::max<std::size_t>(depth, 1);
+    contexts[depth - 1] = &device_numbers[device];
+    seen.started.at(static_cast<std::size_t>(device)) = true;
+  }
+
+  /// For a call that needs a context.
+  int current() {
+    if (depth == 0) choose(0);
+    return *contexts[depth - 1];
   }
 
   void touch(int device) { ++seen.calls.at(static_cast<std::size_t>(device)); }
@@ -53,9 +74,10 @@ struct State {
   }
 
   int device_of(const Handles& all, const void* handle, const char* call) {
+    const int own = current();
     const auto found = all.find(handle);
     require(found != all.end(), call, "the default stream, or a handle that was destroyed");
-    return found != all.end() ? found->second : current;
+    return found != all.end() ? found->second : own;
   }
 
   void destroy(Handles& all, const void* handle, const char* call) {
@@ -64,8 +86,8 @@ struct State {
   }
 
   void queue(cudaStream_t stream, const char* call) {
-    require(device_of(streams, stream, call) == current, call, "the stream is not the current device's");
-    touch(current);
+    require(device_of(streams, stream, call) == current(), call, "the stream is not the current device's");
+    touch(current());
   }
 
   std::size_t bytes_in(const void* pool) const {
@@ -86,16 +108,66 @@ cudaError_t queue(cudaStream_t stream, const char* call) {
   return with_state([&](State& state) { state.queue(stream, call); });
 }
 
-cudaError_t launch(cudaStream_t stream) {
-  with_state([](State& state) { ++state.seen.launches; });
-  return queue(stream, "a launch");
+cudaError_t ask_current_device() {
+  return with_state([](State& state) { state.touch(state.current()); });
 }
 
-cudaError_t ask_current_device() {
-  return with_state([](State& state) { state.touch(current); });
+cudaError_t start_device(int device) {
+  return with_state([&](State& state) { state.seen.started.at(static_cast<std::size_t>(device)) = true; });
+}
+
+// The driver's calls.
+
+cudaError_t get_device(int* handle, int device) {
+  *handle = device;
+  return device < 2 ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+cudaError_t primary_state(int device, unsigned* /*flags*/, int* started) {
+  return with_state([&](const State& state) { *started = state.seen.started.at(static_cast<std::size_t>(device)); });
+}
+
+cudaError_t retain_primary(int** context, int device) {
+  *context = &device_numbers[device];
+  return start_device(device);
+}
+
+cudaError_t get_context(int** context) {
+  *context = depth == 0 ? nullptr : contexts[depth - 1];
+  return cudaSuccess;
+}
+
+cudaError_t push_context(int* context) {
+  contexts[depth++] = context;
+  return cudaSuccess;
+}
+
+cudaError_t pop_context(int** context) {
+  *context = contexts[--depth];
+  return cudaSuccess;
+}
+
+cudaError_t find_driver_call(std::string_view name, void** address) {
+  const std::map<std::string_view, void*> calls{{"cuDeviceGet", reinterpret_cast<void*>(get_device)},
+                                                {"cuDevicePrimaryCtxGetState", reinterpret_cast<void*>(primary_state)},
+                                                {"cuDevicePrimaryCtxRetain", reinterpret_cast<void*>(retain_primary)},
+                                                {"cuCtxGetCurrent", reinterpret_cast<void*>(get_context)},
+                                                {"cuCtxPushCurrent", reinterpret_cast<void*>(push_context)},
+                                                {"cuCtxPopCurrent", reinterpret_cast<void*>(pop_context)}};
+  *address = calls.contains(name) ? calls.at(name) : nullptr;
+  return cudaSuccess;
 }
 
 }  // namespace
+
+void test::on_machine(const SimulatedMachine& chosen, const std::function<void()>& work) {
+  with_state([](State& state) { state.seen.started = {}; });
+  this_machine = chosen;
+  std::future<void> done = std::async(std::launch::async, work);
+  done.wait();
+  this_machine = {};
+  done.get();
+}
 
 test::SimulatedRuntime test::simulated_runtime() {
   SimulatedRuntime seen;
@@ -114,23 +186,43 @@ void test::fail_next_pin(cudaError_t status) {
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the runtime's names
 extern "C" {
 
-cudaError_t cudaGetLastError() { return cudaSuccess; }
-cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return last_error; }
 
-cudaError_t cudaGetDeviceCount(int* count) {
-  *count = 2;
+#if CUDART_VERSION >= 12050
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, unsigned /*version*/,
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*result*/) {
+  return find_driver_call(name, address);
+}
+#else
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** address, unsigned long long /*flags*/,
+                                    cudaDriverEntryPointQueryResult* /*result*/) {
+  return find_driver_call(name, address);
+}
+#endif
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = this_machine.driver_version;
   return cudaSuccess;
 }
 
+cudaError_t cudaGetDeviceCount(int* count) {
+  if (this_machine.driver_status == cudaSuccess) *count = 2;
+  return this_machine.driver_status;
+}
+
 cudaError_t cudaGetDevice(int* device) {
-  *device = current;
+  *device = depth == 0 ? 0 : *contexts[depth - 1];
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device) {
-  current = device;
-  return cudaSuccess;
+  if (device >= 2) return last_error = cudaErrorInvalidDevice;
+  return with_state([&](State& state) { state.choose(device); });
 }
+
+cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) { return start_device(device); }
 
 cudaError_t cudaDeviceSynchronize() {
   return with_state([](State& state) { state.require(false, "cudaDeviceSynchronize", "it waits for all streams"); });
@@ -138,7 +230,11 @@ cudaError_t cudaDeviceSynchronize() {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {};
-  properties->totalGlobalMem = device_bytes;
+  std::strcpy(properties->name, "Simulated");
+  properties->major = this_machine.capability / 10;
+  properties->minor = this_machine.capability % 10;
+  properties->memoryPoolsSupported = this_machine.has_pools ? 1 : 0;
+  properties->totalGlobalMem = this_machine.device_bytes;
   properties->multiProcessorCount = 4;
   properties->l2CacheSize = 4_MiB;
   properties->sharedMemPerBlock = 48_KiB;
@@ -146,19 +242,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return with_state([&](State& state) { state.touch(device); });
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int device) {
-  *value = 1024;
-  return with_state([&](State& state) { state.touch(device); });
-}
-
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  *free = *total = device_bytes;
-  return ask_current_device();
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  *attributes = {};
-  attributes->ptxVersion = attributes->binaryVersion = test::compiled_architecture();
+  *free = *total = this_machine.device_bytes;
   return ask_current_device();
 }
 
@@ -169,19 +254,14 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, 
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* /*kernel*/, void** /*arguments*/) {
-  return launch(config->stream);
-}
-
-// CUB launches with <<<>>>, which calls this first and goes no further unless it returns 0.
-unsigned __cudaPushCallConfiguration(dim3 /*grid*/, dim3 /*block*/, std::size_t /*shared*/, cudaStream_t stream) {
-  launch(stream);
-  return 1;
+  with_state([](State& state) { ++state.seen.launches; });
+  return queue(config->stream, "a launch");
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return with_state([&](State& state) {
     state.require(flags == cudaStreamNonBlocking, "cudaStreamCreateWithFlags", "it would hold up the default stream");
-    state.create(state.streams, stream, current);
+    state.create(state.streams, stream, state.current());
   });
 }
 
@@ -197,7 +277,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
-  return with_state([&](State& state) { state.create(state.events, event, current); });
+  return with_state([&](State& state) { state.create(state.events, event, state.current()); });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -207,7 +287,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return with_state([&](State& state) {
     const char* const call = "cudaEventRecord";
-    state.require(state.device_of(state.events, event, call) == current, call, "the event is another device's");
+    state.require(state.device_of(state.events, event, call) == state.current(), call, "the event is another device's");
     state.queue(stream, call);
   });
 }
@@ -240,19 +320,24 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attrib
   return cudaMemPoolTrimTo(pool, 0);
 }
 
-// These pools keep nothing for reuse, and do not remember their peaks.
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/, void* value) {
-  return with_state([&](const State& state) { *static_cast<std::uint64_t*>(value) = state.bytes_in(pool); });
+// These pools keep nothing for reuse.
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  return with_state([&](State& state) {
+    state.device_of(state.pools, pool, "asking about a pool");
+    *static_cast<std::uint64_t*>(value) =
+        attribute == cudaMemPoolAttrUsedMemHigh ? state.peaks[pool] : state.bytes_in(pool);
+  });
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  if (bytes > device_bytes) return cudaErrorMemoryAllocation;
+  if (bytes > this_machine.device_bytes) return cudaErrorMemoryAllocation;
   *memory = std::calloc(1, bytes);
   return with_state([&](State& state) {
     const char* const call = "cudaMallocFromPoolAsync";
-    state.require(state.device_of(state.pools, pool, call) == current, call, "the pool is another device's");
+    state.require(state.device_of(state.pools, pool, call) == state.current(), call, "the pool is another device's");
     state.queue(stream, call);
     state.blocks[*memory] = {pool, bytes};
+    state.peaks[pool] = std::max(state.peaks[pool], state.bytes_in(pool));
   });
 }
 
@@ -283,6 +368,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 cudaError_t cudaHostRegister(void* memory, std::size_t /*bytes*/, unsigned /*flags*/) {
   cudaError_t status = cudaSuccess;
   with_state([&](State& state) {
+    state.current();
     status = std::exchange(state.next_pin, cudaSuccess);
     if (status == cudaSuccess) state.pinned.insert(memory);
   });
@@ -291,13 +377,15 @@ cudaError_t cudaHostRegister(void* memory, std::size_t /*bytes*/, unsigned /*fla
 
 cudaError_t cudaHostUnregister(void* memory) {
   return with_state([&](State& state) {
+    state.current();
     state.require(state.pinned.erase(memory) == 1, "cudaHostUnregister", "the memory is not pinned");
   });
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* memory) {
   *attributes = {};
-  return with_state([&](const State& state) {
+  return with_state([&](State& state) {
+    state.current();
     attributes->type = state.pinned.contains(memory) ? cudaMemoryTypeHost : cudaMemoryTypeUnregistered;
   });
 }

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,16 +25,27 @@ struct SimulatedRuntime {
   /// For each device, the calls that made something on it, asked about it or gave it work.
   std::array<std::size_t, 2> calls{};
   std::size_t launches = 0;
+  /// Whether each device has a context. As in CUDA, choosing a device starts one, and so does most any call on a thread
+  /// that has none, on device 0.
+  std::array<bool, 2> started{};
   /// Calls that CUDA would refuse, or that would hold up streams other than their own.
   std::vector<std::string> faults{};
 };
 
 SimulatedRuntime simulated_runtime();
 
+struct SimulatedMachine {
+  cudaError_t driver_status = cudaSuccess;
+  int driver_version = CUDART_VERSION;  ///< 0 for none
+  int capability = 75;
+  bool has_pools = true;
+  std::size_t device_bytes = std::size_t{8} << 30;
+};
+
+/// Runs `work` on a new thread, as in a new process on that machine: no device has been started.
+void on_machine(const SimulatedMachine& machine, const std::function<void()>& work);
+
 /// The next attempt to pin memory ends with this status.
 void fail_next_pin(cudaError_t status);
-
-/// One of the architectures that nvcc builds for, such as 75. CUB refuses a device that reports any other.
-int compiled_architecture();
 
 }  // namespace test

@@ -32,8 +32,8 @@ struct DeviceMemory {
 };
 
 /// The backend that computes on one CUDA device. Calls queue their work on one stream and return; results are read with
-/// `download` or a sum's `get`, which wait. Safe to use from many threads, and leaves the caller's current device
-/// alone.
+/// `download` or a sum's `get`, which wait. Safe to use from many threads, leaves the caller's current device
+/// and its last error alone, and starts no other device.
 class Cuda {
  public:
   template <class T>
@@ -53,7 +53,7 @@ class Cuda {
 
   Cuda() : Cuda(CudaOptions{}) {}
 
-  /// Throws `DeviceError` if there is no such device.
+  /// Throws `DeviceError` if there is no such device, or it is one that the kernels cannot run on.
   explicit Cuda(const CudaOptions& options) : context_(std::make_shared<const detail::CudaContext>(options)) {}
 
   int device() const noexcept { return queue().device(); }
@@ -81,7 +81,7 @@ class Cuda {
 
   /// What this backend could still allocate, less a margin for the driver.
   std::optional<std::size_t> available_memory() const {
-    const detail::DeviceScope scope{device()};
+    const detail::DeviceScope scope{queue().context()};
     std::size_t free = 0, total = 0;
     check_cuda(cudaMemGetInfo(&free, &total), "reading the device's free memory");
     const DeviceMemory own = memory();
@@ -114,7 +114,7 @@ class Cuda {
     cudaPointerAttributes memory{};
     const bool large = from.size_bytes() >= 8_MiB;
     if (large) {
-      const detail::DeviceScope scope{device()};
+      const detail::DeviceScope scope{queue().context()};
       check_cuda(cudaPointerGetAttributes(&memory, from.data()), "asking whether memory is pinned");
     }
     if (!large || memory.type != cudaMemoryTypeUnregistered) return upload_async(from, to);
@@ -142,8 +142,8 @@ class Cuda {
   template <class T, std::invocable<std::size_t, std::span<T>> Produce>
   void fill(Span<T> to, Produce&& produce) const {
     const std::size_t chunk = std::min(to.size(), detail::ceil_div(32_MiB, sizeof(T)));
+    const detail::DeviceScope scope{queue().context()};
     detail::Staging<T> stages[] = {{context_->staging, chunk}, {context_->staging, to.size() > chunk ? chunk : 0}};
-    const detail::DeviceScope scope{device()};
     const detail::OwnedStream copies = detail::make_stream();
     check_cuda(cudaStreamWaitEvent(copies.get(), queue().record().get()), "ordering an upload");
     for (std::size_t offset = 0; offset < to.size(); offset += chunk) {
@@ -257,7 +257,7 @@ class Cuda {
   template <class T>
   friend HostBuffer<T> sampled(const Cuda& backend, const T* values, const detail::ScalarSample& sample) {
     HostBuffer<T> some{sample.count};
-    const detail::DeviceScope scope{backend.device()};
+    const detail::DeviceScope scope{backend.queue().context()};
     check_cuda(cudaMemcpy2DAsync(some.data(), sizeof(T), values, sample.stride * sizeof(T), sizeof(T), sample.count,
                                  cudaMemcpyDeviceToHost, backend.stream()),
                "sampling scalars");

@@ -15,26 +15,32 @@
 namespace grothkit {
 namespace detail {
 
-/// Pages that the system will not lock are a `ResourceError`. The driver also reports that as an invalid value, which
+/// Pages that the system will not lock are a `ShortageError`. The driver also reports that as an invalid value, which
 /// can mean nothing else for `fresh` pages, but for a caller's may mean a bad range.
 inline void pin(const void* memory, std::size_t bytes, bool fresh = false) {
+  require_device(0);
+  const DeviceScope scope{any_started_context()};
   const cudaError_t status = cudaHostRegister(const_cast<void*>(memory), bytes, cudaHostRegisterPortable);
   if (status == cudaSuccess) return;
-  require_device(0);
   const bool refused = status == cudaErrorOperatingSystem || (fresh && status == cudaErrorInvalidValue);
   try {
     check_cuda(status, fmt::format("pinning {} of host memory", format_bytes(bytes)));
   } catch (const CudaError& error) {
-    if (refused) throw ResourceError(error.what());
+    if (refused) throw ShortageError(error.what());
     throw;
   }
+}
+
+inline cudaError_t unpin(void* memory) noexcept {
+  const DeviceScope scope{any_started_context()};
+  return cudaHostUnregister(memory);
 }
 
 /// Registers huge pages of its own, which is several times faster than `cudaHostAlloc`.
 struct PinnedPages {
   static void* acquire(std::size_t bytes) {
     void* block = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) throw ResourceError(fmt::format("cannot allocate {} of host memory", format_bytes(bytes)));
+    if (block == MAP_FAILED) throw ShortageError(fmt::format("cannot allocate {} of host memory", format_bytes(bytes)));
     ::madvise(block, bytes, MADV_HUGEPAGE);
     try {
       pin(block, bytes, true);
@@ -46,7 +52,7 @@ struct PinnedPages {
   }
 
   static void release(void* block, std::size_t bytes) noexcept {
-    (void)cudaHostUnregister(block);
+    (void)unpin(block);
     ::munmap(block, bytes);
   }
 };
@@ -131,7 +137,7 @@ class ScopedPin {
       : ScopedPin(std::ranges::data(range), std::ranges::size(range) * sizeof(*std::ranges::data(range))) {}
 
  private:
-  std::unique_ptr<void, detail::Destroyer<cudaHostUnregister>> memory_;
+  std::unique_ptr<void, detail::Destroyer<detail::unpin>> memory_;
 };
 
 }  // namespace grothkit

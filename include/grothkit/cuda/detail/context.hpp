@@ -34,7 +34,7 @@ class CudaContext {
         workers(options.threads),
         queue(std::make_shared<const DeviceQueue>(options.device, options.stream)),
         timeline_(options.timeline) {
-    const DeviceScope scope{options.device};
+    const DeviceScope scope{queue->context()};
     copy_stream = make_stream();
     if (timeline_ == nullptr) return;
     enable_nvtx(*timeline_);

@@ -15,10 +15,9 @@ namespace grothkit::detail {
 /// repeated work takes nothing from the driver and never waits for the device.
 class DeviceQueue {
  public:
-  DeviceQueue(int device, std::optional<cudaStream_t> borrowed) : device_(device) {
-    require_device(device);
-    const DeviceScope scope{device};
-    check_cuda(cudaGetDeviceProperties(&properties_, device), "reading the device's properties");
+  DeviceQueue(int device, std::optional<cudaStream_t> borrowed)
+      : device_(device), properties_(supported_properties(device)), context_(start_context(device)) {
+    const DeviceScope scope{context_};
     if (!borrowed) owned_stream_ = make_stream();
     stream_ = borrowed ? *borrowed : owned_stream_.get();
     pool_ = make_pool();
@@ -30,11 +29,12 @@ class DeviceQueue {
   DeviceQueue& operator=(const DeviceQueue&) = delete;
 
   ~DeviceQueue() {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     (void)cudaStreamSynchronize(stream_);  // so that the pool's memory is back with the driver on return
   }
 
   int device() const noexcept { return device_; }
+  DriverContext* context() const noexcept { return context_; }
   cudaStream_t stream() const noexcept { return stream_; }
   const cudaDeviceProp& properties() const noexcept { return properties_; }
 
@@ -43,7 +43,7 @@ class DeviceQueue {
   /// New memory with a copy of the host's, made without waiting for the stream. It comes from a second pool, because
   /// the idle blocks of the first may be idle only once the queued work is done.
   void* upload_aside(const void* from, std::size_t bytes) const {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     void* memory = allocate(bytes, side_pool_, side_stream_.get());
     cudaError_t status = cudaMemcpyAsync(memory, from, bytes, cudaMemcpyHostToDevice, side_stream_.get());
     if (status == cudaSuccess) status = cudaStreamSynchronize(side_stream_.get());
@@ -53,16 +53,17 @@ class DeviceQueue {
   }
 
   void release(void* memory) const noexcept {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     (void)cudaFreeAsync(memory, stream_);
   }
 
   void synchronize() const {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     check_cuda(cudaStreamSynchronize(stream_), "waiting for the device");
   }
 
   std::size_t pool_bytes(cudaMemPoolAttr which) const {
+    const DeviceScope scope{context_};
     std::size_t total = 0;
     for (cudaMemPool_t pool : {pool_.get(), side_pool_.get()}) {
       std::uint64_t bytes = 0;
@@ -74,23 +75,24 @@ class DeviceQueue {
 
   /// Gives the idle memory back to the driver.
   void trim() const {
+    const DeviceScope scope{context_};
     synchronize();
     for (cudaMemPool_t pool : {pool_.get(), side_pool_.get()})
       check_cuda(cudaMemPoolTrimTo(pool, 0), "releasing device memory");
   }
 
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     if (bytes != 0) check_cuda(cudaMemcpyAsync(to, from, bytes, kind, stream_), "copying memory");
   }
 
   void zero(void* memory, std::size_t bytes) const {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     if (bytes != 0) check_cuda(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing device memory");
   }
 
   OwnedEvent record(unsigned flags = cudaEventDisableTiming) const {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     return record_event(stream_, flags);
   }
 
@@ -102,21 +104,21 @@ class DeviceQueue {
     properties.location.id = device_;
     cudaMemPool_t raw = nullptr;
     check_cuda(cudaMemPoolCreate(&raw, &properties), "creating a memory pool");
-    OwnedMemoryPool pool{raw};
+    OwnedMemoryPool pool{raw, {context_}};
     std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
     check_cuda(cudaMemPoolSetAttribute(raw, cudaMemPoolAttrReleaseThreshold, &keep), "configuring a memory pool");
     return pool;
   }
 
   void* allocate(std::size_t bytes, const OwnedMemoryPool& pool, cudaStream_t stream) const {
-    const DeviceScope scope{device_};
+    const DeviceScope scope{context_};
     void* memory = nullptr;
     const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool.get(), stream);
     if (status == cudaErrorMemoryAllocation) {
       (void)cudaGetLastError();
       std::size_t available = 0, total = 0;
       (void)cudaMemGetInfo(&available, &total);
-      throw ResourceError(fmt::format("device {} is out of memory: {} more is needed, and {} of {} is free", device_,
+      throw ShortageError(fmt::format("device {} is out of memory: {} more is needed, and {} of {} is free", device_,
                                       format_bytes(bytes), format_bytes(available), format_bytes(total)));
     }
     check_cuda(status, "allocating device memory");
@@ -124,7 +126,8 @@ class DeviceQueue {
   }
 
   int device_;
-  cudaDeviceProp properties_{};
+  cudaDeviceProp properties_;
+  DriverContext* context_;
   OwnedStream owned_stream_, side_stream_;
   cudaStream_t stream_ = nullptr;
   OwnedMemoryPool pool_, side_pool_;

@@ -17,10 +17,10 @@ class EventClock final : public DeviceClock {
       : timeline_(timeline), queue_(std::move(queue)) {
     // One event with a known host time ties the two clocks together. A stream of its own keeps it from waiting for
     // whatever the caller has queued.
-    const DeviceScope scope{queue_->device()};
+    const DeviceScope scope{queue_->context()};
     const OwnedStream idle = make_stream();
     anchor_ = record_event(idle.get(), cudaEventDefault);
-    check_cuda(cudaEventSynchronize(anchor_.get()), "starting the device's clock");
+    check_cuda(wait_for(anchor_), "starting the device's clock");
     anchor_time_ = timeline.elapsed();
   }
 
@@ -28,7 +28,7 @@ class EventClock final : public DeviceClock {
   EventClock& operator=(const EventClock&) = delete;
 
   ~EventClock() override {
-    for (const Pending& pending : pending_) (void)cudaEventSynchronize(pending.end.get());
+    for (const Pending& pending : pending_) (void)wait_for(pending.end);
     collect();
   }
 
@@ -45,6 +45,7 @@ class EventClock final : public DeviceClock {
 
   /// Delivers the spans that the device has finished.
   void collect() noexcept {
+    const DeviceScope scope{queue_->context()};
     const std::lock_guard lock{mutex_};
     for (; !pending_.empty() && cudaEventQuery(pending_.front().end.get()) == cudaSuccess; pending_.pop_front()) {
       Pending& done = pending_.front();

@@ -19,12 +19,12 @@ class Staging {
   Staging& operator=(Staging&&) = delete;
 
   ~Staging() {
-    if (copied_) (void)cudaEventSynchronize(copied_.get());
+    if (copied_) (void)wait_for(copied_);
   }
 
   /// The host's view, once the last copy is done.
   std::span<T> wait() const {
-    if (copied_) check_cuda(cudaEventSynchronize(copied_.get()), "waiting for the device");
+    if (copied_) check_cuda(wait_for(copied_), "waiting for the device");
     return {data_.get(), size_};
   }
 

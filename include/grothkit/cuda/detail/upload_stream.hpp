@@ -15,6 +15,7 @@ class PinnedArray {
   PinnedArray() = default;
 
   PinnedArray(std::shared_ptr<const DeviceQueue> queue, std::size_t size) : size_(size) {
+    const DeviceScope scope{queue->context()};
     if (size != 0)
       data_ = {static_cast<T*>(PinnedPages::acquire(checked_bytes<T>(size))),
                Release{std::move(queue), size * sizeof(T)}};
@@ -34,7 +35,7 @@ class PinnedArray {
     std::size_t bytes;
 
     void operator()(T* memory) const noexcept {
-      const DeviceScope scope{queue->device()};
+      const DeviceScope scope{queue->context()};
       (void)cudaStreamSynchronize(queue->stream());
       PinnedPages::release(memory, bytes);
     }
@@ -57,7 +58,7 @@ class UploadStream {
   /// The span is good for work that is queued before the next call.
   DeviceSpan<const T> next(std::span<const T> chunk) {
     const DeviceQueue& queue = *context_->queue;
-    const DeviceScope scope{queue.device()};
+    const DeviceScope scope{queue.context()};
     const std::size_t capacity = slots_.size() / 2;
     const DeviceSpan<T> slot = slots_.span().subspan(turn_++ % 2 * capacity, capacity).first(chunk.size());
     cudaStream_t copies = context_->copy_stream.get();

@@ -27,7 +27,7 @@ template <class... Parameters, class... Arguments>
 void launch(const DeviceQueue& queue, const char* action, const LaunchShape& shape, void (*kernel)(Parameters...),
             const Arguments&... arguments) {
   if (shape.items == 0) return;  // an empty grid is an error
-  const DeviceScope scope{queue.device()};
+  const DeviceScope scope{queue.context()};
   cudaLaunchConfig_t config{};
   config.gridDim = dim3{static_cast<unsigned>(ceil_div(shape.items, shape.threads)), shape.rows};
   config.blockDim = dim3{shape.threads};

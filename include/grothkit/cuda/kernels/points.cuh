@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(ShapeFor<G>::threads) shifted_copies_kernel(co
 
 template <Group G>
 std::uint32_t GroupLaunchers<G>::resident_slices(const DeviceQueue& queue, bool affine) {
-  const DeviceScope scope{queue.device()};
+  const DeviceScope scope{queue.context()};
   int blocks = 0;
   const auto ask = [&](auto kernel) {
     check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, ShapeFor<G>::threads, 0),

@@ -10,10 +10,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cub/block/block_scan.cuh>
-#include <cub/device/device_scan.cuh>
 #include <grothkit/cuda/detail/launchers.hpp>
 #include <grothkit/cuda/device_buffer.hpp>
 #include <grothkit/cuda/kernels/launch.cuh>
+#include <grothkit/cuda/kernels/prefix_sums.cuh>
 #include <type_traits>
 
 namespace grothkit::detail {
@@ -177,16 +177,7 @@ void sort_level(const std::shared_ptr<const DeviceQueue>& queue, const DigitList
   const LaunchShape shape{blocks * sort_threads, sort_threads};
   queue->zero(starts, (std::size_t{keys} + 1) * sizeof(std::uint32_t));
   launch(*queue, "counting digits", shape, sort_level_kernel<void>, list, shift, starts, static_cast<void*>(nullptr));
-
-  const DeviceScope scope{queue->device()};
-  std::size_t bytes = 0;
-  const auto scan = [&](void* scratch) {
-    check_cuda(cub::DeviceScan::InclusiveSum(scratch, bytes, starts, starts, keys + 1, queue->stream()),
-               "summing counts of digits");
-  };
-  scan(nullptr);
-  DeviceBuffer<std::byte> scratch{queue, bytes};
-  scan(scratch.data());
+  prefix_sums(queue, starts, std::size_t{keys} + 1);
   launch(*queue, "placing digits", shape, sort_level_kernel<Out>, list, shift, starts, out);
 }
 
