@@ -32,6 +32,12 @@ struct ProveOptions {
   bool is_classic() const noexcept { return blinding && std::holds_alternative<ClassicBlinding<F>>(*blinding); }
 };
 
+/// When `Prover::upload` copies a witness, and so into which memory.
+enum class Upload {
+  ahead,   ///< beside the proof in progress, into memory that the plan does not count
+  in_turn  ///< after it, into the room that the plan has for the witnesses of one batch
+};
+
 /// All that a verifier is sent.
 template <PairingCurve C>
 struct ProvedStatement {
@@ -172,17 +178,19 @@ class Prover {
     return detail::prove_circuit<C>(*this, backend_.timeline(), circuit, options, [](auto work) { work(); });
   }
 
-  /// `prove` in three stages, so that those of different proofs can overlap. `upload` does not wait for a proof in
-  /// progress, and the memory plan does not count the result until it is started. On `Cuda` it comes from a pool of its
-  /// own, so beside the plan's bytes the backend holds the most that was uploaded at one time, until `release_memory`.
-  Uploaded upload(std::span<const Fr> witness) const {
+  /// `prove` in three stages, so that those of different proofs can overlap. On `Cuda`, uploads `ahead` come from a
+  /// pool of their own, so beside the plan's bytes the backend holds the most that they took at once, until
+  /// `release_memory`.
+  Uploaded upload(std::span<const Fr> witness, Upload when = Upload::ahead) const {
     std::optional<Witness<Fr>> packed;
-    return place(witness, packed, true);
+    const detail::WaitOnError<B> guard{backend_};
+    return arrived(place(witness, packed, when == Upload::ahead), when);
   }
 
   template <std::same_as<Witness<Fr>> Packed>
-  Uploaded upload(const Packed& witness) const {
-    return place(witness, true);
+  Uploaded upload(const Packed& witness, Upload when = Upload::ahead) const {
+    const detail::WaitOnError<B> guard{backend_};
+    return arrived(place(witness, when == Upload::ahead), when);
   }
 
   /// Queues all of the backend's work, in batches of `key().plan().batch`. `classic` adds what `ClassicBlinding` needs.
@@ -225,6 +233,12 @@ class Prover {
   Uploaded place(const Witness<Fr>& witness, bool aside) const {
     key_.header().require_wires(witness.public_values().size(), witness.size());
     return {backend_, witness.view(), witness.wide_count(), witness.public_values(), aside};
+  }
+
+  /// The caller may change a witness once `upload` has returned. Only a copy in turn can still be running.
+  Uploaded arrived(Uploaded uploaded, Upload when) const {
+    if (when == Upload::in_turn) backend_.synchronize();
+    return uploaded;
   }
 
   /// The upload waits for its turn too, since the plan has room for one witness.
