@@ -11,6 +11,7 @@
 #include <grothkit/cluster/ranks.hpp>
 #include <grothkit/groth16/prover.hpp>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
@@ -141,11 +142,11 @@ class Prover<C, Sharded<B>> {
   }
 
   /// Of the three stages only `finish` involves the other ranks, so run the first two within `Ranks::together`.
-  Uploaded upload(std::span<const Fr> witness) const { return upload_all(witness); }
+  Uploaded upload(std::span<const Fr> witness, Upload when = Upload::ahead) const { return upload_all(witness, when); }
 
   template <std::same_as<Witness<Fr>> Packed>
-  Uploaded upload(const Packed& witness) const {
-    return upload_all(witness);
+  Uploaded upload(const Packed& witness, Upload when = Upload::ahead) const {
+    return upload_all(witness, when);
   }
 
   Started start(std::vector<Uploaded> witnesses, bool classic = false) const {
@@ -203,16 +204,17 @@ class Prover<C, Sharded<B>> {
   }
 
   template <class Values>
-  Uploaded upload_all(const Values& witness) const {
-    return each<Uploaded>([&](std::size_t i) { return parts_[i]->upload(witness); });
+  Uploaded upload_all(const Values& witness, Upload when) const {
+    return each<Uploaded>([&](std::size_t i) { return parts_[i]->upload(witness, when); });
   }
 
   template <class Values>
   Proof<C> prove_witness(const Values& witness, const ProveOptions<Fr>& options) const {
     Started started;
     backend_.ranks().together([&] {
+      const std::lock_guard turn{*queueing_};
       std::vector<Uploaded> one;
-      one.push_back(upload_all(witness));
+      one.push_back(upload_all(witness, Upload::in_turn));
       started = start(std::move(one), options.is_classic());
     });
     return finish(started, 0, options);
@@ -220,6 +222,7 @@ class Prover<C, Sharded<B>> {
 
   Sharded<B> backend_;
   std::vector<std::unique_ptr<const Part>> parts_;
+  std::unique_ptr<std::mutex> queueing_ = std::make_unique<std::mutex>();  // each part's plan has room for one witness
 };
 
 }  // namespace grothkit

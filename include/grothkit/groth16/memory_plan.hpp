@@ -39,6 +39,9 @@ struct KeyOptions {
   Shard shard{};
   /// Leaves so much of the budget to other keys, as far as smaller workspaces for the MSMs can.
   std::size_t spare_bytes = 0;
+  /// Streams every part, even if it would fit, so that a card that others share holds next to nothing between proofs.
+  /// The steps then shrink too, to leave `spare_bytes`. It stores no copies and runs no batches.
+  bool streamed = false;
 };
 
 enum class Placement {
@@ -188,6 +191,19 @@ MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const 
     return (plan = planner.completed(draft, budget, options.spare_bytes)).backend_bytes <= budget;
   };
   const auto place = [&](KeyList list) -> Placement& { return draft.lists[static_cast<std::size_t>(list)]; };
+  const auto refusal = [&](std::size_t least) {
+    return ResourceError(
+        fmt::format("a proof with this key needs at least {} ({} bytes), but the memory budget is {} ({} bytes)",
+                    format_bytes(least), least, format_bytes(budget), budget));
+  };
+  if (options.streamed) {
+    std::ranges::fill(draft.lists, Placement::streamed);
+    if (!options.keep_b_g1) place(KeyList::b_g1) = Placement::absent;
+    if (!absent) draft.matrices = Placement::streamed;
+    const std::size_t least = planner.completed(draft, 0, 0).backend_bytes;
+    if (least > budget) throw refusal(least);
+    return planner.completed(draft, std::max(least, budget - std::min(budget, options.spare_bytes)), 0);
+  }
   for (unsigned copies = options.copies; copies >= 1; --copies) {
     const auto stores_all = [&](KeyList list) { return planner.copies_of(list, copies) == copies; };
     // B has as many points in G1 as in G2.
@@ -221,9 +237,7 @@ MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const 
     if (settles()) return plan;
   }
   if (best) return *best;
-  throw ResourceError(
-      fmt::format("a proof with this key needs at least {} ({} bytes), but the memory budget is {} ({} bytes)",
-                  format_bytes(least), least, format_bytes(budget), budget));
+  throw refusal(least);
 }
 
 }  // namespace grothkit
