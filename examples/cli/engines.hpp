@@ -2,7 +2,6 @@
 
 // An engine's backends and options, from the command's.
 
-#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <grothkit/pipeline/job_log.hpp>
@@ -24,9 +23,6 @@ std::vector<B> all_backends(const B& first, const EngineArguments& arguments) {
   for (std::size_t i = 1; i < arguments.devices.size(); ++i) {
 #if GROTHKIT_CLI_CUDA
     if constexpr (std::is_same_v<B, grothkit::Cuda>) {
-      if (!arguments.device_budget && std::ranges::count(arguments.devices, arguments.devices[i]) > 1)
-        throw grothkit::InputError(
-            "a device that is named twice needs --memory-budget, or each would plan for all of it");
       backends.emplace_back(grothkit::CudaOptions{
           .device = arguments.devices[i], .threads = first.workers().threads(), .timeline = first.timeline()});
       continue;

@@ -74,6 +74,28 @@ TEST_CASE("a key with no matrices proves circuits, and witnesses once it has its
   CHECK_ERROR(InputError, "another engine", prove(Rig{}.key, Squares{3}));
 }
 
+TEST_CASE("with its circuit, a damaged key is not blamed on the witness", "[pipeline]") {
+  struct Damaged : ProvingKey<Curve> {
+    using ProvingKey::read;
+    void read(const Workers& workers, KeyList list, std::size_t offset, std::span<G1Affine<Curve>> out) const {
+      ProvingKey::read(workers, list, offset, out);
+      if (list == KeyList::h) out[0] = -out[0];
+    }
+  };
+  Rig rig;
+  const Damaged source{*key_for(2)};
+  const auto alone = rig.engine.add_key("alone", source);
+  const auto told = rig.engine.add_key("told", source, {.circuit = [] { return record<Fr>(Squares{}); }});
+  const auto prove = [&](const KeyHandle<Curve>& key, ProofInput<Fr> input) {
+    return rig.engine.async_prove(key, std::move(input), asio::use_future).get();
+  };
+  CHECK_ERROR(UnsatisfiedError, "or the key is damaged", prove(alone, Squares{3}.witness()));
+  CHECK_ERROR(InputError, "so the key is damaged", prove(told, Squares{3}.witness()));
+  CHECK_ERROR(InputError, "so the key is damaged", prove(told, Squares{3}.packed()));
+  CHECK_ERROR(InputError, "so the key is damaged", prove(told, Squares{3}));
+  CHECK_ERROR(UnsatisfiedError, "constraint 0 of 2", prove(told, Squares{3}.wrong_witness()));
+}
+
 TEST_CASE("synthesis, uploads and checks go on while a device is busy", "[pipeline]") {
   Rig rig;
   auto first = rig.occupy();

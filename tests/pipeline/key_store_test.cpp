@@ -85,11 +85,40 @@ TEST_CASE("keys of very different sizes share a device's budget", "[pipeline]") 
 TEST_CASE("a workspace leaves room for the next upload", "[pipeline]") {
   Rig rig{{.device_budget = 4_MiB}};  // which a workspace could fill
   (void)rig.occupy();
-  const EngineStatus::Device device = rig.engine.status().devices[0];
-  REQUIRE(device.used_bytes + Squares{}.witness().size() * sizeof(Fr) <= device.budget);
   (void)rig.prove(Squares{2}.witness());
   rig.wait_until(Stage::upload, 1);
   CHECK(rig.through(Stage::upload) == std::vector<std::uint64_t>{2});
+  CHECK(rig.engine.status().devices[0].used_bytes <= 4_MiB);
+}
+
+TEST_CASE("the room for uploads is shared, evicts nothing, and is not given to another key", "[pipeline]") {
+  KeyStore<std::size_t> store{100};
+  const auto room_of = [&](const std::string& name, std::size_t bytes, std::size_t wanted, bool keep = false) {
+    const auto load = [&](const KeyStore<std::size_t>::Reserve& reserve) {
+      reserve(bytes, 10);
+      return std::make_shared<const std::size_t>(store.reserve_uploads(name, wanted));
+    };
+    return *store.acquire(name, load, keep);
+  };
+  CHECK(room_of("a", 30, 20) == 20);
+  CHECK(room_of("b", 30, 50) == 30);
+  CHECK((store.used_bytes() == 100 && store.evictions() == 0));
+  CHECK(room_of("c", 10, 5, true) == 5);
+  CHECK((!store.contains("a") && store.used_bytes() == 80 && store.largest_room() == 85));
+}
+
+TEST_CASE("the default budgets leave a quarter of the host's memory", "[pipeline]") {
+  using Sizes = std::vector<std::size_t>;
+  const auto budgets = [](const std::vector<detail::BackendMemory>& backends, const EngineOptions& options = {}) {
+    detail::Budgets all{options, backends, 1600};
+    all.devices.push_back(all.host);
+    return all.devices;
+  };
+  const detail::BackendMemory cpu{}, card{600, 0}, other_card{500, 1};
+  CHECK(budgets({cpu}) == Sizes{800, 400});
+  CHECK(budgets({cpu, cpu}) == Sizes{400, 400, 400});
+  CHECK(budgets({card, other_card, card}) == Sizes{300, 500, 300, 800});
+  CHECK(budgets({cpu}, {.device_budget = 1200}) == Sizes{1200, 200});
 }
 
 TEST_CASE("stored copies do not crowd out keys that fit together", "[pipeline]") {

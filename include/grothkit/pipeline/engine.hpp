@@ -24,7 +24,8 @@ struct EngineKeyOptions {
   KeyOptions key{};
   /// Loads the key on every device at once and never evicts it. The engine then lets go of its source.
   bool keep = false;
-  /// For a key that has no matrices: gives its circuit, each time that the key is loaded.
+  /// Gives the key's circuit, at each load. A key that has no matrices takes them from it. Unless the key is kept, it
+  /// is also called for a proof that fails its check, to tell a wrong witness from a damaged key.
   std::function<R1cs<F>()> circuit{};
 };
 
@@ -54,22 +55,24 @@ class Engine {
  public:
   explicit Engine(B backend, const EngineOptions& options = {}) : Engine(std::vector<B>{std::move(backend)}, options) {}
 
-  /// The engine waits for each backend after each batch, so other work on them delays its proofs.
+  /// The engine waits for each backend after each batch, so other work on them delays its proofs. Throws
+  /// `ShortageError` if its threads cannot start.
   explicit Engine(std::vector<B> backends, const EngineOptions& options = {}) : backends_(std::move(backends)) {
-    std::vector<std::optional<std::size_t>> available;
+    std::vector<detail::BackendMemory> memories;
     for (const B& backend : backends_) {
       if constexpr (requires { backend.ranks(); }) {
         if (backend.ranks().size() > 1)
           throw InputError("an engine orders proofs as it likes, so it cannot shard over ranks");
       }
-      available.push_back(backend.available_memory());
+      memories.push_back({backend.available_memory()});
+      if constexpr (requires { int{backend.device()}; }) memories.back().card = backend.device();
     }
-    scheduler_ = std::make_shared<detail::Scheduler>(options, available);
+    scheduler_ = std::make_shared<detail::Scheduler>(options, detail::Budgets{options, memories, usable_memory()});
   }
 
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  ~Engine() { scheduler_->stop(); }  // NOLINT(bugprone-exception-escape): it only allocates
+  ~Engine() { scheduler_->stop(); }  // NOLINT(bugprone-exception-escape): it only locks and waits
 
   /// Adds a key, which is loaded when a job first needs it. Throws `InputError` if the name is taken.
   template <KeySource Source, class C = typename Source::CurveType>
@@ -80,26 +83,34 @@ class Engine {
     const auto key = std::make_shared<detail::CurveKey<C>>();
     const KeyHeader<C>& header = key->header = source->header();
     key->name = std::move(name);
+    const bool own_matrices = has_matrices(*source);
+    if (!options.keep) key->circuit = options.circuit;
     key->shape = {{header.domain_size, header.public_count() + 1, header.size_of(KeyList::l)},
-                  options.circuit || has_matrices(*source)};
+                  options.circuit || own_matrices};
     // Three lists in G1 and one in G2, and as much again as H for the matrices and twiddles.
     key->bytes = 32_KiB + sizeof(G1Affine<C>) * (header.size_of(KeyList::a) + header.wires + 2 * header.domain_size +
                                                  2 * header.size_of(KeyList::b_g2));
     options.key.batch = key->shape.has_matrices ? scheduler_->options().batch_size : 1;
-    key->upload_bytes = key->shape.has_matrices ? options.key.batch * header.wires * sizeof(typename C::Fr) : 0;
+    key->upload_bytes = key->shape.has_matrices ? options.key.batch * detail::most_upload_bytes(header) : 0;
     key->copies = options.key.copies;
-    key->load = [this, source = std::move(source), options](std::size_t device, const detail::EngineKey::Share& share,
-                                                            const auto& on_plan) {
+    key->load = [this, source = std::move(source), options, own_matrices](
+                    std::size_t device, const detail::EngineKey::Share& share, const auto& on_plan) {
       KeyOptions capped = options.key;
       const std::size_t budget = std::min(share.room, capped.memory_budget.value_or(share.room));
       capped.memory_budget = budget;
-      capped.spare_bytes = std::max(share.spare - std::min(share.spare, share.room - budget), capped.spare_bytes);
+      const std::size_t spare = share.others + share.uploads;
+      capped.spare_bytes = std::max(spare - std::min(spare, share.room - budget), capped.spare_bytes);
       // A number out of range is left for the plan to refuse.
       if (capped.copies <= MsmOptions::max_copies) capped.copies = std::min(capped.copies, share.copies);
       const auto load = [&](const auto& from) {
-        return std::make_shared<const detail::LoadedProver<C, B>>(backends_[device], from, capped, on_plan);
+        return std::make_shared<detail::LoadedProver<C, B>>(backends_[device], from, capped, on_plan);
       };
-      return options.circuit ? load(with_circuit(*source, options.circuit())) : load(*source);
+      if (options.circuit) {
+        const R1cs<typename C::Fr> r1cs = options.circuit();
+        const auto joined = with_circuit(*source, r1cs);  // which checks that the two have one shape
+        if (!own_matrices) return load(joined);
+      }
+      return load(*source);
     };
     scheduler_->add(key);
     if (options.keep) scheduler_->keep(*key);
@@ -120,7 +131,8 @@ class Engine {
 
   /// Proves one witness or circuit, and completes with `(std::exception_ptr, ProvedStatement<C>)`, exactly once. A
   /// handler with no executor of its own runs on the engine's threads. Cancellation of any type ends the job with
-  /// Asio's `operation_aborted` as soon as its present stage is over.
+  /// Asio's `operation_aborted` as soon as its present stage is over. If the call itself throws `std::bad_alloc`, there
+  /// is no job and no completion.
   template <PairingCurve C, boost::asio::completion_token_for<void(std::exception_ptr, ProvedStatement<C>)> Token>
   auto async_prove(const KeyHandle<C>& key, ProofInput<typename C::Fr> input, const JobOptions& options,
                    Token&& token) {
@@ -162,8 +174,8 @@ class Engine {
                     const JobOptions& options) const {
       const std::shared_ptr<detail::Scheduler>& scheduler = engine->scheduler_;
       auto slot = boost::asio::get_associated_cancellation_slot(handler);
-      using Handled = detail::HandledJob<C, Group, std::decay_t<Handler>, decltype(scheduler->executor())>;
-      const auto job = std::make_shared<Handled>(std::forward<Handler>(handler), scheduler->executor());
+      using Handled = detail::HandledJob<C, Group, std::decay_t<Handler>>;
+      const auto job = std::make_shared<Handled>(std::forward<Handler>(handler));
       job->priority = options.priority;
       detail::TaskList tasks;
       job->error = detail::Outcome::of([&] {

@@ -21,8 +21,8 @@
 namespace grothkit {
 
 /// Keys, or anything else that is slow to load, under the memory budget of one device. Proofs there run one at a time,
-/// so the store counts the memory of every key, and the largest that any of them works in. Safe to use from many
-/// threads. It must outlive its leases.
+/// so the store counts the memory of every key, the largest that any of them works in, and the largest room for
+/// uploads. Safe to use from many threads. It must outlive its leases.
 template <class Key>
 class KeyStore {
  public:
@@ -75,6 +75,16 @@ class KeyStore {
     return lease(*entry);
   }
 
+  /// For `load` to call after `reserve`: sets aside up to `wanted` bytes for witnesses that are uploaded ahead of their
+  /// proofs, and returns how many. It evicts nothing. All keys share that room, while any of them needs it.
+  std::size_t reserve_uploads(const std::string& name, std::size_t wanted) {
+    const std::lock_guard lock{mutex_};
+    std::size_t shared = 0;
+    for (const auto& named : entries_) shared = std::max(shared, named.second->upload_bytes);
+    const std::size_t used = leaving_ + bytes_with(0, 0, [](const Entry&) { return true; });
+    return entries_.at(name)->upload_bytes = std::min(wanted, shared + budget_ - std::min(budget_, used));
+  }
+
   /// Frees a key, even a kept one, unless it is in use.
   bool erase(const std::string& name) {
     std::unique_lock lock{mutex_};
@@ -99,9 +109,13 @@ class KeyStore {
   /// What a new key could have, with all others evicted that may be.
   std::size_t largest_room() const {
     const std::lock_guard lock{mutex_};
-    std::size_t room = budget_;
-    for (const auto& named : entries_) room -= named.second->kept ? named.second->key_bytes : 0;
-    return room;
+    std::size_t room = budget_, uploads = 0;
+    for (const auto& [name, entry] : entries_) {
+      if (!entry->kept) continue;
+      room -= entry->key_bytes;
+      uploads = std::max(uploads, entry->upload_bytes);
+    }
+    return room - uploads;
   }
 
   /// Whether a load waits for keys that are in use. It will wait for ever if new leases on them keep coming.
@@ -119,7 +133,7 @@ class KeyStore {
   struct Entry {
     std::shared_ptr<const Key> key;
     std::exception_ptr error;
-    std::size_t key_bytes = 0, work_bytes = 0, users = 0;
+    std::size_t key_bytes = 0, work_bytes = 0, upload_bytes = 0, users = 0;
     std::uint64_t last_use = 0;
     bool kept = false;
   };
@@ -150,12 +164,14 @@ class KeyStore {
 
   template <class Counts>
   std::size_t bytes_with(std::size_t key_bytes, std::size_t work_bytes, Counts counts) const {
+    std::size_t upload_bytes = 0;
     for (const auto& named : entries_) {
       if (!counts(*named.second)) continue;
       key_bytes += named.second->key_bytes;
       work_bytes = std::max(work_bytes, named.second->work_bytes);
+      upload_bytes = std::max(upload_bytes, named.second->upload_bytes);
     }
-    return key_bytes + work_bytes;
+    return key_bytes + work_bytes + upload_bytes;
   }
 
   void evict(typename Entries::iterator victim, std::unique_lock<std::mutex>& lock) {

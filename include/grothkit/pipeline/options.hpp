@@ -58,10 +58,11 @@ struct EngineOptions {
   /// The most proofs with one key that a device runs as a batch, and how long it idles for a batch to fill.
   std::size_t batch_size = 1;
   std::chrono::microseconds batch_wait{};
-  /// For witnesses, and the buffers kept for them. By default, half of the memory that the process may use.
+  /// For witnesses, and the buffers kept for them. By default, half of the memory that the process may use, once
+  /// the budgets of CPU backends are taken from that.
   std::optional<std::size_t> host_budget{};
   /// For each device's keys, work and uploads. By default, nearly all that is free there at the start, or on
-  /// the CPU half of the memory that the process may use.
+  /// the CPU half of the memory that the process may use. Backends that share a card or the CPU split that evenly.
   std::optional<std::size_t> device_budget{};
   /// The most jobs that are accepted and have not ended.
   std::size_t queue_limit = 1024;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/asio/thread_pool.hpp>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <grothkit/pipeline/detail/turns.hpp>
 #include <grothkit/pipeline/key_store.hpp>
 #include <limits>
@@ -18,6 +18,18 @@ namespace grothkit::detail {
 struct Slot {
   TaskList tasks;
   KeyStore<LoadedKey>::Lease key;
+
+  /// Gives up the key, but not the room for tasks.
+  void clear() noexcept {
+    tasks.clear();
+    key.reset();
+  }
+
+  std::size_t uploaded_bytes() const {
+    std::size_t bytes = 0;
+    for (const auto& task : tasks) bytes += task->upload ? task->upload_bytes() : 0;
+    return bytes;
+  }
 
   bool is_full() const { return !tasks.empty() && (tasks.size() >= key->batch || tasks[0]->alone); }
 
@@ -36,9 +48,13 @@ struct Standing {
 
 /// One backend of an engine, with a thread each for its proofs, its uploads and its loads.
 struct Device {
-  Device(std::size_t place, std::size_t budget, unsigned patience) : index(place), store(budget), turns(patience) {}
+  Device(std::size_t place, std::size_t budget, unsigned patience, std::size_t largest_batch)
+      : index(place), store(budget), turns(patience) {
+    for (Slot& slot : slots) slot.tasks.reserve(largest_batch);
+    batch.tasks.reserve(largest_batch);
+  }
 
-  bool is_live() const { return !status.failure; }
+  bool is_live() const { return failure == nullptr; }
 
   /// The batches that a new one would be behind.
   std::size_t backlog() const {
@@ -64,15 +80,14 @@ struct Device {
     return is_live() && (!bar || standing(task) < *bar) && store.contains(task.job->key->name);
   }
 
-  /// The most urgent task that is still to be uploaded and fits beside the keys and their work.
+  /// The most urgent task that is still to be uploaded and fits in the room that its key has for that.
   std::pair<std::shared_ptr<Task>, const Slot*> next_upload() const {
-    std::size_t used = store.used_bytes();
-    for (const Slot& slot : slots) {
-      for (const auto& task : slot.tasks) used += task->upload ? task->host_bytes : 0;
-    }
+    std::size_t used = running ? batch_uploads : 0;
+    for (const Slot& slot : slots) used += slot.uploaded_bytes();
     for (const Priority priority : by_urgency) {
       for (const auto& task : slots[priority].tasks) {
-        if (!task->upload_tried && used + task->host_bytes <= store.budget()) return {task, &slots[priority]};
+        if (!task->upload_tried && used + task->upload_bytes() <= slots[priority].key->upload_room)
+          return {task, &slots[priority]};
       }
     }
     return {};
@@ -81,6 +96,8 @@ struct Device {
   std::size_t index;
   KeyStore<LoadedKey> store;
   ByPriority<Slot> slots;
+  Slot batch;                     ///< the runner's own while it is `running`
+  std::size_t batch_uploads = 0;  ///< the bytes of that batch that were uploaded ahead
   Turns turns;
   bool running = false, uploading = false;
   const EngineKey* loading = nullptr;
@@ -88,7 +105,10 @@ struct Device {
   std::optional<Standing> bar;          ///< of a load that waits for room; no task behind it gets a slot
   ByPriority<std::size_t> unchecked{};  ///< proofs that have run here
   EngineStatus::Device status;
-  boost::asio::thread_pool runner{1}, uploader{1}, loader{1};
+  std::exception_ptr error;       ///< why it was retired
+  const char* failure = nullptr;  ///< the message of that
+  Errand next_run, next_copy, next_load;
+  Crew runner{1, "proofs"}, uploader{1, "uploads"}, loader{1, "loading keys"};
 };
 
 }  // namespace grothkit::detail

@@ -5,6 +5,7 @@
 #include <grothkit/pipeline/detail/work.hpp>
 #include <list>
 #include <memory>
+#include <new>
 #include <utility>
 
 namespace grothkit::detail {
@@ -51,7 +52,12 @@ class HostLedger {
   void release(Task& task, bool reusable) {
     in_tasks_ -= task.host_bytes;
     if (!reusable) return;
-    spares_.push_back({task.job->key, task.is_circuit, task.host_bytes, std::move(task.values)});
+    try {
+      spares_.emplace_back();
+    } catch (const std::bad_alloc&) {
+      return;  // the buffer goes with its task
+    }
+    spares_.back() = {task.job->key, task.is_circuit, task.host_bytes, std::move(task.values)};
     in_spares_ += task.host_bytes;
     trim();
   }

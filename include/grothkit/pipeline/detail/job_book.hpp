@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <boost/asio/error.hpp>
-#include <boost/asio/post.hpp>
 #include <boost/system/system_error.hpp>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <grothkit/core/processor.hpp>
 #include <grothkit/core/workers.hpp>
+#include <grothkit/pipeline/detail/budgets.hpp>
 #include <grothkit/pipeline/detail/device.hpp>
 #include <grothkit/pipeline/detail/host_ledger.hpp>
 #include <memory>
@@ -24,17 +24,17 @@ namespace grothkit::detail {
 /// How a piece of work ended.
 struct Outcome {
   std::exception_ptr error;
-  std::optional<std::string> device_failure;
+  const char* device_failure = nullptr;  ///< the message of `error`, if that is a `DeviceError`
 
   template <class Work>
-  static Outcome of(Work work) {
+  static Outcome of(Work work) noexcept {
     try {
       work();
       return {};
     } catch (const DeviceError& failure) {
       return {std::current_exception(), failure.what()};
     } catch (...) {
-      return {std::current_exception(), std::nullopt};
+      return {std::current_exception()};
     }
   }
 };
@@ -42,21 +42,21 @@ struct Outcome {
 /// An engine's state, under one lock, and how jobs enter and leave it. A task is always in one place: its key's
 /// `waiting` or `ready` queue, a device's slot, the queue of checks, or with the thread that works on it. Protected
 /// members need the lock.
+///
+/// All the room that the book needs for a job is made as the job is accepted. From then on a lack of memory can fail
+/// the job, but never leaves the book half changed.
 class JobBook {
  public:
-  JobBook(EngineOptions options, const std::vector<std::optional<std::size_t>>& available)
-      : options_(checked(std::move(options), available.size())),
-        lookahead_(options_.synthesis_threads + 3 * options_.batch_size * available.size()),
-        ledger_(options_.host_budget.value_or(usable_memory() / 2), lookahead_),
-        finishers_(options_.finish_threads + 1) {
-    for (const std::optional<std::size_t>& bytes : available) {
-      const std::size_t budget = options_.device_budget.value_or(bytes.value_or(usable_memory() / 2));
-      devices_.push_back(std::make_unique<Device>(devices_.size(), budget, options_.patience));
-    }
+  JobBook(EngineOptions options, const Budgets& budgets)
+      : options_(checked(std::move(options), budgets.devices.size())),
+        lookahead_(options_.synthesis_threads + 3 * options_.batch_size * budgets.devices.size()),
+        ledger_(budgets.host, lookahead_),
+        finishers_(options_.finish_threads + 1, "checks") {
+    for (const std::size_t budget : budgets.devices)
+      devices_.push_back(std::make_unique<Device>(devices_.size(), budget, options_.patience, largest_batch()));
   }
 
   const EngineOptions& options() const noexcept { return options_; }
-  auto executor() noexcept { return finishers_.get_executor(); }
 
   void add(std::shared_ptr<EngineKey> key) {
     const std::lock_guard lock{mutex_};
@@ -81,6 +81,7 @@ class JobBook {
     for (const auto& key : keys_) status.keys.push_back({key->name, key->loads, key->proofs});
     for (const auto& device : devices_) {
       EngineStatus::Device& own = status.devices.emplace_back(device->status);
+      if (!device->is_live()) own.failure = device->failure;
       own.evictions = device->store.evictions();
       own.used_bytes = device->store.used_bytes();
       own.budget = device->store.budget();
@@ -105,16 +106,24 @@ class JobBook {
     return options;
   }
 
+  /// A key is refused when it is loaded if the options ask for more.
+  std::size_t largest_batch() const { return std::min<std::size_t>(options_.batch_size, 65536); }
+
   std::chrono::nanoseconds now() const { return std::chrono::steady_clock::now() - origin_; }
 
-  void observe(const StageRecord& record) const noexcept {
-    if (options_.observer) Outcome::of([&] { options_.observer(record); });  // watching never makes a job fail
+  /// Watching never makes a job fail. A load has no task.
+  void observe(Stage stage, const EngineKey& key, const Task* task, std::optional<std::size_t> device,
+               std::chrono::nanoseconds start, std::chrono::nanoseconds end) const noexcept {
+    if (!options_.observer) return;
+    Outcome::of([&] {
+      options_.observer(
+          {stage, key.name, task ? task->job->number : 0, task ? task->partition : 0, device, start, end});
+    });
   }
 
   /// Ends the task's present stage at `time`.
   void record(Task& task, Stage stage, std::chrono::nanoseconds time, std::optional<std::size_t> device = {}) const {
-    observe(
-        {stage, task.job->key->name, task.job->number, task.partition, device, std::exchange(task.since, time), time});
+    observe(stage, *task.job->key, &task, device, std::exchange(task.since, time), time);
   }
 
   void require_room(const Job& job, const TaskList& tasks) const {
@@ -137,19 +146,26 @@ class JobBook {
                                   format_bytes(at_once), format_bytes(room)));
   }
 
+  /// If it throws, the job is not in the book.
+  void enter(const std::shared_ptr<Job>& job, const TaskList& tasks) {
+    require_room(*job, tasks);
+    const std::size_t most = job->key->unsettled[job->priority] + tasks.size();
+    for (TaskQueue* queue : {&job->key->waiting[job->priority], &job->key->ready[job->priority]}) {
+      if (queue->capacity() < most) queue->set_capacity(2 * most);
+    }
+    jobs_.insert(job);
+  }
+
   /// The job ends exactly once, also if it is refused or comes with an error.
   void accept(const std::shared_ptr<Job>& job, TaskList tasks) {
-    if (!job->error) job->error = Outcome::of([&] { require_room(*job, tasks); }).error;
+    if (!job->error) job->error = Outcome::of([&] { enter(job, tasks); }).error;
     if (job->error) {
       ++counts_.refused;
-      return boost::asio::post(finishers_, [job, tasks = std::move(tasks)]() mutable {
-        tasks.clear();
-        job->complete(job->error);
-      });
+      return complete(job, std::move(tasks));
     }
     job->number = ++accepted_;
     job->unsettled = tasks.size();
-    jobs_.insert(job);
+    job->key->unsettled[job->priority] += tasks.size();
     if (tasks.empty()) end(job);
     for (std::shared_ptr<Task>& task : tasks) {
       task->arrival = ++arrivals_;
@@ -171,22 +187,30 @@ class JobBook {
       ledger_.release(*task, !task->came_ready && task->values && !error && !job->error);
       --job->key->admitted[job->priority];
     }
+    task->upload.reset();  // now, since its room is free for the next
     if (error) fail(job, error);
-    boost::asio::post(finishers_, [this, job, task = std::move(task)]() mutable {
+    Errand& errand = task->errand;
+    finishers_.post(errand, [this, task = std::move(task)] {
       task->values.reset();
-      task->upload.reset();
       task->forget_input();
       const std::lock_guard lock{mutex_};
-      if (--job->unsettled == 0) end(job);
+      --task->job->key->unsettled[task->job->priority];
+      if (--task->job->unsettled == 0) end(task->job);
     });
   }
 
   void end(const std::shared_ptr<Job>& job) {
     ++(job->cancelled ? counts_.cancelled : job->error ? counts_.failed : counts_.succeeded);
-    ++completing_;
     jobs_.erase(job);
-    boost::asio::post(finishers_, [this, job] {
-      job->complete(job->error);
+    complete(job, {});
+  }
+
+  /// `unused` are the tasks of a job that was refused.
+  void complete(const std::shared_ptr<Job>& job, TaskList unused) {
+    ++completing_;
+    finishers_.post(job->errand, [this, own = job, unused = std::move(unused)]() mutable {
+      unused.clear();
+      own->complete();
       const std::lock_guard lock{mutex_};
       --completing_;
       ended_.notify_all();
@@ -196,7 +220,7 @@ class JobBook {
   void abandon(const std::shared_ptr<Job>& job) {
     if (job->error || !jobs_.contains(job)) return;
     job->cancelled = true;
-    fail(job, std::make_exception_ptr(boost::system::system_error{boost::asio::error::operation_aborted}));
+    fail(job, aborted_);
   }
 
   /// Drops the job's tasks that no thread is working on. The others go when their stage ends.
@@ -204,19 +228,20 @@ class JobBook {
     if (job->error) return;
     job->error = error;
     const auto drop = [&](auto& tasks, Stage stage) {
-      std::erase_if(tasks, [&](const TaskPointer& task) {
+      const auto dropped = std::remove_if(tasks.begin(), tasks.end(), [&](const TaskPointer& task) {
         if (task->job != job || task->uploading) return false;
         record(*task, stage, now());
         settle(task, nullptr, stage == Stage::ready);
         return true;
       });
+      tasks.erase(dropped, tasks.end());
     };
     drop(job->key->waiting[job->priority], Stage::queued);
     drop(job->key->ready[job->priority], Stage::ready);
     for (const auto& device : devices_) {
       Slot& slot = device->slots[job->priority];
       drop(slot.tasks, Stage::ready);
-      if (slot.tasks.empty()) slot = {};
+      if (slot.tasks.empty()) slot.clear();
     }
   }
 
@@ -226,17 +251,21 @@ class JobBook {
     task->upload.reset();
     task->upload_tried = false;
     auto& queue = task->job->key->ready[task->job->priority];
-    const auto place = std::ranges::upper_bound(queue, task->arrival, {}, &Task::arrival);
+    const auto earlier = [&](const TaskPointer& other) { return other->arrival < task->arrival; };
+    const auto place = std::partition_point(queue.begin(), queue.end(), earlier);
     queue.insert(place, std::move(task));
   }
 
   void retire_if(const Outcome& outcome, Device& device) {
     if (!outcome.device_failure || !device.is_live()) return;
-    device.status.failure = outcome.device_failure;
+    device.error = outcome.error;
+    device.failure = outcome.device_failure;
     for (const auto& key : keys_) key->forget_refusals();  // or its jobs could fail for a load that is long past
     if (std::ranges::any_of(devices_, &Device::is_live)) return;
-    no_device_ = std::make_exception_ptr(DeviceError("the engine has no device left: " + *outcome.device_failure));
-    for (const std::shared_ptr<Job>& job : std::set{jobs_}) {
+    const Outcome worded =
+        Outcome::of([&] { throw DeviceError(fmt::format("the engine has no device left: {}", device.failure)); });
+    no_device_ = worded.device_failure ? worded.error : outcome.error;
+    for (const std::shared_ptr<Job>& job : jobs_) {
       if (std::ranges::any_of(job->key->waiting[job->priority], [&](const auto& task) { return task->job == job; }) ||
           std::ranges::any_of(job->key->ready[job->priority], [&](const auto& task) { return task->job == job; }))
         fail(job, no_device_);
@@ -268,12 +297,14 @@ class JobBook {
   std::set<std::shared_ptr<Job>> jobs_;
   HostLedger ledger_;
   EngineStatus counts_;
+  const std::exception_ptr aborted_ =
+      std::make_exception_ptr(boost::system::system_error{boost::asio::error::operation_aborted});
   std::exception_ptr no_device_;
   std::uint64_t accepted_ = 0, arrivals_ = 0;
   std::size_t completing_ = 0;
   std::size_t owed_ = 0;  // the host memory that the next task to be admitted waits for
   bool closed_ = false;
-  boost::asio::thread_pool finishers_;  // checks leave one thread free, for clean-up, completions and the timer
+  Crew finishers_;  // checks leave one thread free, for clean-up and completions
 };
 
 }  // namespace grothkit::detail

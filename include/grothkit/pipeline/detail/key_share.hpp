@@ -10,6 +10,9 @@
 
 namespace grothkit::detail {
 
+/// The batch that runs, and the next one of each priority.
+inline constexpr std::size_t batches_uploaded = 4;
+
 /// Left to itself, a plan would fill the room with copies and workspace. This keeps a place for the next uploads and
 /// for the other keys that could stay beside this one, smallest first. A key is taken to need half its size for work.
 inline EngineKey::Share share_of(const EngineKey& key, std::span<const std::shared_ptr<EngineKey>> keys,
@@ -33,8 +36,8 @@ inline EngineKey::Share share_of(const EngineKey& key, std::span<const std::shar
   };
   unsigned copies = MsmOptions::max_copies;
   while (copies > 1 && !others.empty() && !fits(copies)) --copies;
-  // Twice, since a vector may have room to spare. A witness that is large for the device is likely to be packed.
-  return {room, spare(copies) + std::min(2 * key.upload_bytes, room / 16), copies};
+  // A witness that is large for the device is likely to be packed.
+  return {room, spare(copies), std::min(batches_uploaded * key.upload_bytes, room / 16), copies};
 }
 
 }  // namespace grothkit::detail

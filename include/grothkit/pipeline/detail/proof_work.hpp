@@ -5,11 +5,16 @@
 #include <boost/asio/associated_executor.hpp>
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/executor_work_guard.hpp>
+#include <chrono>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <grothkit/groth16/prover.hpp>
 #include <grothkit/pipeline/proof_input.hpp>
 #include <memory>
+#include <mutex>
+#include <new>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -19,40 +24,62 @@ template <PairingCurve C>
 struct CurveKey final : EngineKey {
   KeyHeader<C> header;
   KeyShape shape;
+  /// If it is there, it tells whether a proof that fails its check is the witness's fault or the key's.
+  std::function<R1cs<typename C::Fr>()> circuit;
+  mutable std::mutex explaining;  ///< a circuit is large, and in no budget, so one is read at a time
 };
+
+/// A packed witness that is all wide takes three bits a wire more than a plain one.
+template <PairingCurve C>
+std::size_t most_upload_bytes(const KeyHeader<C>& key) {
+  return key.wires * sizeof(typename C::Fr) + key.wires / 2;
+}
 
 template <PairingCurve C>
 struct ProofJob : Job {
   std::vector<ProvedStatement<C>> results;
 };
 
-/// Calls `handler(error, results)` on its own executor, or with the one result if the job is no `Group`.
-template <PairingCurve C, bool Group, class Handler, class Fallback>
-class HandledJob final : public ProofJob<C> {
+/// Calls `handler(error, results)` on its own executor, or with the one result if the job is no `Group`. A handler with
+/// no executor gets the system's, which calls it in place.
+template <PairingCurve C, bool Group, class Handler>
+class HandledJob final : public ProofJob<C>, public std::enable_shared_from_this<HandledJob<C, Group, Handler>> {
  public:
-  HandledJob(Handler handler, const Fallback& fallback)
-      : work_(std::make_unique<Work>(boost::asio::get_associated_executor(handler, fallback))),
-        handler_(std::move(handler)) {}
+  explicit HandledJob(Handler handler)
+      : work_(std::make_unique<Work>(boost::asio::get_associated_executor(handler))), handler_(std::move(handler)) {}
 
   // NOLINTNEXTLINE(bugprone-exception-escape): a handler that throws ends the process, as in Asio's pools
-  void complete(std::exception_ptr failure) noexcept override {
-    if (failure) this->results.assign(Group ? 0 : 1, {});
-    boost::asio::dispatch(work_->get_executor(),
-                          [handler = std::move(handler_), failure, results = std::move(this->results)]() mutable {
-                            if constexpr (Group) {
-                              std::move(handler)(failure, std::move(results));
-                            } else {
-                              std::move(handler)(failure, std::move(results[0]));
-                            }
-                          });
-    work_.reset();
+  void complete() noexcept override {
+    const std::unique_ptr<Work> work = std::move(work_);
+    // An executor may need a little memory to queue a call. The handler stays here until it is called, so with none to
+    // be had it is late, and not lost.
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds{1})) {
+      try {
+        return boost::asio::dispatch(work->get_executor(), [self = this->shared_from_this()] { self->call(); });
+      } catch (const std::bad_alloc&) {
+        if (called_) std::terminate();
+      }
+    }
   }
 
  private:
-  using Work = boost::asio::executor_work_guard<boost::asio::associated_executor_t<Handler, Fallback>>;
+  using Work = boost::asio::executor_work_guard<boost::asio::associated_executor_t<Handler>>;
+
+  void call() {
+    called_ = true;
+    Handler handler = std::move(handler_);
+    std::exception_ptr failure = this->error;
+    if (failure) this->results.clear();
+    if constexpr (Group) {
+      std::move(handler)(failure, std::move(this->results));
+    } else {
+      std::move(handler)(failure, failure ? ProvedStatement<C>{} : std::move(this->results[0]));
+    }
+  }
 
   std::unique_ptr<Work> work_;
   Handler handler_;
+  bool called_ = false;
 };
 
 template <PairingCurve C>
@@ -68,6 +95,7 @@ struct ProofTask final : Task {
     if (!came_ready && !make) throw InputError("the input of a proof has been moved from");
     if (came_ready) require_fitting();
     const KeyHeader<C>& header = key().header;
+    most_upload_bytes = detail::most_upload_bytes(header);
     host_bytes = came_ready ? values->bytes()
                             : (header.wires + (key().shape.has_matrices ? 0 : 3 * header.domain_size)) * sizeof(Fr);
   }
@@ -97,6 +125,17 @@ struct ProofTask final : Task {
         static_cast<const Values<Fr>&>(*values).held);
   }
 
+  /// For a witness whose proof has failed its check. Returns only if the key has no circuit to ask.
+  void blame(const Workers& workers) const {
+    if (!key().circuit) return;
+    const std::lock_guard turn{key().explaining};
+    const R1cs<Fr> r1cs = key().circuit();
+    const auto& held = static_cast<const Values<Fr>&>(*values).held;
+    if (const auto* plain = std::get_if<std::vector<Fr>>(&held)) explain_failed_proof(r1cs, *plain, workers);
+    const auto* system = std::get_if<WitnessOnly<Fr>>(&held);
+    explain_failed_proof(r1cs, system != nullptr ? system->witness : std::get<Witness<Fr>>(held), workers);
+  }
+
   std::function<void(Values<Fr>&, const KeyShape&)> make;
 };
 
@@ -113,17 +152,7 @@ class LoadedProver final : public LoadedKey {
     batch = prover_.key().plan().batch;
   }
 
-  std::shared_ptr<void> upload(const HostValues& values) const override {
-    const auto& held = static_cast<const Values<Fr>&>(values).held;
-    if (const auto* plain = std::get_if<std::vector<Fr>>(&held))
-      return std::make_shared<Uploaded>(prover_.upload(*plain));
-    if (const auto* packed = std::get_if<Witness<Fr>>(&held))
-      return std::make_shared<Uploaded>(prover_.upload(*packed));
-    const auto* system = std::get_if<WitnessOnly<Fr>>(&held);
-    if (system == nullptr) return nullptr;
-    prover_.key().require_size(system->size());
-    return std::make_shared<Uploaded>(prover_.upload(system->witness));
-  }
+  std::shared_ptr<void> upload(const HostValues& values) const override { return copy(values, Upload::ahead); }
 
   std::shared_ptr<const void> run(const TaskList& tasks) const override {
     const auto start = [&] {
@@ -131,7 +160,8 @@ class LoadedProver final : public LoadedKey {
       std::vector<Uploaded> witnesses;
       witnesses.reserve(tasks.size());
       for (const auto& task : tasks) {
-        const std::shared_ptr<void> uploaded = task->upload ? std::move(task->upload) : upload(*task->values);
+        const std::shared_ptr<void> uploaded =
+            task->upload ? std::move(task->upload) : copy(*task->values, Upload::in_turn);
         witnesses.push_back(std::move(*static_cast<Uploaded*>(uploaded.get())));
       }
       return prover_.start(std::move(witnesses));
@@ -149,11 +179,24 @@ class LoadedProver final : public LoadedKey {
                                                                       {inputs.begin(), inputs.end()}};
     } catch (const UnsatisfiedError&) {
       if (const auto* assignment = assignment_of(task)) explain_failure(*assignment, backend_.workers());
+      static_cast<const ProofTask<C>&>(task).blame(backend_.workers());
       throw;
     }
   }
 
  private:
+  std::shared_ptr<void> copy(const HostValues& values, Upload when) const {
+    const auto& held = static_cast<const Values<Fr>&>(values).held;
+    if (const auto* plain = std::get_if<std::vector<Fr>>(&held))
+      return std::make_shared<Uploaded>(prover_.upload(*plain, when));
+    if (const auto* packed = std::get_if<Witness<Fr>>(&held))
+      return std::make_shared<Uploaded>(prover_.upload(*packed, when));
+    const auto* system = std::get_if<WitnessOnly<Fr>>(&held);
+    if (system == nullptr) return nullptr;
+    prover_.key().require_size(system->size());
+    return std::make_shared<Uploaded>(prover_.upload(system->witness, when));
+  }
+
   /// Only a key with no matrices has these, and its batches have one proof.
   static const ProvingAssignment<Fr>* assignment_of(const Task& task) {
     return std::get_if<ProvingAssignment<Fr>>(&static_cast<const Values<Fr>&>(*task.values).held);

@@ -1,25 +1,29 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
+#include <boost/circular_buffer.hpp>
 #include <chrono>
+#include <condition_variable>
 #include <cstddef>
-#include <deque>
 #include <grothkit/pipeline/detail/key_share.hpp>
 #include <grothkit/pipeline/detail/slot_book.hpp>
+#include <list>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <utility>
 
 namespace grothkit::detail {
 
 /// Every event changes the state and then calls `dispatch`, which starts whatever can start. Slow work runs on the
-/// pools, without the lock.
+/// crews, without the lock.
 class Scheduler : public SlotBook {
  public:
-  using SlotBook::SlotBook;
+  Scheduler(EngineOptions options, const Budgets& budgets) : SlotBook(std::move(options), budgets) {
+    // A device that is not too far ahead of its checks may still start one more batch.
+    for (auto& queue : checks_)
+      queue.set_capacity(devices_.size() * (2 * options_.finish_threads + 4 * largest_batch()));
+    if (options_.batch_wait.count() > 0) timer_.post(timing_, [this] { keep_time(); });
+  }
 
   /// Loads a key on every device that is not retired, on the calling thread.
   void preload(EngineKey& key, bool keep) {
@@ -65,6 +69,7 @@ class Scheduler : public SlotBook {
   void close() {
     const std::lock_guard lock{mutex_};
     closed_ = true;
+    alarm_.notify_one();
     dispatch();
   }
 
@@ -73,16 +78,15 @@ class Scheduler : public SlotBook {
     {
       const std::lock_guard lock{mutex_};
       closed_ = true;
-      for (const std::shared_ptr<Job>& job : std::set{jobs_}) abandon(job);
+      for (const std::shared_ptr<Job>& job : jobs_) abandon(job);
       dispatch();
-      timer_.cancel();
+      alarm_.notify_one();
     }
     drain();
     for (const auto& device : devices_) {
-      for (boost::asio::thread_pool* pool : {&device->loader, &device->uploader, &device->runner}) pool->join();
+      for (Crew* crew : {&device->loader, &device->uploader, &device->runner}) crew->join();
     }
-    synthesizers_.join();
-    finishers_.join();
+    for (Crew* crew : {&timer_, &synthesizers_, &finishers_}) crew->join();
   }
 
  private:
@@ -109,7 +113,7 @@ class Scheduler : public SlotBook {
     start_loads();
     while (start_synthesis()) {
     }
-    if (!ledger_.garbage.empty()) boost::asio::post(finishers_, [garbage = std::exchange(ledger_.garbage, {})] {});
+    if (!ledger_.garbage.empty() && !std::exchange(sweeping_, true)) finishers_.post(sweep_, [this] { sweep(); });
   }
 
   bool start_synthesis() {
@@ -137,7 +141,8 @@ class Scheduler : public SlotBook {
     admit(*task);
     record(*task, Stage::queued, now());
     ++synthesizing_;
-    boost::asio::post(synthesizers_, [this, task = std::move(task)]() mutable { synthesize(std::move(task)); });
+    Errand& errand = task->errand;
+    synthesizers_.post(errand, [this, task = std::move(task)]() mutable { synthesize(std::move(task)); });
     return true;
   }
 
@@ -163,11 +168,11 @@ class Scheduler : public SlotBook {
     waiting[Priority::normal] |= device.bar && device.bar->arrival == 0;
     device.turns.take(*priority, waiting);
     device.running = true;
-    Slot batch = std::exchange(device.slots[*priority], {});
+    std::swap(device.batch, device.slots[*priority]);
+    device.batch_uploads = device.batch.uploaded_bytes();
     const std::chrono::nanoseconds start = now();
-    for (const TaskPointer& task : batch.tasks) record(*task, Stage::ready, start);
-    boost::asio::post(device.runner,
-                      [this, &device, batch = std::move(batch)]() mutable { run(device, std::move(batch)); });
+    for (const TaskPointer& task : device.batch.tasks) record(*task, Stage::ready, start);
+    device.runner.post(device.next_run, [this, &device] { run(device); });
     return true;
   }
 
@@ -178,8 +183,9 @@ class Scheduler : public SlotBook {
     if (!priority || checking_ >= options_.finish_threads) return false;
     check_turns_.take(*priority, wanted);
     ++checking_;
-    boost::asio::post(finishers_,
-                      [this, check = std::move(checks_[*priority].front())]() mutable { finish(std::move(check)); });
+    Errand& errand = checks_[*priority].front().task->errand;
+    finishers_.post(errand,
+                    [this, check = std::move(checks_[*priority].front())]() mutable { finish(std::move(check)); });
     checks_[*priority].pop_front();
     return true;
   }
@@ -187,13 +193,7 @@ class Scheduler : public SlotBook {
   void wake_at(std::chrono::nanoseconds time) {
     if (closed_ || (wake_ && *wake_ <= time)) return;
     wake_ = time;
-    timer_.expires_at(origin_ + time);
-    timer_.async_wait([this](const boost::system::error_code& replaced) {
-      if (replaced) return;
-      const std::lock_guard lock{mutex_};
-      wake_.reset();
-      dispatch();
-    });
+    alarm_.notify_one();
   }
 
   void start_upload(Device& device) {
@@ -201,7 +201,7 @@ class Scheduler : public SlotBook {
     auto [next, slot] = device.next_upload();
     if (!next) return;
     device.uploading = next->uploading = next->upload_tried = true;
-    boost::asio::post(device.uploader, [this, &device, task = std::move(next), key = slot->key]() mutable {
+    device.uploader.post(device.next_copy, [this, &device, task = std::move(next), key = slot->key]() mutable {
       upload(device, std::move(task), std::move(key));
     });
   }
@@ -217,12 +217,33 @@ class Scheduler : public SlotBook {
         // Only a higher rank may evict a key before its first use, or two keys could take turns to load for ever.
         if (device->unused != nullptr && standing.rank >= device->standing(*device->unused).rank) continue;
         device->loading = next;
-        boost::asio::post(device->loader, [this, own = device.get(), key = next] { load(*own, *key); });
+        device->loader.post(device->next_load, [this, own = device.get(), key = next] { load(*own, *key); });
       }
     }
   }
 
-  // The work, each on its own pool.
+  // The work, each on its own crew.
+
+  /// Once the engine is closed, no batch waits any more.
+  void keep_time() {
+    for (std::unique_lock lock{mutex_}; !closed_;) {
+      if (!wake_) {
+        alarm_.wait(lock);
+      } else if (now() < *wake_) {
+        alarm_.wait_until(lock, origin_ + *wake_);
+      } else {
+        wake_.reset();
+        dispatch();
+      }
+    }
+  }
+
+  void sweep() {
+    std::list<HostLedger::Spare> garbage;  // freed after the lock is released
+    const std::lock_guard lock{mutex_};
+    garbage.swap(ledger_.garbage);
+    sweeping_ = false;
+  }
 
   void synthesize(TaskPointer task) {
     const Outcome outcome = Outcome::of([&] { task->synthesize(); });
@@ -248,21 +269,22 @@ class Scheduler : public SlotBook {
     const std::lock_guard lock{mutex_};
     key.reset();
     const Job& job = *task->job;
-    observe({Stage::upload, job.key->name, job.number, task->partition, device.index, start, now()});
+    observe(Stage::upload, *job.key, task.get(), device.index, start, now());
     device.uploading = task->uploading = false;
     task->upload = std::move(uploaded);
     retire_if(outcome, device);
     if (job.error) {
       Slot& slot = device.slots[job.priority];
       std::erase(slot.tasks, task);
-      if (slot.tasks.empty()) slot = {};
+      if (slot.tasks.empty()) slot.clear();
       record(*task, Stage::ready, now());
       settle(std::move(task), nullptr);
     }
     dispatch();
   }
 
-  void run(Device& device, Slot batch) {
+  void run(Device& device) {
+    Slot& batch = device.batch;
     std::shared_ptr<const void> started;
     const Outcome outcome = Outcome::of([&] { started = batch.key->run(batch.tasks); });
     const std::lock_guard lock{mutex_};
@@ -285,7 +307,7 @@ class Scheduler : public SlotBook {
         settle(std::move(task), outcome.error);
       }
     }
-    batch.key.reset();
+    batch.clear();
     dispatch();
   }
 
@@ -315,17 +337,23 @@ class Scheduler : public SlotBook {
         const std::lock_guard lock{mutex_};
         return share_of(key, keys_, room);
       }();
+      std::size_t upload_room = 0;
       auto loaded = key.load(device.index, share, [&](const MemoryPlan& plan) {
         reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
+        // Uploads may have more than their share where no other key could use the room.
+        const std::size_t unclaimed = share.room - std::min(share.room, plan.backend_bytes + share.others);
+        upload_room = device.store.reserve_uploads(
+            key.name, std::min(batches_uploaded * key.upload_bytes, std::max(share.uploads, unclaimed)));
         const std::lock_guard lock{mutex_};
         // The matrices have no copies, so the quotient alone could be less than the key takes with fewer.
         key.bytes = plan.copies == 1 ? plan.key_bytes : std::max(key.bytes, plan.key_bytes / plan.copies);
         dispatch();  // for the tasks that were held back while it waited
       });
+      loaded->upload_room = upload_room;
       const std::lock_guard lock{mutex_};
       ++key.loads;
       key.batch = loaded->batch;
-      observe({Stage::key_load, key.name, 0, 0, device.index, start, now()});
+      observe(Stage::key_load, key, nullptr, device.index, start, now());
       return loaded;
     };
     return device.store.acquire(key.name, load, keep, [this] {
@@ -340,7 +368,7 @@ class Scheduler : public SlotBook {
     const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, false); });
     const std::lock_guard lock{mutex_};
     device.loading = nullptr;
-    if (outcome.error) observe({Stage::key_load, key.name, 0, 0, device.index, start, now()});
+    if (outcome.error) observe(Stage::key_load, key, nullptr, device.index, start, now());
     device.unused = lease ? &key : nullptr;
     retire_if(outcome, device);
     if (outcome.error && !outcome.device_failure) key.refusal = outcome.error;
@@ -349,12 +377,14 @@ class Scheduler : public SlotBook {
   }
 
   Turns admissions_{options_.patience}, check_turns_{options_.patience};
-  ByPriority<std::deque<Check>> checks_;
+  ByPriority<boost::circular_buffer<Check>> checks_;
   std::size_t synthesizing_ = 0, checking_ = 0;
   std::optional<std::chrono::nanoseconds> wake_;
-  boost::asio::thread_pool synthesizers_{options_.synthesis_threads + 1};  // one thread is for urgent tasks alone
-  // With the pool's own executor: nvcc cannot compile its conversion to `any_io_executor` in Boost 1.81.
-  boost::asio::steady_timer::rebind_executor<boost::asio::thread_pool::executor_type>::other timer_{finishers_};
+  std::condition_variable alarm_;
+  bool sweeping_ = false;
+  Errand timing_, sweep_;
+  Crew synthesizers_{options_.synthesis_threads + 1, "synthesis"};  // one thread is for urgent tasks alone
+  Crew timer_{options_.batch_wait.count() > 0 ? 1U : 0U, "timing batches"};
 };
 
 }  // namespace grothkit::detail

@@ -21,7 +21,7 @@ class SlotBook : public JobBook {
     EngineKey* best = nullptr;
     std::uint64_t first = std::numeric_limits<std::uint64_t>::max();
     for (const auto& key : keys_) {
-      const std::deque<TaskPointer>* queue = queue_of(*key);
+      const TaskQueue* queue = queue_of(*key);
       if (queue == nullptr || queue->empty() || queue->front()->arrival >= first) continue;
       first = queue->front()->arrival;
       best = key.get();
@@ -57,7 +57,10 @@ class SlotBook : public JobBook {
         Device* device = device_for(*key->ready[priority].front());
         if (device == nullptr) continue;  // a load has evicted the key just now
         Slot& slot = device->slots[priority];
-        if (slot.tasks.empty()) slot = {{}, device->store.find(key->name)};
+        if (slot.tasks.empty()) {
+          const Outcome leasing = Outcome::of([&] { slot.key = device->store.find(key->name); });
+          if (leasing.error) fail(std::shared_ptr{key->ready[priority].front()->job}, leasing.error);
+        }
         if (!slot.key) continue;
         slot.tasks.push_back(std::move(key->ready[priority].front()));
         key->ready[priority].pop_front();
@@ -114,7 +117,12 @@ class SlotBook : public JobBook {
   /// Makes a slot's tasks ready again, without their uploads, unless one of those is in progress.
   bool give_back(Slot& slot) {
     if (std::ranges::any_of(slot.tasks, &Task::uploading)) return false;
-    for (TaskPointer& task : std::exchange(slot, {}).tasks) make_ready(std::move(task));
+    while (!slot.tasks.empty()) {  // one by one, since a task that fails takes the rest of its job from the slot
+      TaskPointer task = std::move(slot.tasks.back());
+      slot.tasks.pop_back();
+      make_ready(std::move(task));
+    }
+    slot.clear();
     return true;
   }
 

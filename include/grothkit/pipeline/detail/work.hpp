@@ -5,13 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/circular_buffer.hpp>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <exception>
 #include <functional>
 #include <grothkit/groth16/memory_plan.hpp>
+#include <grothkit/pipeline/detail/crew.hpp>
 #include <grothkit/pipeline/options.hpp>
 #include <memory>
 #include <optional>
@@ -43,14 +44,18 @@ struct HostValues : Immovable {
 
 struct Task;
 using TaskList = std::vector<std::shared_ptr<Task>>;
+/// It never grows by itself: room for a task is made when its job is accepted.
+using TaskQueue = boost::circular_buffer<std::shared_ptr<Task>>;
 
 /// A key on one device.
 struct LoadedKey : Immovable {
   std::size_t batch = 1;
+  std::size_t upload_room = 0;  ///< of the device's budget, for witnesses from their upload ahead to their batch's end
 
   /// Null for values that are uploaded only as their proof runs.
   virtual std::shared_ptr<void> upload(const HostValues& values) const = 0;
-  /// Takes the tasks' uploads, and returns when the device is done. The result is for `finish`.
+  /// Takes the tasks' uploads, and returns when the device is done. A witness with none goes where the plan
+  /// has room for it. The result is for `finish`.
   virtual std::shared_ptr<const void> run(const TaskList& tasks) const = 0;
   virtual void finish(const void* started, std::size_t member, Task& task) const = 0;
 };
@@ -58,9 +63,10 @@ struct LoadedKey : Immovable {
 struct EngineKey : Immovable {
   using OnPlan = std::function<void(const MemoryPlan&)>;
 
-  /// A key is planned for `room` bytes and at most `copies`, and tries to leave `spare` of the room.
+  /// A key is planned for `room` bytes and at most `copies`, and tries to leave some of the room for the other
+  /// keys and for uploads.
   struct Share {
-    std::size_t room = 0, spare = 0;
+    std::size_t room = 0, others = 0, uploads = 0;
     unsigned copies = 1;
   };
 
@@ -74,13 +80,14 @@ struct EngineKey : Immovable {
     refusal = nullptr;
   }
 
-  std::function<std::shared_ptr<const LoadedKey>(std::size_t device, const Share&, const OnPlan&)> load;
+  std::function<std::shared_ptr<LoadedKey>(std::size_t device, const Share&, const OnPlan&)> load;
   std::string name;
   std::size_t bytes = 0;         ///< on a device, for each copy; an estimate until it has been loaded
   std::size_t upload_bytes = 0;  ///< of a batch of plain witnesses, if they can be uploaded ahead
   unsigned copies = 1;           ///< as asked for
   std::size_t batch = 1;         ///< as it was last loaded
-  ByPriority<std::deque<std::shared_ptr<Task>>> waiting, ready;
+  ByPriority<TaskQueue> waiting, ready;
+  ByPriority<std::size_t> unsettled{};       ///< tasks, for all of which both queues have room
   ByPriority<std::size_t> admitted{};        ///< tasks that hold memory
   std::optional<std::size_t> circuit_bytes;  ///< the most that a circuit's values have taken
   std::vector<bool> refused_by;              ///< the devices that have failed to load it
@@ -90,7 +97,7 @@ struct EngineKey : Immovable {
 
 struct Job : Immovable {
   /// Called once, when no task uses the job's input any more. `error` is null for success.
-  virtual void complete(std::exception_ptr error) noexcept = 0;
+  virtual void complete() noexcept = 0;
 
   EngineKey* key = nullptr;
   Priority priority = Priority::normal;
@@ -98,6 +105,7 @@ struct Job : Immovable {
   std::size_t unsettled = 0;
   std::exception_ptr error;
   bool cancelled = false;
+  Errand errand;
 };
 
 /// One proof of a job.
@@ -106,6 +114,9 @@ struct Task : Immovable {
   virtual void synthesize() = 0;
   /// Destroys what the user gave.
   virtual void forget_input() noexcept = 0;
+
+  /// What its values take on a device, where they have no spare capacity.
+  std::size_t upload_bytes() const { return std::min(host_bytes, most_upload_bytes); }
 
   std::shared_ptr<Job> job;
   std::size_t partition = 0;
@@ -117,8 +128,10 @@ struct Task : Immovable {
   std::uint64_t arrival = 0;
   std::chrono::nanoseconds since{};  ///< the start of its present stage
   std::shared_ptr<void> upload;
+  std::size_t most_upload_bytes = 0;  ///< for any witness of its key
   bool uploading = false, upload_tried = false;
   bool alone = false;  ///< it was in a batch that failed
+  Errand errand;
 };
 
 }  // namespace grothkit::detail
