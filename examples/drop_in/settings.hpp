@@ -27,13 +27,14 @@ struct Settings {
   unsigned threads = 0;
   std::optional<std::size_t> memory_budget;
 
-  /// Throws `InputError` for a value that means nothing, as an empty one does.
+  /// Throws `InputError` for a value that means nothing. That includes an empty one, which an unset shell variable
+  /// leaves, and which would otherwise lift a budget or choose another card.
   static Settings from_environment() {
     const auto read = [](const char* name, const char* expected, auto parse) -> decltype(parse("")) {
       const char* const text = std::getenv(name);
       if (text == nullptr) return std::nullopt;
       if (const auto value = parse(text)) return value;
-      throw grothkit::InputError(fmt::format("{} must be {}", name, expected));
+      throw grothkit::InputError(fmt::format("{} must be {}{}", name, expected, *text == '\0' ? ", not empty" : ""));
     };
     const auto number = [](int least, int most) {
       return [=](std::string_view text) {

@@ -77,6 +77,9 @@ BACKEND_TEST_CASE(supraseal, "a C caller of supraseal-c2's interface gets the li
     }
   }
   shell.write("assignments", input.bytes);
+  std::string damaged = key_files[0];
+  damaged.back() ^= 1;
+  shell.write("damaged.params", damaged);
   const auto call = [&](const char* program, const std::string& settings) {
     for (std::size_t i = 0; i < 2; ++i) shell.write(fmt::format("{}.params", i), key_files[i]);
     shell.write("proofs", "");
@@ -90,6 +93,26 @@ BACKEND_TEST_CASE(supraseal, "a C caller of supraseal-c2's interface gets the li
     CHECK((outcome.status == 0 && shell.read("proofs") == expected.bytes));
   }
   CHECK_CONTAINS(call("supraseal_c2_caller", "GROTHKIT_MEMORY_BUDGET=1KiB").err, "the memory budget is 1.0 KiB");
+  for (const char* name : {"BACKEND", "DEVICE", "THREADS", "MEMORY_BUDGET"}) {
+    const std::string error = call("supraseal_c2_caller", fmt::format("GROTHKIT_{}=", name)).err;
+    CHECK_CONTAINS(error, fmt::format("GROTHKIT_{} must be", name));
+  }
+}
+
+BACKEND_TEST_CASE(all_streamed, "a key that is streamed by choice gives the same proof", "[drop_in]") {
+  using Fr = Bn254::Fr;
+  const test::Squares<Fr> circuit{3, 500};
+  const auto key = setup<Bn254>(Cpu{}, record<Fr>(circuit), Convention::bellman);
+  const ProveOptions<Fr> fixed{.blinding = Rerandomization<Fr>{5, 6}};
+  const Proof<Bn254> expected = Prover{Cpu{}, key}.prove(circuit.witness(), fixed);
+  for (const std::size_t spare : {std::size_t{0}, 1_GiB}) {
+    const Prover prover{backend, key, {.memory_budget = 1_GiB, .spare_bytes = spare, .streamed = true}};
+    const MemoryPlan& plan = prover.key().plan();
+    CHECK((plan.of(KeyList::b_g2) == Placement::streamed && plan.matrices == Placement::streamed));
+    CHECK((plan.backend_bytes < 1_MiB) == (spare != 0));
+    CHECK(prover.prove(circuit.witness(), fixed) == expected);
+  }
+  CHECK_ERROR(ResourceError, "needs at least", Prover{backend, key, {.memory_budget = 1_KiB, .streamed = true}});
 }
 
 BACKEND_TEST_CASE(rapidsnark_calls, "a C caller of rapidsnark's interface gets its codes and sizes", "[drop_in]") {

@@ -81,9 +81,9 @@ int main(void) {
   s = next_array(&at, &count, 256);
   for (size_t i = 0; i < keys * circuits; ++i) read_assignment(&at, &assignments[i / circuits][i % circuits]);
 
-  fails(create_SRS(&srs[0], "absent", false), "absent");
-  drop_SRS(&srs[0]);
   succeeds(create_SRS(&srs[0], "0.params", false));
+  fails(create_SRS(&srs[1], "absent", false), "absent");
+  drop_SRS(&srs[1]);
   succeeds(create_SRS(&srs[1], "1.params", true));
   drop_SRS(&srs[1]);
   CHECK(remove("1.params") == 0);
@@ -97,6 +97,12 @@ int main(void) {
   for (size_t i = 0; i < threads; ++i) CHECK(pthread_join(workers[i], NULL) == 0);
   for (size_t i = 1; i < threads; ++i) CHECK(memcmp(results[i], results[0], sizeof results[0]) == 0);
 
+  /* Opening a key does not wait for its points, so it is the first proof that finds the damage in one. */
+  SuprasealSrs damaged;
+  succeeds(create_SRS(&damaged, "damaged.params", false));
+  fails(prove(0, &damaged, results[0][0]), "the key is damaged");
+  drop_SRS(&damaged);
+
   fails(prove(0, &none, results[0][0]), "null");
   fails(prove(1, &srs[0], results[0][0]), "circuit 0: ");
   ++assignments[0][1].b_aux_popcount;
@@ -108,6 +114,8 @@ int main(void) {
   destroy_gpu_mutex(mutex);
   destroy_pending_proof(NULL);
 #endif
+
+  succeeds(create_SRS(&srs[0], "0.params", true)); /* the program ends while this one loads */
 
   FILE* const out = fopen("proofs", "wb");
   CHECK(out != NULL && fwrite(results[0], sizeof results[0], 1, out) == 1 && fclose(out) == 0);

@@ -68,7 +68,7 @@ void run(unsigned log_size, const std::filesystem::path& folder) {
 
   const Workers workers{settings.threads};
   ProvingAssignment<Fr> cs;
-  for (int call = 1; call <= 4; ++call) {
+  for (int call = 0; call <= 4; ++call) {  // call 0 also waits for what is left of the key's load
     cs.clear();
     Porep{log_size, SecureRandom{}(), workers}(cs);
     const SuprasealAssignment circuit = as_bellperson_has_it(cs);

@@ -97,6 +97,7 @@ Proofs prove_all(const SuprasealAssignment* circuits, std::size_t count, const S
   if (gpu < -1) throw InputError(fmt::format("there is no GPU {}", gpu));
   const auto lock =
       mutex == nullptr ? std::unique_lock<std::mutex>{} : std::unique_lock{*static_cast<std::mutex*>(mutex)};
+  const supraseal::Call call{key, gpu == -1 ? std::nullopt : std::optional{gpu}};
   Proofs proofs;
   for (std::size_t i = 0; i < count; ++i) try {
       const ClassicBlinding<Fr> blinding{std::bit_cast<Fr>(required(r, "r")[i]),
@@ -104,8 +105,7 @@ Proofs prove_all(const SuprasealAssignment* circuits, std::size_t count, const S
       if (!blinding.rho.is_canonical() || !blinding.sigma.is_canonical())
         throw InputError("r and s must be below the field's prime");
       const BorrowedAssignment assignment{required(circuits, "the list of circuits")[i]};
-      const auto device = gpu == -1 ? std::nullopt : std::optional{gpu};
-      proofs.push_back(std::bit_cast<SuprasealProof>(supraseal::prove(key, device, assignment.view, blinding)));
+      proofs.push_back(std::bit_cast<SuprasealProof>(call.prove(assignment.view, blinding)));
     } catch (const Error& error) {
       throw Error(fmt::format("circuit {}: {}", i, error.what()));
     }

@@ -1,71 +1,23 @@
 #include "resident_keys.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <cstdlib>
 #include <grothkit/grothkit.hpp>
-#include <grothkit/io/bellman.hpp>
-#include <grothkit/pipeline/key_store.hpp>
 #include <map>
 #include <mutex>
+#include <shared_mutex>
+#include <thread>
 
 #include "../settings.hpp"
+#include "device.hpp"
 
 namespace supraseal {
 
 using namespace grothkit;
 
 namespace {
-
-/// A key's file, and its name in the stores.
-struct NamedFile {
-  BellmanParameters<Curve> file;
-  std::string name;
-};
-
-class Device {
- public:
-  virtual ~Device() = default;
-  virtual void load(const NamedFile& key) = 0;
-  virtual void unload(const NamedFile& key) = 0;
-  virtual Proof<Curve> prove(const NamedFile& key, const AssignmentView<Curve::Fr>& assignment,
-                             const ClassicBlinding<Curve::Fr>& blinding) = 0;
-};
-
-template <class B>
-class DeviceOf final : public Device {
- public:
-  DeviceOf(const B& backend, std::optional<std::size_t> budget)
-      : backend_(backend), store_(budget ? *budget : backend.available_memory().value_or(usable_memory() / 2)) {}
-
-  void load(const NamedFile& key) override {
-    const std::lock_guard turn{mutex_};
-    acquire(key);
-  }
-
-  void unload(const NamedFile& key) override { store_.erase(key.name); }
-
-  Proof<Curve> prove(const NamedFile& key, const AssignmentView<Curve::Fr>& assignment,
-                     const ClassicBlinding<Curve::Fr>& blinding) override {
-    const std::lock_guard turn{mutex_};
-    return acquire(key)->prove(assignment, {.blinding = blinding});
-  }
-
- private:
-  using Store = KeyStore<Prover<Curve, B>>;
-
-  typename Store::Lease acquire(const NamedFile& key) {
-    return store_.acquire(key.name, [&](const typename Store::Reserve& reserve) {
-      const KeyOptions options{.keep_b_g1 = true, .memory_budget = store_.budget(), .spare_bytes = store_.budget() / 8};
-      const auto make_room = [&](const MemoryPlan& plan) {
-        reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
-      };
-      return std::make_shared<const Prover<Curve, B>>(backend_, key.file, options, LoadHooks{.on_plan = make_room});
-    });
-  }
-
-  B backend_;
-  Store store_;
-  std::mutex mutex_;  // the store has room for the work of one proof
-};
 
 class Devices {
  public:
@@ -77,14 +29,31 @@ class Devices {
 
   Device& get(std::optional<int> index) {
     drop_in::Settings settings = settings_;
-    settings.device = settings.uses_cuda() ? index.value_or(settings.device.value_or(0)) : 0;
+    const int number = settings.uses_cuda() ? index.value_or(settings.device.value_or(0)) : 0;
+    settings.device = number;
     const std::lock_guard lock{mutex_};
-    std::unique_ptr<Device>& device = devices_[settings.device.value_or(0)];
+    std::unique_ptr<Device>& device = devices_[number];
     if (!device) {
-      settings.with_backend(
-          [&]<class B>(const B& backend) { device = std::make_unique<DeviceOf<B>>(backend, settings.memory_budget); });
+      settings.with_backend([&]<class B>(const B& backend) {
+        device = std::make_unique<DeviceOf<B>>(backend, number, settings.memory_budget, host_);
+      });
+      // Handlers run in reverse order, so this one comes before any with which the runtime takes the device down.
+      (void)std::atexit([] { all().end_loads(); });
     }
     return *device;
+  }
+
+  /// For a thread of its own. If it fails, the key's first proof loads it again and reports the error.
+  void load_ahead(Device& device, const NamedFile& key, const std::stop_token& stop) noexcept {
+    const auto go_on = [&] {
+      if (stop.stop_requested() || exiting_) throw Error("the key's load was given up");
+    };
+    const auto load = [&] {
+      const std::shared_lock running{loads_};
+      go_on();
+      device.load(key, go_on);
+    };
+    drop_in::guarded(load, [](const char*) {});
   }
 
   void unload(const NamedFile& key) {
@@ -95,9 +64,19 @@ class Devices {
   }
 
  private:
+  void end_loads() {
+    if (::getpid() != process_) return;  // a forked child has none of the threads
+    exiting_ = true;
+    const std::lock_guard all_ended{loads_};
+  }
+
   drop_in::Settings settings_ = drop_in::Settings::from_environment();
+  std::shared_ptr<Store> host_ = std::make_shared<Store>(usable_memory() / 2);
   std::mutex mutex_;
   std::map<int, std::unique_ptr<Device>> devices_;
+  pid_t process_ = ::getpid();
+  std::atomic<bool> exiting_{false};
+  std::shared_mutex loads_;
 };
 
 std::atomic<std::size_t> keys_opened{0};
@@ -106,29 +85,41 @@ std::atomic<std::size_t> keys_opened{0};
 
 class Key {
  public:
+  /// bellperson opens a key before it synthesises its circuits, and counts on the load running under that.
   explicit Key(const std::string& path)
-      : source{open_bellman_parameters<Curve>(path), fmt::format("{} ({})", path, ++keys_opened)} {}
+      : source{open_bellman_parameters<Curve>(path), fmt::format("{} ({})", path, ++keys_opened)} {
+    Device& device = devices.get(std::nullopt);
+    device.require_room(source);
+    loader_ = std::jthread{[this, &device](const std::stop_token& stop) { devices.load_ahead(device, source, stop); }};
+  }
+
   Key(const Key&) = delete;
   Key& operator=(const Key&) = delete;
 
   // If that fails, the key merely stays until it is evicted.
   ~Key() {
+    loader_ = {};
     drop_in::guarded([&] { devices.unload(source); }, [](const char*) {});
   }
 
   Devices& devices = Devices::all();
   NamedFile source;
+
+ private:
+  std::jthread loader_;
 };
 
-std::shared_ptr<const Key> open_key(const std::string& path) {
-  auto key = std::make_shared<const Key>(path);
-  key->devices.get(std::nullopt).load(key->source);
-  return key;
+std::shared_ptr<const Key> open_key(const std::string& path) { return std::make_shared<const Key>(path); }
+
+Call::Call(const Key& key, std::optional<int> device) : key_(key), device_(key.devices.get(device)) {
+  device_.begin_call();
 }
 
-Proof<Curve> prove(const Key& key, std::optional<int> device, const AssignmentView<Curve::Fr>& assignment,
-                   const ClassicBlinding<Curve::Fr>& blinding) {
-  return key.devices.get(device).prove(key.source, assignment, blinding);
+Call::~Call() { device_.end_call(); }
+
+Proof<Curve> Call::prove(const AssignmentView<Curve::Fr>& assignment,
+                         const ClassicBlinding<Curve::Fr>& blinding) const {
+  return device_.prove(key_.source, assignment, blinding);
 }
 
 }  // namespace supraseal

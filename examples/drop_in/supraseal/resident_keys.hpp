@@ -1,6 +1,6 @@
 #pragma once
 
-// Keys that stay on their devices between calls. Both forms of the interface share this part.
+// Keys that stay loaded between calls. Both forms of the interface share this part.
 
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/groth16/assemble.hpp>
@@ -16,11 +16,25 @@ using Curve = grothkit::Bls12_381;
 /// An open Parameters file. It is loaded again if it was evicted, and leaves all devices when it is destroyed.
 class Key;
 
-/// Opens a key and loads it on the default device.
+/// Opens a key, and starts to load it for the default device. A fault in its points shows in its first proof.
 std::shared_ptr<const Key> open_key(const std::string& path);
 
-grothkit::Proof<Curve> prove(const Key& key, std::optional<int> device,
-                             const grothkit::AssignmentView<Curve::Fr>& assignment,
-                             const grothkit::ClassicBlinding<Curve::Fr>& blinding);
+class Device;
+
+/// The proofs of one call, with one key on one device.
+class Call {
+ public:
+  Call(const Key& key, std::optional<int> device);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+  grothkit::Proof<Curve> prove(const grothkit::AssignmentView<Curve::Fr>& assignment,
+                               const grothkit::ClassicBlinding<Curve::Fr>& blinding) const;
+
+ private:
+  const Key& key_;
+  Device& device_;
+};
 
 }  // namespace supraseal

@@ -50,7 +50,8 @@ typedef struct {
   char* message;
 } SuprasealError;
 
-/* Loads a bellman Parameters file. With `cache`, calls with one path share a key, which stays until evict_SRS. */
+/* Opens a bellman Parameters file, and loads it in the background: a proof waits for that, and reports its errors.
+ * With `cache`, calls with one path share a key, which stays until evict_SRS. */
 SuprasealError create_SRS(SuprasealSrs* srs, const char* path, bool cache);
 SuprasealSrs clone_SRS(const SuprasealSrs* srs);
 void drop_SRS(SuprasealSrs* srs);
