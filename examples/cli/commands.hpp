@@ -34,7 +34,7 @@ struct EngineArguments {
 };
 
 struct ServeLimits {
-  std::optional<std::size_t> body, body_budget;  ///< bytes; by default they follow from the keys and the machine
+  std::optional<std::size_t> body, body_budget, result_budget;  ///< bytes; by default from the keys and the machine
   std::size_t connections = 256, jobs = 1024, results = 1024;
   double idle_seconds = 30, result_seconds = 600, grace_seconds = 5;
 };

@@ -72,6 +72,7 @@ void add_serve(CLI::App& app, ServeArguments& arguments) {
   add_number(command, "--max-connections", limits.connections, 1, 1e6, "Open at once");
   add_number(command, "--max-queue", limits.jobs, 1, 1e7, "Jobs that are accepted and have not ended");
   add_number(command, "--idle-timeout", limits.idle_seconds, 0.01, 1e6, "Seconds that a client may be silent");
+  add_size(command, "--result-budget", limits.result_budget, "For all results kept (default: 1/32 of memory)");
   add_number(command, "--keep-results", limits.results, 1, 1e7, "Results kept for polling");
   add_number(command, "--keep-seconds", limits.result_seconds, 0.01, 1e8, "How long they are kept");
   add_number(command, "--stop-grace", limits.grace_seconds, 0, 1e6,

@@ -74,7 +74,8 @@ inline void add_engine_options(CLI::App& command, BackendArguments& backend, Eng
   command.add_option("--synthesis-threads", engine.synthesis_threads, "How many witnesses to make or decode at once")
       ->check(CLI::Range(1, 4096));
   add_budget(command, engine.device_budget, "The most memory to use on each device (default: what is free)");
-  add_size(command, "--host-budget", engine.host_budget, "The most host memory for witnesses (default: half of it)");
+  add_size(command, "--host-budget", engine.host_budget,
+           "The most host memory for witnesses (default: half of what the keys leave)");
 }
 
 inline void add_precompute(CLI::App& command, unsigned& copies) {
