@@ -1,9 +1,11 @@
 // Starts `grothkit serve`, and speaks to it with Node's own HTTP client and with raw sockets.
+const assert = require("node:assert/strict");
 const { spawn } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
 const http = require("node:http");
 const net = require("node:net");
+const os = require("node:os");
 const readline = require("node:readline");
 
 const [grothkit, snarkjsFolder] = process.argv.slice(2);
@@ -16,6 +18,8 @@ try {
 }
 
 process.setMaxListeners(0); // one for each service that is started
+const scratch = fs.mkdtempSync(`${os.tmpdir()}/grothkit-test-`);
+process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function until(holds) {
@@ -35,13 +39,38 @@ function sample(folder) {
   return { zkey: `${folder}/circuit.zkey`, witness, wrong, verifies };
 }
 
-async function start(...options) {
+// An unknown section makes a body large.
+function padded(witness, bytes) {
+  const section = Buffer.alloc(12 + bytes);
+  section.writeUInt32LE(99, 0);
+  section.writeUInt32LE(bytes, 4);
+  const whole = Buffer.concat([witness, section]);
+  whole.writeUInt32LE(3, 8);
+  return whole;
+}
+
+async function refused(reply, status, code) {
+  const { json, status: given } = await reply;
+  assert.deepEqual([given, json.error?.status, json.error?.code], [status, status, code]);
+  return json.error.message;
+}
+
+const start = (...options) => startUnder([], ...options);
+
+// `launcher` is a command that goes in front of the service's, and becomes it.
+async function startUnder(launcher, ...options) {
   const listen = options.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-  const child = spawn(grothkit, ["serve", "--backend", "cpu", ...listen, ...options]);
+  const [program, ...words] = [...launcher, grothkit, "serve", "--backend", "cpu", ...listen, ...options];
+  const child = spawn(program, words);
   process.on("exit", () => child.kill("SIGKILL"));
   const service = { child, log: "", exit: once(child, "close").then(([status]) => status) };
   child.stderr.on("data", (text) => (service.log += text));
-  const [line] = await Promise.race([once(readline.createInterface(child.stdout), "line"), service.exit.then(() => [])]);
+  service.logged = async (text) => {
+    while (!service.log.includes(text)) await once(child.stderr, "data");
+  };
+  service.printed = [];
+  const lines = readline.createInterface(child.stdout).on("line", (text) => service.printed.push(text));
+  const [line] = await Promise.race([once(lines, "line"), service.exit.then(() => [])]);
   if (!line) return service;
   const socketPath = line.match(/unix:(.*)/)?.[1];
   const address = socketPath ? { socketPath } : { host: "127.0.0.1", port: Number(line.match(/:(\d+)$/)[1]) };
@@ -74,7 +103,7 @@ async function start(...options) {
   return service;
 }
 
-const head = (path, length, more = "") => `POST ${path} HTTP/1.1\r\nHost: x\r\nContent-Length: ${length}\r\n${more}\r\n`;
+const head = (path, length, more = "") => `POST ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${length}\r\n${more}\r\n`;
 
 // snarkjs leaves worker threads running.
 function run(test) {
@@ -84,4 +113,4 @@ function run(test) {
   );
 }
 
-module.exports = { grothkit, head, run, sample, sleep, start, until };
+module.exports = { grothkit, head, padded, refused, run, sample, scratch, sleep, start, startUnder, until };

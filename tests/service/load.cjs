@@ -1,7 +1,7 @@
 // 1,000 mixed jobs from concurrent clients. Usage: node load.cjs GROTHKIT SNARKJS_FOLDER
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
-const { head, run, sample, sleep, start, until } = require("./client.cjs");
+const { head, padded, run, sample, sleep, start, until } = require("./client.cjs");
 
 run(async () => {
   const keys = { mixed: sample("examples/circuits/mixed"), edge: sample("tests/data/bls12-381/domain_edge") };
@@ -15,21 +15,12 @@ run(async () => {
     ++seen[state === "done" ? "succeeded" : state];
     if (state === "done") proofs.push([key, result]);
   };
-  // An unknown section makes a body large enough that keeping each would show.
-  const padded = (witness) => {
-    const section = Buffer.alloc(12 + 100_000);
-    section.writeUInt32LE(99, 0);
-    section.writeUInt32LE(100_000, 4);
-    const whole = Buffer.concat([witness, section]);
-    whole.writeUInt32LE(3, 8);
-    return whole;
-  };
 
   async function job(i) {
     const name = i % 7 === 0 ? "edge" : "mixed";
     const key = keys[name];
     const wrong = i % 11 === 0;
-    const body = padded(wrong ? key.wrong : key.witness);
+    const body = padded(wrong ? key.wrong : key.witness, 100_000); // large enough that keeping each would show
     const path = (route) => `/v1/keys/${name}/${route}?priority=${["low", "normal", "urgent"][i % 3]}`;
     const kind = i % 10;
     if (kind < 4) {

@@ -3,21 +3,12 @@ const assert = require("node:assert/strict");
 const { execFileSync, spawn } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
-const os = require("node:os");
-const { grothkit, head, run, sample, sleep, start, until } = require("./client.cjs");
+const { grothkit, head, refused, run, sample, scratch, sleep, start, until } = require("./client.cjs");
 
 const mixed = sample("examples/circuits/mixed");
 const blsFolder = "tests/data/bls12-381/domain_edge";
-const scratch = fs.mkdtempSync(`${os.tmpdir()}/grothkit-test-`);
-process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
 const key = ["--key", `k=${mixed.zkey}`];
 const held = ["--batch", "100", "--batch-wait", "3600000"]; // jobs stay pending, unless they are urgent
-
-async function refused(reply, status, code) {
-  const { json, status: given } = await reply;
-  assert.deepEqual([given, json.error.status, json.error.code], [status, status, code]);
-  return json.error.message;
-}
 
 async function routes() {
   const name = 'a/b "c"\\\né%';
@@ -53,6 +44,10 @@ async function routes() {
   await refused(call("GET", "/v1/keys/k/prove"), 405, "wrong_method");
   await refused(call("GET", "/"), 404, "no_such_route");
   await refused(call("GET", "/v1/status", "", { Origin: "null" }), 403, "web_page");
+  for (const Host of ["page.example", "page.example:8416", "localhost.page.example", "127.0.0.1.page.example", "[::2]", "["])
+    for (const path of ["/v1/status", "/healthz"]) await refused(call("GET", path, "", { Host }), 403, "wrong_host");
+  for (const Host of ["localhost", "LocalHost:1", "127.0.0.2:8416", "[::1]", "[::1]:8416"])
+    assert.equal((await call("GET", "/v1/status", "", { Host })).status, 200);
 
   // Two requests on one connection, the first of which asks before it sends its body.
   const socket = await service.connect();
@@ -69,6 +64,37 @@ async function routes() {
   fs.writeFileSync(`${scratch}/key`, whole);
   assert.equal((await call("POST", "/v1/keys/b/prove", bls)).json.proof.curve, "bls12381");
   assert.equal(await service.stop(), 0);
+}
+
+async function blame() {
+  // Two points of H change places, so each is still on its curve.
+  const bytes = fs.readFileSync(mixed.zkey);
+  let section = 12;
+  while (bytes.readUInt32LE(section) !== 9) section += 12 + bytes.readUInt32LE(section + 4);
+  const h = section + 12;
+  Buffer.concat([bytes.subarray(h + 64, h + 128), bytes.subarray(h, h + 64)]).copy(bytes, h);
+  fs.writeFileSync(`${scratch}/damaged.zkey`, bytes);
+  const circuit = (name) => ["--r1cs", `${name}=examples/circuits/mixed/circuit.r1cs`];
+  const damaged = (name) => ["--key", `${name}=${scratch}/damaged.zkey`];
+  const service = await start(...key, ...circuit("k"), ...damaged("told"), ...circuit("told"), ...damaged("alone"));
+  const prove = (name, witness) => service.call("POST", `/v1/keys/${name}/prove`, witness);
+  assert.ok(await mixed.verifies((await prove("k", mixed.witness)).json));
+  for (const name of ["k", "told"]) assert.match(await refused(prove(name, mixed.wrong), 422, "wrong_witness"), /constraint \d+ of/);
+  await refused(prove("told", mixed.witness), 500, "internal");
+  assert.match(await refused(prove("alone", mixed.witness), 422, "wrong_witness"), /or the key is damaged/);
+  assert.equal(await service.stop(), 0);
+  assert.match(service.log, /"told": the witness satisfies the circuit, so the key is damaged/);
+}
+
+// A token, or a socket that no browser reaches, makes the host's name harmless.
+async function anyHost() {
+  const token = "0123456789abcdef";
+  fs.writeFileSync(`${scratch}/secret`, token);
+  for (const options of [["--token-file", `${scratch}/secret`], ["--listen", `unix:${scratch}/open`]]) {
+    const service = await start(...key, ...options);
+    assert.equal((await service.call("GET", "/v1/status", "", { Host: "prover.example", Authorization: `Bearer ${token}` })).status, 200);
+    assert.equal(await service.stop(), 0);
+  }
 }
 
 async function limits() {
@@ -134,6 +160,9 @@ async function startAndStop() {
     ["needs --token-file", ...key, "--listen", "0.0.0.0:0"],
     ["ADDRESS:PORT", ...key, "--listen", "127.0.0.1:65536"],
     ["16 to 1024", ...key, "--token-file", `${scratch}/short`],
+    ["--token-file", ...key, "--token-file", ""],
+    ["NAME=PATH", ...key, "--r1cs", "k="],
+    ["the key was made for", ...key, "--r1cs", "k=tests/data/bn254/multiplier/circuit.r1cs"],
     ["cannot listen", ...key, "--listen", `unix:${scratch}/short`],
     ["NAME=PATH", "--key", mixed.zkey],
     ["twice", ...key, ...key],
@@ -183,5 +212,5 @@ async function startAndStop() {
 }
 
 run(async () => {
-  for (const test of [routes, limits, startAndStop]) await test();
+  for (const test of [routes, blame, anyHost, limits, startAndStop]) await test();
 });

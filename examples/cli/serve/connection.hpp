@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include <atomic>
 #include <boost/asio/awaitable.hpp>
 #include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/redirect_error.hpp>
@@ -19,6 +20,7 @@
 #include <sstream>
 #include <string>
 
+#include "memory_reserve.hpp"
 #include "routes.hpp"
 
 namespace cli {
@@ -29,7 +31,7 @@ namespace http = boost::beast::http;
 /// Adds to a counter for as long as it lives.
 class Counted {
  public:
-  Counted(std::size_t& counter, std::size_t amount) : counter_(counter) { set(amount); }
+  Counted(std::atomic<std::size_t>& counter, std::size_t amount) : counter_(counter) { set(amount); }
   Counted(const Counted&) = delete;
   Counted& operator=(const Counted&) = delete;
   ~Counted() { set(0); }
@@ -38,7 +40,7 @@ class Counted {
   void set(std::size_t amount) { counter_ += amount - std::exchange(amount_, amount); }
 
  private:
-  std::size_t& counter_;
+  std::atomic<std::size_t>& counter_;
   std::size_t amount_ = 0;
 };
 
@@ -53,6 +55,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     Jobs& jobs;
     Traffic& traffic;
     const ServeLimits& limits;
+    MemoryReserve& reserve;
   };
 
   static constexpr std::size_t longest_head = 16 << 10, least_bytes_a_second = 64 << 10;
@@ -79,6 +82,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
   using Parser = http::request_parser<http::string_body>;
   using Seconds = std::chrono::duration<double>;
 
+  /// Counted until it is freed.
+  struct Body {
+    explicit Body(std::atomic<std::size_t>& counter) : held(counter, 0) {}
+
+    Counted held;
+    std::string bytes;
+  };
+
   /// Spare connections are few, so none may keep its place for long.
   double head_seconds() const {
     return spare_ ? std::min(shared_.limits.idle_seconds, 2.0) : shared_.limits.idle_seconds;
@@ -95,8 +106,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       expire_after(Seconds{head_seconds()});
       while (!parser.is_header_done()) co_await advance(parser);
       const auto& request = parser.get();
-      auto route = shared_.routes({request.method_string(), request.target(), request[http::field::authorization],
-                                   request.count(http::field::origin) != 0});
+      auto route = shared_.routes({request.method_string(), request.target(), request[http::field::host],
+                                   request[http::field::authorization], request.count(http::field::origin) != 0});
       if (const auto* submission = std::get_if<Routes::Submission>(&route)) {
         if (spare_)
           throw Refusal(
@@ -108,9 +119,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
             shared_.jobs.submit(submission->key, std::move(witness), submission->priority, !submission->waits);
         unanswered.set(1);
         if (submission->waits) co_await wait_for(job);
-        reply = submission->waits
-                    ? job->reply()
-                    : Reply{202, text_of(job->json()), "application/json", {"Location", "/v1/jobs/" + job->id}};
+        reply = submission->waits ? job->reply()
+                                  : Reply{202, job->report(), "application/json", {"Location", "/v1/jobs/" + job->id}};
       } else {
         unanswered.set(1);
         reply = std::get<Reply>(std::move(route));
@@ -118,7 +128,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     } catch (const Refusal& refusal) {
       reply = refusal.reply();
     } catch (const std::bad_alloc&) {
-      reply = Refusal{503, "out_of_memory", "the service is out of memory; try again later"}.reply();
+      std::string{}.swap(parser.get().body());
+      reply = out_of_memory().reply();
+    } catch (const grothkit::ShortageError&) {
+      reply = out_of_memory().reply();
     } catch (const boost::system::system_error&) {
       if (!timed_out_ || (!parser.got_some() && buffer_.size() == 0)) co_return false;
       reply =
@@ -158,13 +171,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   asio::awaitable<std::shared_ptr<const std::string>> read_body(Parser& parser) {
     Traffic& traffic = shared_.traffic;
-    auto held = std::make_unique<Counted>(traffic.body_bytes, 0);
+    const auto counted = std::make_shared<Body>(traffic.body_bytes);
+    Counted& held = counted->held;
     const auto set_aside = [&](std::uint64_t whole) {
-      if (whole <= held->amount()) return;
+      shared_.reserve.require_whole();  // a body may not live on the reserve
+      if (whole <= held.amount()) return;
       if (whole > shared_.limits.body) throw too_large();
-      if (traffic.body_bytes - held->amount() + whole > shared_.limits.body_budget)
+      if (traffic.body_bytes - held.amount() + whole > shared_.limits.body_budget)
         throw Refusal(429, "body_budget_full", "the service has no memory for another witness now; try again later");
-      held->set(whole);
+      held.set(whole);
     };
     set_aside(parser.content_length().value_or(0));  // so only a chunked body can be refused halfway
     if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) {
@@ -173,24 +188,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     std::string& body = parser.get().body();
     const Seconds idle{shared_.limits.idle_seconds};
-    for (const auto start = Jobs::Clock::now(); !parser.is_done();) {
+    for (const auto start = Clock::now(); !parser.is_done();) {
       const Seconds earned{static_cast<double>(body.size()) / least_bytes_a_second};
-      expire_after(std::min<Seconds>(idle, idle + earned - (Jobs::Clock::now() - start)));
+      expire_after(std::min<Seconds>(idle, idle + earned - (Clock::now() - start)));
       co_await advance(parser);
       set_aside(body.size());
     }
     buffer_.shrink_to_fit();
-    // The bytes are freed on whichever thread decodes them, and counted off on this one.
-    co_return std::shared_ptr<const std::string>{
-        new std::string{std::move(body)}, [executor = socket_.get_executor(),
-                                           count = std::shared_ptr{std::move(held)}](const std::string* bytes) mutable {
-          delete bytes;
-          asio::post(executor, [last = std::move(count)] {});
-        }};
+    counted->bytes = std::move(body);
+    co_return std::shared_ptr<const std::string>{counted, &counted->bytes};
   }
 
   /// Cancels the job if the client goes first.
-  asio::awaitable<void> wait_for(std::shared_ptr<Jobs::Job> job) {  // NOLINT(performance-unnecessary-value-param)
+  asio::awaitable<void> wait_for(std::shared_ptr<Job> job) {  // NOLINT(performance-unnecessary-value-param)
     job->on_end = [self = shared_from_this()] { self->timer_.cancel(); };
     while (!job->ended) {
       boost::system::error_code ignored;
@@ -232,10 +242,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Then the socket's operation fails, and `timed_out_` says why.
   void expire_after(Seconds time) {
     timed_out_ = false;
-    timer_.expires_after(std::chrono::duration_cast<Jobs::Clock::duration>(time));
+    timer_.expires_after(std::chrono::duration_cast<Clock::duration>(time));
     timer_.async_wait([own = weak_from_this()](const boost::system::error_code& cancelled) {
       const auto self = own.lock();
-      if (cancelled || !self || self->timer_.expiry() > Jobs::Clock::now()) return;
+      if (cancelled || !self || self->timer_.expiry() > Clock::now()) return;
       self->timed_out_ = true;
       boost::system::error_code ignored;
       (void)self->socket_.cancel(ignored);

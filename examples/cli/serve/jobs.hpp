@@ -2,90 +2,60 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <boost/system/system_error.hpp>
 #include <chrono>
 #include <grothkit/core/random.hpp>
-#include <grothkit/core/text.hpp>
-#include <list>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 
+#include "job.hpp"
 #include "proof_service.hpp"
-#include "reply.hpp"
 
 namespace cli {
 
 /// The service's jobs, from acceptance until their results are dropped. Only the `io_context`'s thread may use it.
+///
+/// A result that its client has not seen is kept for as long as was promised, and never dropped to make room: the
+/// limits refuse new jobs instead. Those that have been seen stay while there is room, in case a reply was lost.
 class Jobs {
  public:
-  using Clock = std::chrono::steady_clock;
+  Jobs(Log& log, const ProofService& service, const ServeLimits& limits)
+      : log_(log), service_(service), limits_(limits) {}
 
-  struct Job {
-    std::string id, key;
-    boost::asio::cancellation_signal cancellation;
-    bool cancelling = false, delivered = false;
-    std::optional<Clock::time_point> ended;
-    Json result;
-    std::optional<Refusal> error;
-    std::function<void()> on_end;
+  std::size_t pending() const { return pending_.size(); }
+  std::size_t uncollected() const { return uncollected_.size(); }
+  std::size_t kept() const { return uncollected_.size() + collected_.size(); }
+  /// Of the results that are kept, with what is set aside for those to come.
+  std::size_t result_bytes() const { return bytes_; }
 
-    void cancel() {
-      if (ended) return;
-      cancelling = true;
-      cancellation.emit(boost::asio::cancellation_type::terminal);
-    }
-
-    const char* state() const {
-      if (!ended) return cancelling ? "cancelling" : "pending";
-      return !error ? "done" : error->status == cancelled_status ? "cancelled" : "failed";
-    }
-
-    /// For a client that has waited for the end.
-    Reply reply() const { return error ? error->reply() : Reply{200, text_of(result)}; }
-
-    Json json() const {
-      Json all{{"id", id}, {"key", key}, {"state", state()}};
-      if (error) all["error"] = error->json();
-      if (ended && !error) all.update(result);
-      return all;
-    }
-  };
-
-  Jobs(Run& run, const ProofService& service, const ServeLimits& limits)
-      : run_(run), service_(service), limits_(limits) {}
-
-  std::size_t pending() const { return jobs_.size() - ended_.size(); }
-  std::size_t kept() const { return ended_.size(); }
-
-  bool has_undelivered() const {
-    return std::ranges::any_of(ended_, [](const auto& job) { return !job->delivered && !job->cancelling; });
-  }
-
-  void require_room() const {
+  /// `keep` is for a job whose result will be polled.
+  void require_room(const std::string& key, bool keep) const {
     if (pending() >= limits_.jobs)
       throw Refusal(429, "queue_full", fmt::format("the queue is full, with {} jobs; try again later", pending()));
+    const std::size_t promised = bytes_ - collected_bytes_;
+    if (keep && most_bytes(key) > limits_.result_budget)
+      throw Refusal(507, "does_not_fit",
+                    "a result of this key is too large for the service to keep; use the prove route");
+    if (keep && (uncollected() >= limits_.results || promised + most_bytes(key) > limits_.result_budget))
+      throw Refusal(429, "results_full",
+                    "the service has no room for another result; collect some, or try again later");
   }
 
-  /// The result is kept for polling only if `keep`.
+  /// If it throws, there is no job.
   std::shared_ptr<Job> submit(const std::string& key, std::shared_ptr<const std::string> witness,
                               grothkit::Priority priority, bool keep) {
-    require_room();
+    require_room(key, keep);
     const grothkit::SecureRandom random;  // so that one client cannot guess another's job
     auto job = std::make_shared<Job>();
     job->id = fmt::format("{:016x}{:016x}", random(), random());
     job->key = key;
-    const auto done = [this, job, keep](const std::exception_ptr& error, const std::string& proof,
-                                        const std::string& inputs) {
-      job->ended = Clock::now();
-      if (error) job->error = refusal_for(error, *job);
-      if (!error) job->result = {{"proof", Json::parse(proof)}, {"public", Json::parse(inputs)}};
-      keep ? (void)ended_.push_back(job) : (void)jobs_.erase(job->id);
-      expire();
-      if (job->on_end) std::exchange(job->on_end, nullptr)();
+    job->place = ++places_;
+    const auto done = [this, job, keep](const std::exception_ptr& error, const ProofService::Result& result) {
+      end(*job, keep, error, result);
     };
+    // The job's entries are made first, and put in the book once nothing can fail.
+    List entry{{job->place, job}};
+    decltype(by_id_) name{{job->id, job}};
     try {
       service_.keys.at(key).submit({std::move(witness), priority, job->cancellation.slot(), done});
     } catch (const grothkit::InputError& error) {
@@ -93,64 +63,110 @@ class Jobs {
     } catch (const grothkit::UnsatisfiedError& error) {
       throw Refusal(422, "wrong_witness", error.what());
     }
-    return jobs_[job->id] = job;
+    pending_.merge(entry);
+    by_id_.merge(name);
+    bytes_ += job->bytes = keep ? most_bytes(key) : 0;
+    expire();
+    return job;
   }
 
   std::shared_ptr<Job> find(const std::string& id) {
     expire();
-    const auto found = jobs_.find(id);
-    if (found == jobs_.end())
+    const auto found = by_id_.find(id);
+    if (found == by_id_.end())
       throw Refusal(
           404, "no_such_job",
           "there is no such job; its result may have expired, or the service was restarted, so submit it again");
     return found->second;
   }
 
-  void forget(const std::shared_ptr<Job>& job) {
-    if (ended_.remove(job) != 0) jobs_.erase(job->id);
+  void mark_collected(const Job& job) {
+    if (collected_.insert(uncollected_.extract(job.place)).inserted) collected_bytes_ += job.bytes;
+  }
+
+  /// The caller holds the job, which has ended.
+  void forget(const Job& job) {
+    if (collected_.erase(job.place) != 0) collected_bytes_ -= job.bytes;
+    uncollected_.erase(job.place);
+    if (by_id_.erase(job.id) != 0) bytes_ -= job.bytes;
   }
 
   void cancel_all() {
-    for (const auto& named : jobs_) named.second->cancel();
+    for (const auto& placed : pending_) placed.second->cancel();
   }
 
   void expire() {
     const auto oldest = Clock::now() - std::chrono::duration<double>{limits_.result_seconds};
-    for (; !ended_.empty() && (ended_.size() > limits_.results || ended_.front()->ended < oldest); ended_.pop_front())
-      jobs_.erase(ended_.front()->id);
+    const auto is_stale = [&](const List& list) { return !list.empty() && list.begin()->second->ended < oldest; };
+    const auto is_crowded = [&] { return kept() > limits_.results || bytes_ > limits_.result_budget; };
+    while (is_stale(uncollected_)) {
+      const std::shared_ptr<Job> job = uncollected_.begin()->second;
+      log_.note("warning: the result of job {} was not collected within {} s", job->id, limits_.result_seconds);
+      forget(*job);
+    }
+    while (is_stale(collected_) || (!collected_.empty() && is_crowded()))
+      forget(*std::shared_ptr{collected_.begin()->second});
+  }
+
+  /// For the service's end: writes each result that its client has not seen to standard output, as polling would give
+  /// it. Returns whether all are written.
+  bool hand_over() const {
+    constexpr int patience_ms = 5000;
+    bool written = true;
+    for (const auto& placed : uncollected_) {
+      const Job& job = *placed.second;
+      written = written && write_all(STDOUT_FILENO, job.report(), patience_ms);
+      log_.note("{}: the result of job {} was not collected, and {}", written ? "warning" : "error", job.id,
+                written ? "is on standard output" : "is lost, since standard output cannot be written");
+    }
+    return written;
   }
 
  private:
-  static constexpr unsigned cancelled_status = 409;
+  /// Oldest first. Moving a job between lists allocates nothing.
+  using List = std::map<std::uint64_t, std::shared_ptr<Job>>;
 
-  /// What is not the client's fault may name the server's files, so it goes to the log alone.
-  Refusal refusal_for(const std::exception_ptr& error, const Job& job) const {
-    const auto logged = [&](const std::exception& cause, unsigned status, const char* code, const char* message) {
-      run_.note(fmt::format("error: job {} with key \"{}\": {}", job.id, grothkit::printable(job.key), cause.what()));
-      return Refusal(status, code, fmt::format("{}; the service's log has the cause, under job {}", message, job.id));
-    };
-    try {
-      std::rethrow_exception(error);
-    } catch (const grothkit::UnsatisfiedError& cause) {
-      return {422, "wrong_witness", cause.what()};
-    } catch (const boost::system::system_error&) {
-      return {cancelled_status, "cancelled", "the job was cancelled"};
-    } catch (const grothkit::BusyError& cause) {
-      return {429, "queue_full", cause.what()};
-    } catch (const grothkit::DeviceError& cause) {
-      return logged(cause, 503, "no_device", "every device has failed");
-    } catch (const grothkit::ResourceError& cause) {
-      return logged(cause, 507, "does_not_fit", "the service has too little memory for this job");
-    } catch (const std::exception& cause) {
-      return logged(cause, 500, "internal", "the service could not prove with this key");
-    }
+  /// Covers a job's own entries and the message of an error.
+  static constexpr std::size_t overhead = 1024;
+
+  /// A proof has eight coordinates of up to 116 digits, and a public value has up to 78, with quotes and a comma.
+  std::size_t most_bytes(const std::string& key) const {
+    return overhead + key.size() + 1536 + 81 * service_.keys.at(key).public_values;
   }
 
-  Run& run_;
+  /// A job that has no memory for its result or its error still ends.
+  void end(Job& job, bool keep, std::exception_ptr error, const ProofService::Result& result) {
+    try {
+      if (!error) job.result = result();
+      job.result.shrink_to_fit();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    try {
+      if (error) job.error = job.refusal_for(error, log_);
+    } catch (const std::bad_alloc&) {
+      job.error = no_memory_;
+    }
+    job.ended = Clock::now();
+    auto entry = pending_.extract(job.place);
+    entry.key() = job.place = ++places_;
+    uncollected_.insert(std::move(entry));
+    bytes_ -= job.bytes;
+    bytes_ += job.bytes = overhead + job.key.size() + job.result.size();
+    if (job.was_cancelled()) mark_collected(job);
+    if (!keep) forget(job);
+    expire();
+    if (job.on_end) std::exchange(job.on_end, nullptr)();
+  }
+
+  Log& log_;
   const ProofService& service_;
   const ServeLimits& limits_;
-  std::map<std::string, std::shared_ptr<Job>> jobs_;
-  std::list<std::shared_ptr<Job>> ended_;  // oldest first
+  const Refusal no_memory_ = out_of_memory();
+  std::map<std::string, std::shared_ptr<Job>> by_id_;
+  List pending_, uncollected_, collected_;
+  std::uint64_t places_ = 0;
+  std::size_t bytes_ = 0, collected_bytes_ = 0;
 };
 
 }  // namespace cli

@@ -6,6 +6,7 @@
 
 #include "../curves.hpp"
 #include "../engines.hpp"
+#include "reply.hpp"
 
 namespace cli {
 namespace {
@@ -59,7 +60,11 @@ template <class B, PairingCurve C>
 ProofService::Key serving(Engine<B>& engine, const KeyHandle<C>& key, boost::asio::io_context& context) {
   const auto submit = [&engine, &context, key](ProofService::Request request) {
     auto handler = [done = std::move(request.done)](const std::exception_ptr& error, const ProvedStatement<C>& result) {
-      error ? done(error, "", "") : done(error, to_json(result.proof), to_json(result.public_values));
+      const auto write = [&] {
+        return text_of(
+            {{"proof", Json::parse(to_json(result.proof))}, {"public", Json::parse(to_json(result.public_values))}});
+      };
+      done(error, std::cref(write));
     };
     engine.async_prove(key, decoding(key.header(), std::move(request.witness)), {request.priority},
                        boost::asio::bind_cancellation_slot(request.cancellation,
@@ -71,20 +76,23 @@ ProofService::Key serving(Engine<B>& engine, const KeyHandle<C>& key, boost::asi
 
 }  // namespace
 
-void with_proof_service(Run& run, const ServeArguments& arguments, boost::asio::io_context& context,
+void with_proof_service(Run& run, Log& log, const ServeArguments& arguments, boost::asio::io_context& context,
                         const std::function<void(const ProofService&)>& work) {
   const auto keys = paths_by_name(arguments.keys, "--key"), circuits = paths_by_name(arguments.circuits, "--r1cs");
   for (const auto& circuit : circuits) {
     if (!keys.contains(circuit.first))
       throw InputError(fmt::format("--r1cs names \"{}\", but no --key does", printable(circuit.first)));
   }
-  JobLog log;
+  JobLog stages;
   with_backend(run, first_backend(arguments.backend, arguments.engine), [&]<class B>(const B& backend) {
-    EngineOptions options = engine_options(arguments.engine, log);
+    EngineOptions options = engine_options(arguments.engine, stages);
     options.queue_limit = arguments.limits.jobs;
-    Engine<B> engine{all_backends(backend, arguments.engine), options};
+    const std::vector<B> backends = all_backends(backend, arguments.engine);
+    // A backend starts its threads at their first use. If they cannot start, the service should not either.
+    for (const B& each : backends) each.workers().for_each(each.workers().threads(), [](std::size_t) {});
+    Engine<B> engine{backends, options};
     ProofService service{
-        .keys = {}, .status = [&] { return engine.status(); }, .close = [&] { engine.close(); }, .log = &log};
+        .keys = {}, .status = [&] { return engine.status(); }, .close = [&] { engine.close(); }, .log = &stages};
     std::vector<std::function<void()>> preloads;  // once all keys are known, so that each leaves room for the others
     for (const auto& named : keys) {
       const std::string& name = named.first;
@@ -93,19 +101,16 @@ void with_proof_service(Run& run, const ServeArguments& arguments, boost::asio::
           [&]<class Source>(const Source& source) {
             using Fr = typename Source::CurveType::Fr;
             constexpr bool needs_circuit = !std::is_same_v<Source, Zkey<typename Source::CurveType>>;
-            if (needs_circuit != circuits.contains(name))
-              throw InputError(fmt::format(
-                  fmt::runtime(needs_circuit
-                                   ? "\"{}\" is a bellman key, which holds no constraints; name its circuit with --r1cs"
-                                   : "\"{}\" is a .zkey, which needs no --r1cs"),
-                  printable(name)));
+            if (needs_circuit && !circuits.contains(name))
+              throw InputError(
+                  fmt::format("\"{}\" is a bellman key, which holds no constraints; name its circuit with --r1cs",
+                              printable(name)));
             EngineKeyOptions<Fr> key_options{.key = {.copies = arguments.copies}};
-            if (needs_circuit)
+            if (circuits.contains(name))
               key_options.circuit = [&, file = InputFile{circuits.at(name)}] {
                 return read_circuit<Fr>(file, backend.workers());
               };
-            if (source.verifying_key().is_forgeable())
-              run.note(fmt::format("{}: {}", printable(name), forgeable_warning));
+            if (source.verifying_key().is_forgeable()) log.note("{}: {}", printable(name), forgeable_warning);
             const auto key = engine.add_key(name, source, key_options);
             if (!arguments.on_demand) preloads.emplace_back([&engine, key] { engine.preload(key); });
             service.keys.emplace(name, serving(engine, key, context));

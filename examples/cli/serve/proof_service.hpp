@@ -13,17 +13,21 @@
 
 #include "../commands.hpp"
 #include "../run.hpp"
+#include "log.hpp"
 
 namespace cli {
 
 /// An engine and its keys, with no curve or backend in their types.
 struct ProofService {
+  /// Writes a JSON object with a proof and its public values, on one line.
+  using Result = std::function<std::string()>;
+
   struct Request {
     std::shared_ptr<const std::string> witness;  ///< a .wtns file, let go of once it is no longer needed
     grothkit::Priority priority = grothkit::Priority::normal;
     boost::asio::cancellation_slot cancellation;
-    /// Called once, on the `io_context`, with an error or with the JSON of the proof and of the public values.
-    std::function<void(const std::exception_ptr& error, const std::string& proof, const std::string& inputs)> done;
+    /// Called once, on the `io_context`, with an error or else a result, which is good during the call.
+    std::function<void(const std::exception_ptr& error, const Result& result)> done;
   };
 
   struct Key {
@@ -41,7 +45,7 @@ struct ProofService {
 };
 
 /// Starts the engine, adds the keys, and calls `work`.
-void with_proof_service(Run& run, const ServeArguments& arguments, boost::asio::io_context& context,
+void with_proof_service(Run& run, Log& log, const ServeArguments& arguments, boost::asio::io_context& context,
                         const std::function<void(const ProofService&)>& work);
 
 }  // namespace cli

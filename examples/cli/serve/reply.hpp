@@ -41,4 +41,6 @@ struct Refusal : std::runtime_error {
   const char* allow;
 };
 
+inline Refusal out_of_memory() { return {503, "out_of_memory", "the service is short of memory; try again later"}; }
+
 }  // namespace cli

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <map>
@@ -15,8 +16,8 @@ namespace cli {
 
 /// What the connections count.
 struct Traffic {
-  std::size_t connections = 0, body_bytes = 0;
-  std::size_t exchanges = 0;  ///< accepted requests whose reply is not yet written
+  std::atomic<std::size_t> connections{0}, body_bytes{0};  ///< a body is freed on whichever thread decodes it
+  std::atomic<std::size_t> exchanges{0};                   ///< accepted requests whose reply is not yet written
   std::map<unsigned, std::size_t> replies;
   bool stopping = false;
 };
@@ -52,10 +53,12 @@ inline Json status_report(const ProofService& service, const Jobs& jobs, const T
             {"succeeded", status.succeeded},
             {"failed", status.failed + status.refused},
             {"cancelled", status.cancelled},
-            {"kept", jobs.kept()}}},
-          {"connections", traffic.connections},
+            {"kept", jobs.kept()},
+            {"uncollected", jobs.uncollected()}}},
+          {"connections", traffic.connections.load()},
           {"memory",
-           {{"body_bytes", traffic.body_bytes},
+           {{"body_bytes", traffic.body_bytes.load()},
+            {"result_bytes", jobs.result_bytes()},
             {"witness_bytes", status.host_bytes},
             {"witness_budget_bytes", status.host_budget}}},
           {"keys", keys},
@@ -66,6 +69,7 @@ inline Json status_report(const ProofService& service, const Jobs& jobs, const T
             {"max_connections", limits.connections},
             {"max_queue", limits.jobs},
             {"idle_timeout", limits.idle_seconds},
+            {"result_budget", limits.result_budget.value_or(0)},
             {"keep_results", limits.results},
             {"keep_seconds", limits.result_seconds}}}};
 }
@@ -105,6 +109,8 @@ inline std::string metrics_report(const ProofService& service, const Jobs& jobs,
   for (const auto& reply : traffic.replies) add("status", std::to_string(reply.first), reply.second);
   plain("jobs_pending", "Jobs that are accepted and have not ended.", status.pending);
   plain("results_kept", "Results that can be polled.", jobs.kept());
+  plain("results_uncollected", "Those that no client has seen.", jobs.uncollected());
+  plain("result_bytes", "Memory of results, with what is set aside for those to come.", jobs.result_bytes());
   plain("connections", "Open connections.", traffic.connections);
   plain("body_bytes", "Memory of request bodies, with what is set aside for those on their way.", traffic.body_bytes);
   plain("witness_bytes", "Host memory of decoded witnesses and spare buffers.", status.host_bytes);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/asio/ip/address.hpp>
+#include <boost/beast/core/string.hpp>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -18,7 +20,7 @@ namespace cli {
 class Routes {
  public:
   struct Head {
-    std::string_view method, target, authorization;
+    std::string_view method, target, host, authorization;
     bool from_browser = false;
   };
 
@@ -29,9 +31,18 @@ class Routes {
     bool waits = false;
   };
 
-  /// An empty token lets everyone in.
-  Routes(const ProofService& service, Jobs& jobs, const Traffic& traffic, const ServeLimits& limits, std::string token)
-      : service_(service), jobs_(jobs), traffic_(traffic), limits_(limits), token_(std::move(token)) {}
+  struct Access {
+    std::string token;    ///< an empty one lets in every program of this machine
+    bool on_port = true;  ///< and not on a Unix socket, which no browser can reach
+  };
+
+  Routes(const ProofService& service, Jobs& jobs, const Traffic& traffic, const ServeLimits& limits, Access access)
+      : service_(service),
+        jobs_(jobs),
+        traffic_(traffic),
+        limits_(limits),
+        token_(std::move(access.token)),
+        on_port_(access.on_port) {}
 
   /// Throws `Refusal`.
   std::variant<Reply, Submission> operator()(const Head& head) const {
@@ -47,8 +58,9 @@ class Routes {
       if (path == route) require(is("GET"), "GET, HEAD");
       return path == route;
     };
+    if (token_.empty()) refuse_web_pages(head);
     if (get("/healthz")) return health();
-    authorize(head);
+    if (!token_.empty()) require_token(head);
     if (get("/v1/status")) return Reply{200, text_of(status_report(service_, jobs_, traffic_, limits_))};
     if (get("/metrics"))
       return Reply{200, metrics_report(service_, jobs_, traffic_), "text/plain; version=0.0.4; charset=utf-8"};
@@ -58,9 +70,10 @@ class Routes {
     if (parts.size() == 3 && parts[0] == "v1" && parts[1] == "jobs") {
       require(is("GET") || is("DELETE"), "GET, HEAD, DELETE");
       const auto job = jobs_.find(parts[2]);
-      job->delivered |= job->ended && head.method != "HEAD";
-      if (is("DELETE")) job->ended ? jobs_.forget(job) : job->cancel();
-      return Reply{is("DELETE") && !job->ended ? 202U : 200U, text_of(job->json())};
+      if (is("DELETE")) job->cancel();
+      Reply reply{is("DELETE") && !job->ended ? 202U : 200U, job->report()};
+      if (job->ended && head.method != "HEAD") is("DELETE") ? jobs_.forget(*job) : jobs_.mark_collected(*job);
+      return reply;
     }
     if (parts.size() == 4 && parts[0] == "v1" && parts[1] == "keys" && (parts[3] == "prove" || parts[3] == "jobs")) {
       require(is("POST"), "POST");
@@ -69,7 +82,7 @@ class Routes {
                       fmt::format("there is no key called \"{}\"; GET /v1/status lists them", parts[2]));
       Submission submission{parts[2], priority_of(query), parts[3] == "prove"};
       require_running();
-      jobs_.require_room();
+      jobs_.require_room(submission.key, !submission.waits);
       return submission;
     }
     throw Refusal(404, "no_such_route", "there is no such route; to prove, POST a .wtns file to /v1/keys/NAME/prove");
@@ -87,12 +100,25 @@ class Routes {
     return {200, text_of({{"status", "ok"}})};
   }
 
-  void authorize(const Head& head) const {
-    if (token_.empty()) {  // any web page can make its visitor's browser send requests to the loopback address
-      if (head.from_browser)
-        throw Refusal(403, "web_page", "without a token, the service takes no requests from web pages");
-      return;
-    }
+  /// Any web page can make its visitor's browser send requests to the loopback address. Most of those name the page as
+  /// their origin. The others can be read only by a page that has had its own name resolve to this machine, and then
+  /// that name is their host. A request with no host is not a browser's.
+  void refuse_web_pages(const Head& head) const {
+    if (head.from_browser)
+      throw Refusal(403, "web_page", "without a token, the service takes no requests from web pages");
+    if (on_port_ && !head.host.empty() && !is_loopback(head.host))
+      throw Refusal(403, "wrong_host", "without a token, the Host header must name localhost or a loopback address");
+  }
+
+  /// For NAME or [ADDRESS], with or without a port.
+  static bool is_loopback(std::string_view host) {
+    const std::string name{host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':'))};
+    boost::system::error_code not_numeric;
+    const auto address = boost::asio::ip::make_address(name, not_numeric);
+    return not_numeric ? boost::beast::iequals(name, "localhost") : address.is_loopback();
+  }
+
+  void require_token(const Head& head) const {
     const std::string_view scheme = head.authorization.substr(0, 7), given = head.authorization.substr(scheme.size());
     // The time must not tell how much of a guess was right.
     std::size_t difference = given.size() ^ token_.size();
@@ -135,6 +161,7 @@ class Routes {
   const Traffic& traffic_;
   const ServeLimits& limits_;
   std::string token_;
+  bool on_port_;
 };
 
 }  // namespace cli

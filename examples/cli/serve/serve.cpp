@@ -1,17 +1,13 @@
-// grothkit serve: its start, the loop that accepts connections, and its end. All HTTP runs on the calling thread.
+// grothkit serve: its limits and its start.
 
 #include <sys/resource.h>
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/signal_set.hpp>
 #include <csignal>
+#include <cstdlib>
 #include <grothkit/core/processor.hpp>
 #include <grothkit/io/input_file.hpp>
-#include <list>
 
-#include "connection.hpp"
-#include "early_stop.hpp"
-#include "listener.hpp"
+#include "server.hpp"
 
 namespace cli {
 namespace {
@@ -36,6 +32,7 @@ void require_consistent(const ServeLimits& limits) {
                                            grothkit::format_bytes(*limits.body_budget)));
 }
 
+/// With the engine's, the default budgets take at most 29/32 of the usable memory.
 ServeLimits completed(ServeLimits limits, const ProofService& service) {
   std::size_t body = 64_MiB;
   for (const auto& named : service.keys) body = std::max(body, named.second.witness_bytes + 1_MiB);
@@ -43,115 +40,9 @@ ServeLimits completed(ServeLimits limits, const ProofService& service) {
       limits.body_budget.value_or(std::max(grothkit::usable_memory() / 8, limits.body.value_or(body)));
   limits.body_budget = budget;
   limits.body = limits.body.value_or(std::min(body, budget));
+  limits.result_budget = limits.result_budget.value_or(grothkit::usable_memory() / 32);
   return limits;
 }
-
-class Server {
- public:
-  Server(Run& run, asio::io_context& context, Listener& listener, const ProofService& service,
-         const ServeArguments& arguments, std::string token)
-      : run_(run),
-        context_(context),
-        listener_(listener),
-        service_(service),
-        limits_(completed(arguments.limits, service)),
-        routes_(service, jobs_, traffic_, limits_, std::move(token)) {}
-
-  /// Returns once a signal has come and nothing is left to do.
-  void run() {
-    wait_for_signal();
-    spawn(accept());
-    spawn(keep_house());
-    run_.result("listening on " + listener_.name());
-    context_.run();
-  }
-
- private:
-  /// A fault in one connection ends only that one.
-  void spawn(asio::awaitable<void> work) {
-    asio::co_spawn(context_, std::move(work), [this](const std::exception_ptr& error) {
-      try {
-        if (error) std::rethrow_exception(error);
-      } catch (const std::exception& cause) {
-        run_.note(fmt::format("error: {}", grothkit::printable(cause.what())));
-      }
-    });
-  }
-
-  void wait_for_signal() {
-    signals_.async_wait([this](const boost::system::error_code& cancelled, int /*signal*/) {
-      if (cancelled) return;
-      hurrying_ = std::exchange(traffic_.stopping, true);
-      run_.note(fmt::format("stopping: {} {} jobs", hurrying_ ? "cancelling" : "finishing", jobs_.pending()));
-      service_.close();
-      if (hurrying_) jobs_.cancel_all();
-      wait_for_signal();
-    });
-  }
-
-  asio::awaitable<void> pause(asio::steady_timer& timer) {
-    timer.expires_after(std::chrono::milliseconds{50});
-    co_await timer.async_wait(asio::use_awaitable);
-  }
-
-  asio::awaitable<void> accept() {
-    for (asio::steady_timer timer{context_}; listener_.acceptor().is_open();) {
-      boost::system::error_code error;
-      Connection::Socket socket{context_};
-      // Connections beyond the limit can watch and cancel jobs, but take descriptors too. The rest wait in the kernel.
-      const bool full = traffic_.connections >= limits_.connections + 64;
-      if (!full) co_await listener_.acceptor().async_accept(socket, asio::redirect_error(asio::use_awaitable, error));
-      if (full || error || !listener_.acceptor().is_open()) {
-        co_await pause(timer);
-        continue;
-      }
-      auto connection =
-          std::make_shared<Connection>(std::move(socket), Connection::Shared{routes_, jobs_, traffic_, limits_});
-      connections_.push_back(connection);
-      spawn(Connection::serve(std::move(connection)));
-    }
-  }
-
-  /// While it stops, the service still answers, so that clients can collect their results.
-  asio::awaitable<void> keep_house() {
-    asio::steady_timer timer{context_};
-    std::vector<bool> retired(service_.status().devices.size());
-    for (auto last_busy = Jobs::Clock::now();;) {
-      co_await pause(timer);
-      jobs_.expire();
-      std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
-      const grothkit::EngineStatus status = service_.status();
-      for (std::size_t i = 0; i < retired.size(); ++i) {
-        const std::optional<std::string>& failure = status.devices[i].failure;
-        if (failure && !retired[i]) run_.note(fmt::format("error: device {} is retired: {}", i, *failure));
-        retired[i] = failure.has_value();
-      }
-      if (!traffic_.stopping || jobs_.pending() != 0) {
-        last_busy = Jobs::Clock::now();
-      } else if (hurrying_ || (traffic_.exchanges == 0 && !jobs_.has_undelivered()) ||
-                 Jobs::Clock::now() - last_busy > std::chrono::duration<double>{limits_.grace_seconds}) {
-        break;
-      }
-    }
-    listener_.close();
-    signals_.cancel();
-    for (const auto& weak : connections_) {
-      if (const auto connection = weak.lock()) connection->close();
-    }
-  }
-
-  Run& run_;
-  asio::io_context& context_;
-  Listener& listener_;
-  const ProofService& service_;
-  ServeLimits limits_;
-  Traffic traffic_;
-  Jobs jobs_{run_, service_, limits_};
-  Routes routes_;
-  std::list<std::weak_ptr<Connection>> connections_;
-  asio::signal_set signals_{context_, SIGTERM, SIGINT};
-  bool hurrying_ = false;
-};
 
 }  // namespace
 
@@ -165,12 +56,18 @@ void serve(const ServeArguments& arguments) {
   Run run{{.progress = false}};
   const std::string token = read_token(arguments.token_file);
   asio::io_context context;
-  EarlyStop early_stop;
-  Listener listener{context, arguments.listen, !token.empty()};  // before the keys, which may take minutes
-  early_stop.arm(listener.path());
-  with_proof_service(run, arguments, context, [&](const ProofService& service) {
-    Server{run, context, listener, service, arguments, token}.run();
-  });
+  bool lost_results = false;
+  {
+    StopSignals signals;
+    Listener listener{context, arguments.listen, !token.empty()};  // before the keys, which may take minutes
+    signals.end_process_on_signal(listener.path());
+    Log log;
+    with_proof_service(run, log, arguments, context, [&](const ProofService& service) {
+      lost_results = !Server{log, context, listener, service, completed(arguments.limits, service), token}.run();
+    });
+  }
+  // The log has said so. An exception would be printed again, and would wait for ever if nobody reads that either.
+  if (lost_results) std::_Exit(failure);
 }
 
 }  // namespace cli
