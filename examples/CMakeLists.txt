@@ -19,6 +19,9 @@ endif()
 if(TARGET grothkit::pipeline)
   target_sources(grothkit_cli PRIVATE cli/bench/pipeline.cpp cli/serve/proof_service.cpp cli/serve/serve.cpp)
   target_link_libraries(grothkit_cli PRIVATE grothkit::pipeline)
+  # Asio then allocates with operator new, which the service backs with a reserve.
+  set_source_files_properties(cli/bench/pipeline.cpp cli/serve/proof_service.cpp cli/serve/serve.cpp PROPERTIES
+                              COMPILE_DEFINITIONS "BOOST_ASIO_DISABLE_STD_ALIGNED_ALLOC;BOOST_ASIO_DISABLE_BOOST_ALIGN")
 else()
   message(STATUS "grothkit: no Boost 1.81 or later, so the command lacks serve and bench pipeline")
   grothkit_source_group(grothkit_cli commands cli/without_boost.cpp)

@@ -48,7 +48,7 @@ file(GLOB cases CONFIGURE_DEPENDS pipeline/*_test.cpp)
 grothkit_source_group(grothkit_engine_tests engine ${cases})
 target_compile_options(grothkit_engine_tests PRIVATE -fsanitize=thread -O1 -g1
                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-tsan;-Wno-unknown-warning-option>") # the second is for clang-tidy
-target_link_options(grothkit_engine_tests PRIVATE -fsanitize=thread)
+target_link_options(grothkit_engine_tests PRIVATE -fsanitize=thread LINKER:--wrap=_Znwm) # operator new
 target_link_libraries(grothkit_engine_tests PRIVATE grothkit_test_main)
 
 if(TARGET grothkit::mpi)
@@ -82,7 +82,7 @@ endforeach()
 
 # Older ThreadSanitizers cannot cope with the address randomisation of newer kernels.
 add_project_test(pipeline cpu setarch -R $<TARGET_FILE:grothkit_engine_tests>)
-foreach(part routes load)
+foreach(part routes results hardship load)
   add_project_test(service.${part} cpu bash tests/service/node.sh tests/service/${part}.cjs $<TARGET_FILE:grothkit_cli>
                    ${PROJECT_BINARY_DIR}/snarkjs)
 endforeach()
@@ -94,7 +94,7 @@ add_project_test(example.cluster cpu bash tests/cluster/mpirun.sh 3 ${programs}/
 add_project_test(example.cluster.gpu gpu bash tests/cluster/mpirun.sh 2 ${programs}/cluster cuda)
 
 if(grothkit_with_cuda)
-  add_executable(grothkit_simulated_tests cuda/compiled_architecture.cu)
+  add_executable(grothkit_simulated_tests)
   grothkit_source_group(grothkit_simulated_tests simulated cuda/simulated_runtime.cpp cuda/two_devices_test.cpp)
   target_compile_options(grothkit_simulated_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_options(grothkit_simulated_tests PRIVATE LINKER:--allow-multiple-definition)
