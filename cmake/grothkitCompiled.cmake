@@ -1,51 +1,71 @@
 # The heavy templates for the shipped curves, compiled once for all of a project's files:
 #   grothkit::compiled       the CPU backend, the protocol and, with nlohmann/json, the files
 #   grothkit::compiled_cuda  adds the kernels and the prover on the GPU, if the CUDA language is enabled
+#   grothkit::filecoin       adds Filecoin's circuits, if Boost and OpenSSL are found
 # They are compiled in the project that uses them, with its compiler and flags, and only if something links them. So an
 # installed grothkit holds no binary that could disagree with its headers.
 
-# Gives `target` one source for each shipped curve. `statement` has @curve@ where the curve's type goes.
-function(grothkit_instantiate target file headers statement)
-  list(TRANSFORM headers REPLACE ".+" "#include <grothkit/\\0>\n")
+# Gives `target` a source that includes the headers and then has `text`.
+function(grothkit_add_source target file headers text)
+  list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
   string(CONCAT includes ${headers})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/grothkit_instances/${file})
+  file(CONFIGURE OUTPUT ${source} CONTENT "${includes}${text}\n" @ONLY)
+  target_sources(${target} PRIVATE ${source})
+endfunction()
+
+# One such source for each shipped curve. `statement` has @curve@ where the curve's type goes.
+function(grothkit_instantiate target file headers statement)
   foreach(name Bls12_381 Bn254)
     set(curve grothkit::${name})
-    set(source ${CMAKE_CURRENT_BINARY_DIR}/grothkit_instances/${name}_${file})
-    file(CONFIGURE OUTPUT ${source} CONTENT "${includes}\n${statement};\n" @ONLY)
-    target_sources(${target} PRIVATE ${source})
+    grothkit_add_source(${target} ${name}_${file} "${headers};grothkit/curves/bls12_381.hpp;grothkit/curves/bn254.hpp"
+                        "${statement};")
   endforeach()
 endfunction()
 
 # A library behind an imported name, which a project may link into a library that it exports.
-function(grothkit_add_compiled name)
+function(grothkit_add_compiled name macro)
   add_library(grothkit_${name} STATIC EXCLUDE_FROM_ALL)
   set_target_properties(grothkit_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   # Without this, code that may end up in a shared library calls its own functions as if they could be replaced.
   target_compile_options(grothkit_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
   target_link_libraries(grothkit_${name} PUBLIC ${ARGN})
-  string(TOUPPER GROTHKIT_${name} macro)
   target_compile_definitions(grothkit_${name} PUBLIC ${macro})
   add_library(grothkit::${name} INTERFACE IMPORTED GLOBAL)
   target_link_libraries(grothkit::${name} INTERFACE grothkit_${name})
 endfunction()
 
 function(grothkit_add_compiled_targets)
-  grothkit_add_compiled(compiled grothkit::grothkit)
-  grothkit_instantiate(grothkit_compiled cpu.cpp grothkit.hpp "GROTHKIT_INSTANTIATE_CPU(@curve@)")
+  grothkit_add_compiled(compiled GROTHKIT_COMPILED grothkit::grothkit)
+  grothkit_instantiate(grothkit_compiled cpu.cpp grothkit/cpu/instantiate.hpp "GROTHKIT_INSTANTIATE_CPU(@curve@)")
   if(TARGET grothkit::io)
     target_link_libraries(grothkit_compiled PUBLIC grothkit::io)
     target_compile_definitions(grothkit_compiled PUBLIC GROTHKIT_COMPILED_FILES)
-    grothkit_instantiate(grothkit_compiled files.cpp "grothkit.hpp;io/io.hpp" "GROTHKIT_DETAIL_FILES(template, @curve@)")
+    # One source for both curves, since most of it is the JSON library.
+    grothkit_add_source(grothkit_compiled files.cpp "grothkit/cpu/cpu.hpp;grothkit/io/io.hpp"
+                        "GROTHKIT_DETAIL_FILES(template, grothkit::Bls12_381);\nGROTHKIT_DETAIL_FILES(template, grothkit::Bn254);")
   endif()
+
   if(TARGET grothkit::cuda AND CMAKE_CUDA_COMPILER_LOADED)
-    grothkit_add_compiled(compiled_cuda grothkit_compiled grothkit_kernels)
-    grothkit_instantiate(grothkit_compiled_cuda cuda.cpp "grothkit.hpp;cuda/cuda.hpp"
+    grothkit_add_compiled(compiled_cuda GROTHKIT_COMPILED_CUDA grothkit_compiled grothkit_kernels)
+    grothkit_instantiate(grothkit_compiled_cuda cuda.cpp "grothkit/cpu/cpu.hpp;grothkit/cuda/cuda.hpp"
                          "GROTHKIT_DETAIL_PROVER(template, @curve@, grothkit::Cuda)")
     # Apart, so that nvcc sees only the kernels' headers.
     add_library(grothkit_kernels STATIC EXCLUDE_FROM_ALL)
     set_target_properties(grothkit_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_link_libraries(grothkit_kernels PUBLIC grothkit::cuda)
-    grothkit_instantiate(grothkit_kernels kernels.cu "cuda/instantiate.cuh;curves/bls12_381.hpp;curves/bn254.hpp"
-                         "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
+    grothkit_instantiate(grothkit_kernels kernels.cu grothkit/cuda/instantiate.cuh "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
+  endif()
+
+  if(TARGET grothkit::pipeline AND NOT TARGET OpenSSL::Crypto)
+    find_package(OpenSSL 3 QUIET COMPONENTS Crypto)
+  endif()
+  if(TARGET grothkit::pipeline AND TARGET OpenSSL::Crypto)
+    grothkit_add_compiled(filecoin GROTHKIT_COMPILED_FILECOIN grothkit_compiled grothkit::pipeline OpenSSL::Crypto)
+    set(parts grothkit/filecoin/detail)
+    grothkit_add_source(grothkit_filecoin filecoin_circuits.cpp "${parts}/matrices.hpp;${parts}/witnesses.hpp" "")
+    grothkit_add_source(grothkit_filecoin filecoin_jobs.cpp "${parts}/job_file.hpp;${parts}/samples.hpp" "")
+    # Boost.JSON's own source. A program that links Boost::json first never takes this member of the library.
+    grothkit_add_source(grothkit_filecoin boost_json.cpp boost/json/src.hpp "")
   endif()
 endfunction()

@@ -16,6 +16,7 @@ endif()
 
 set(grothkit_needs_io "nlohmann/json 3.9 or later")
 set(grothkit_needs_pipeline "Boost 1.81 or later")
+set(grothkit_needs_filecoin "Boost 1.81 or later, and OpenSSL 3")
 set(grothkit_needs_mpi "MPI")
 set(grothkit_needs_cuda "the CUDA Toolkit 12 or later")
 set(grothkit_needs_compiled_cuda "${grothkit_needs_cuda}, and the CUDA language enabled beforehand")

@@ -23,10 +23,5 @@
 #include <grothkit/r1cs/proving_assignment.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <grothkit/r1cs/recorder.hpp>
+#include <grothkit/r1cs/repeated_r1cs.hpp>
 #include <grothkit/r1cs/witness.hpp>
-
-// The CMake target grothkit::compiled defines this, and has the instantiations.
-#ifdef GROTHKIT_COMPILED
-GROTHKIT_EXTERN_CPU(grothkit::Bn254);
-GROTHKIT_EXTERN_CPU(grothkit::Bls12_381);
-#endif

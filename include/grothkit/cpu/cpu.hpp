@@ -249,3 +249,13 @@ class Cpu {
 static_assert(BasicBackend<Cpu>);
 
 }  // namespace grothkit
+
+// The CMake target grothkit::compiled defines this, and has the instantiations.
+#ifdef GROTHKIT_COMPILED
+#include <grothkit/cpu/detail/instances.hpp>
+#include <grothkit/curves/bls12_381.hpp>
+#include <grothkit/curves/bn254.hpp>
+
+GROTHKIT_DETAIL_CPU(extern template, grothkit::Bn254);
+GROTHKIT_DETAIL_CPU(extern template, grothkit::Bls12_381);
+#endif

@@ -66,6 +66,16 @@ struct BitsAccess {
     return bits;
   }
 
+  /// Bits whose variables lie `stride` apart from `first` on. The caller's constraints must keep each to 0 or 1.
+  template <class Bits>
+  static Bits of_wires(std::uint64_t value, Variable first, std::size_t stride) {
+    Bits bits = Bits::constant(value);
+    bits.constant_ = 0;
+    for (std::size_t i = 0; i < bits.variables_.size(); ++i)
+      bits.variables_[i] = Variable::aux(first.index() + i * stride);
+    return bits;
+  }
+
   template <std::size_t Width, class CS, std::size_t N, class... More>
   static gadgets::Bits<CS, N> add(CS& cs, const gadgets::Bits<CS, N>& first, const More&... more) {
     const std::uint64_t sum = (first.value_ + ... + more.value_);

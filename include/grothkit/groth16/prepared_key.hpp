@@ -57,20 +57,11 @@ class PreparedKey {
   template <KeySource Source>
     requires std::same_as<typename Source::CurveType, C>
   PreparedKey(const B& backend, const Source& source, const KeyOptions& options = {}, const LoadHooks& hooks = {})
-      : header_(source.header()), shard_(options.shard), qap_(header_.domain_size, header_.convention) {
-    if (header_.public_count() >= header_.wires)
-      throw InputError(fmt::format("the key has {} public values but {} wires", header_.public_count(), header_.wires));
-    {
-      const ScopedTimer timer{backend.timeline(), "load matrices"};
-      if constexpr (requires { source.circuit(); }) {
-        input_rows_ = header_.public_count() + 1;
-        load_matrices(backend, source.circuit(), options, hooks);
-      } else {
-        load_matrices(backend, source.matrices(), options, hooks);
-      }
-    }
-    load_lists(backend, detail::PointReader<C>::of(source), options, hooks);
-  }
+      : PreparedKey(backend, detail::SourceView<C>::of(source, source.header()), options, hooks) {}
+
+  PreparedKey(PreparedKey&& other) noexcept;
+  PreparedKey& operator=(PreparedKey&& other) noexcept;
+  ~PreparedKey();
 
   const KeyHeader<C>& header() const noexcept { return header_; }
   const Qap<Fr>& qap() const noexcept { return qap_; }
@@ -143,6 +134,8 @@ class PreparedKey {
  private:
   friend class Prover<C, B>;
 
+  PreparedKey(const B& backend, const detail::SourceView<C>& source, const KeyOptions& options, const LoadHooks& hooks);
+
   /// For a batch, each vector has one proof's values after another's. Calls `release()` once the witnesses are no
   /// longer needed, which is before the third vector is allocated.
   template <class Release>
@@ -166,10 +159,8 @@ class PreparedKey {
   }
 
   template <class Matrices>
-  void load_matrices(const B& backend, const Matrices& matrices, KeyOptions options, const LoadHooks& hooks);
-
-  void load_lists(const B& backend, const detail::PointReader<C>& points, const KeyOptions& options,
-                  const LoadHooks& hooks);
+  void load_matrices(const B& backend, const Matrices& matrices, const std::optional<Repetition>& repetition,
+                     KeyOptions options, const LoadHooks& hooks);
 
   void require_matrices() const {
     if (!has_matrices())
@@ -223,7 +214,8 @@ class PreparedKey {
 
 template <PairingCurve C, ProverBackend<C> B>
 template <class Matrices>
-void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices, KeyOptions options,
+void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices,
+                                      const std::optional<Repetition>& repetition, KeyOptions options,
                                       const LoadHooks& hooks) {
   if (!options.memory_budget) options.memory_budget = backend.available_memory();
   if constexpr (detail::CopyingBackend<B, G1Group<C>>) {
@@ -233,18 +225,32 @@ void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices
     plan_ = plan_memory(header_, matrices, options);
   }
   if (hooks.on_plan) hooks.on_plan(plan_);
-  a_matrix_ = {backend, matrices.a, plan_.matrix_chunk};
-  b_matrix_ = {backend, matrices.b, plan_.matrix_chunk};
+  a_matrix_ = {backend, matrices.a, plan_.matrix_chunk, repetition};
+  b_matrix_ = {backend, matrices.b, plan_.matrix_chunk, repetition};
   if (!has_matrices() || header_.convention != Convention::bellman) return;
-  Bitmap in_a = used_wires(matrices.a, header_.wires, backend.workers());
+  const auto wires_of = [&](const SparseMatrix<Fr>& matrix) {
+    return used_wires(matrix, repetition.value_or(Repetition{}), header_.wires, backend.workers());
+  };
+  Bitmap in_a = wires_of(matrices.a);
   for (std::size_t wire = 0; wire < input_rows_; ++wire) in_a.set(wire);
-  densities_ = checked_densities(backend, in_a, used_wires(matrices.b, header_.wires, backend.workers()));
+  densities_ = checked_densities(backend, in_a, wires_of(matrices.b));
 }
 
 template <PairingCurve C, ProverBackend<C> B>
-void PreparedKey<C, B>::load_lists(const B& backend, const detail::PointReader<C>& points, const KeyOptions& options,
-                                   const LoadHooks& hooks) {
-  detail::ListLoader<C, B> reader{backend, header_, points, options, plan_, hooks.on_progress};
+PreparedKey<C, B>::PreparedKey(const B& backend, const detail::SourceView<C>& source, const KeyOptions& options,
+                               const LoadHooks& hooks)
+    : header_(source.header), shard_(options.shard), qap_(header_.domain_size, header_.convention) {
+  if (header_.public_count() >= header_.wires)
+    throw InputError(fmt::format("the key has {} public values but {} wires", header_.public_count(), header_.wires));
+  {
+    const ScopedTimer timer{backend.timeline(), "load matrices"};
+    source.with_rows([&](const KeyMatrices<Fr>& matrices) { load_matrices(backend, matrices, {}, options, hooks); },
+                     [&](const R1cs<Fr>& circuit, const std::optional<Repetition>& repetition) {
+                       input_rows_ = header_.public_count() + 1;
+                       load_matrices(backend, circuit, repetition, options, hooks);
+                     });
+  }
+  detail::ListLoader<C, B> reader{backend, source, options, plan_, hooks.on_progress};
   a_ = reader.template load<G1Group<C>>(KeyList::a);
   b_g2_ = reader.template load<G2Group<C>>(KeyList::b_g2);
   l_ = reader.template load<G1Group<C>>(KeyList::l);
@@ -255,5 +261,12 @@ void PreparedKey<C, B>::load_lists(const B& backend, const detail::PointReader<C
     reader.check_b_g1();  // unused, but damage there is damage all the same
   }
 }
+
+template <PairingCurve C, ProverBackend<C> B>
+PreparedKey<C, B>::PreparedKey(PreparedKey&& other) noexcept = default;
+template <PairingCurve C, ProverBackend<C> B>
+PreparedKey<C, B>& PreparedKey<C, B>::operator=(PreparedKey&& other) noexcept = default;
+template <PairingCurve C, ProverBackend<C> B>
+PreparedKey<C, B>::~PreparedKey() = default;
 
 }  // namespace grothkit

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <grothkit/groth16/keys.hpp>
-#include <grothkit/r1cs/r1cs.hpp>
+#include <grothkit/r1cs/repeated_r1cs.hpp>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -12,20 +12,28 @@
 namespace grothkit {
 
 /// A `KeySource` that takes its points from another and its matrices from a circuit. It borrows both.
-template <KeySource Source>
+template <KeySource Source, class Circuit = R1cs<typename Source::CurveType::Fr>>
 class KeyWithCircuit {
  public:
   using CurveType = typename Source::CurveType;
   using Fr = typename CurveType::Fr;
 
-  KeyWithCircuit(const Source& source, const R1cs<Fr>& r1cs) : source_(source), r1cs_(r1cs) {
+  KeyWithCircuit(const Source& source, const Circuit& r1cs) : source_(source), r1cs_(r1cs) {
     r1cs.validate();
-    header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
+    const R1cs<Fr>& stored = detail::stored_part(r1cs);
+    header().require_shape(r1cs.constraints(), stored.public_count, stored.wires);
   }
 
   const KeyHeader<CurveType>& header() const { return source_.header(); }
-  const R1cs<Fr>& circuit() const noexcept { return r1cs_; }
-  KeyMatrices<Fr> matrices() const { return KeyMatrices<Fr>::of(r1cs_); }
+  const Circuit& circuit() const noexcept { return r1cs_; }
+
+  KeyMatrices<Fr> matrices() const {
+    if constexpr (std::same_as<Circuit, R1cs<Fr>>) {
+      return KeyMatrices<Fr>::of(r1cs_);
+    } else {
+      return KeyMatrices<Fr>::of(r1cs_.expanded());
+    }
+  }
 
   template <Group G>
   void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
@@ -34,13 +42,19 @@ class KeyWithCircuit {
 
  private:
   const Source& source_;
-  const R1cs<Fr>& r1cs_;
+  const Circuit& r1cs_;
 };
 
 /// bellman's files hold no matrices, so they prove only a `ProvingAssignment`. With their circuit they prove a witness:
 /// `Prover prover{backend, with_circuit(parameters, r1cs)}`.
 template <KeySource Source>
 KeyWithCircuit<Source> with_circuit(const Source& source, const R1cs<typename Source::CurveType::Fr>& r1cs) {
+  return {source, r1cs};
+}
+
+/// A prover keeps only the stored rows of a repeated circuit.
+template <KeySource Source, std::same_as<RepeatedR1cs<typename Source::CurveType::Fr>> Circuit>
+KeyWithCircuit<Source, Circuit> with_circuit(const Source& source, const Circuit& r1cs) {
   return {source, r1cs};
 }
 

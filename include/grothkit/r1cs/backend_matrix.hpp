@@ -6,8 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/backend.hpp>
-#include <grothkit/r1cs/sparse_matrix.hpp>
+#include <grothkit/r1cs/repeated_r1cs.hpp>
 #include <grothkit/r1cs/witness_view.hpp>
+#include <optional>
 
 namespace grothkit {
 
@@ -24,11 +25,14 @@ class BackendMatrix {
   BackendMatrix() = default;
 
   /// With a `chunk`, the rows stay on the host, and pass through the backend so many rows and terms at a time.
-  BackendMatrix(const B& backend, const SparseMatrix<F>& matrix, std::size_t chunk = 0)
+  /// A `repetition` must be that of a valid `RepeatedR1cs`.
+  BackendMatrix(const B& backend, const SparseMatrix<F>& matrix, std::size_t chunk = 0,
+                const std::optional<Repetition>& repetition = {})
       : dictionary_(to_backend(backend, matrix.dictionary())),
         rows_(matrix.rows()),
         columns_(matrix.columns()),
-        chunk_(chunk) {
+        chunk_(chunk),
+        repetition_(repetition.value_or(Repetition{rows_, rows_})) {
     const auto keep = [&]<class T>(std::span<const T> from, BufferOf<B, T>& resident, HostArrayOf<B, T>& host) {
       const auto copy = [&](std::size_t offset, std::span<T> to) {
         detail::parallel_copy(backend.workers(), from.subspan(offset, to.size()), to);
@@ -41,36 +45,52 @@ class BackendMatrix {
     if (chunk != 0) chunk_ = std::max(chunk, matrix.longest_row());
   }
 
-  std::size_t rows() const noexcept { return rows_; }
+  std::size_t rows() const noexcept { return repetition_.rows; }
 
   /// Queues out = matrix * witness, with zeros beyond the last row.
   void multiply(const B& backend, const WitnessView<F>& witness, SpanOf<B, F> out) const {
-    MatrixView<F> view{offsets_.data(), terms_.data(), dictionary_.data(), rows_, columns_};
-    if (chunk_ == 0) return backend.template evaluate<F>(view, witness, out);
-    if (out.size() < rows_) throw InputError(fmt::format("{} rows do not fit {} values", rows_, out.size()));
-    const std::span<const std::uint64_t> offsets = host_offsets_;
-    StreamOf<B, std::uint64_t> offset_stream{backend, chunk_ + 1};
-    StreamOf<B, MatrixTerm> term_stream{backend, chunk_};
-    for (std::size_t row = 0; row < rows_; row += view.rows) {
-      const auto reach = offsets.subspan(row, std::min(chunk_, rows_ - row) + 1);
-      view.first_term = reach[0];
-      view.rows = static_cast<std::size_t>(std::ranges::upper_bound(reach, reach[0] + chunk_) - reach.begin()) - 1;
-      view.offsets = offset_stream.next(reach.first(view.rows + 1)).data();
-      view.terms =
-          term_stream.next(std::span<const MatrixTerm>{host_terms_}.subspan(reach[0], reach[view.rows] - reach[0]))
-              .data();
-      backend.template evaluate<F>(view, witness, out.subspan(row, view.rows));
-    }
-    backend.template zero<F>(out.subspan(rows_, out.size() - rows_));
+    if (out.size() < rows()) throw InputError(fmt::format("{} rows do not fit {} values", rows(), out.size()));
+    std::optional<Streams> streams;
+    if (chunk_ != 0) streams.emplace(backend, chunk_);
+    repetition_.for_each_run(rows_, [&](std::size_t from, std::size_t count, std::size_t to, const WireShift& shift) {
+      MatrixView<F> view{nullptr, terms_.data(), dictionary_.data(), count, columns_, 0, shift};
+      for (std::size_t done = 0; done < count; done += view.rows) {
+        if (streams) {
+          stream_rows(*streams, from + done, count - done, view);
+        } else {
+          view.offsets = offsets_.data() + from;
+        }
+        backend.template evaluate<F>(view, witness, out.subspan(to + done, view.rows));
+      }
+    });
+    backend.template zero<F>(out.subspan(rows(), out.size() - rows()));
   }
 
  private:
+  struct Streams {
+    Streams(const B& backend, std::size_t chunk) : offsets(backend, chunk + 1), terms(backend, chunk) {}
+
+    StreamOf<B, std::uint64_t> offsets;
+    StreamOf<B, MatrixTerm> terms;
+  };
+
+  /// Points the view at as many of `count` rows from `first` on as fit a chunk, and queues their upload.
+  void stream_rows(Streams& streams, std::size_t first, std::size_t count, MatrixView<F>& view) const {
+    const auto reach = std::span<const std::uint64_t>{host_offsets_}.subspan(first, std::min(chunk_, count) + 1);
+    view.first_term = reach[0];
+    view.rows = static_cast<std::size_t>(std::ranges::upper_bound(reach, reach[0] + chunk_) - reach.begin()) - 1;
+    view.offsets = streams.offsets.next(reach.first(view.rows + 1)).data();
+    const std::span<const MatrixTerm> terms{host_terms_};
+    view.terms = streams.terms.next(terms.subspan(reach[0], reach[view.rows] - reach[0])).data();
+  }
+
   BufferOf<B, std::uint64_t> offsets_;
   BufferOf<B, MatrixTerm> terms_;
   HostArrayOf<B, std::uint64_t> host_offsets_;
   HostArrayOf<B, MatrixTerm> host_terms_;
   BufferOf<B, F> dictionary_;
-  std::size_t rows_ = 0, columns_ = 0, chunk_ = 0;
+  std::size_t rows_ = 0, columns_ = 0, chunk_ = 0;  // of what is stored
+  Repetition repetition_;
 };
 
 namespace detail {

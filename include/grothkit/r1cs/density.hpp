@@ -5,31 +5,34 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/core/bitmap.hpp>
 #include <grothkit/r1cs/linear_combination.hpp>
-#include <grothkit/r1cs/sparse_matrix.hpp>
+#include <grothkit/r1cs/repeated_r1cs.hpp>
 #include <grothkit/r1cs/witness_view.hpp>
 #include <utility>
 #include <vector>
 
 namespace grothkit {
 
-/// The wires that have a coefficient other than zero in some row, once repeats within the row are added up.
+namespace detail {
+
 template <Prime F>
-Bitmap used_wires(const SparseMatrix<F>& matrix, std::size_t wires, const Workers& workers = Workers{1}) {
+Bitmap wires_of_rows(const SparseMatrix<F>& matrix, std::size_t first, std::size_t count, std::size_t wires,
+                     const Workers& workers) {
   if (matrix.columns() > wires)
     throw InputError(fmt::format("a constraint uses wire {} but there are {} wires", matrix.columns() - 1, wires));
   std::vector<std::uint64_t> used(detail::ceil_div(wires, 64));
   const auto is_used = [&](std::size_t wire) {
     return (__atomic_load_n(&used[wire / 64], __ATOMIC_RELAXED) >> (wire % 64) & 1) != 0;
   };
-  workers.for_ranges(matrix.rows(), 65536, [&](std::size_t row, std::size_t end) {
+  workers.for_ranges(count, 65536, [&](std::size_t row, std::size_t end) {
     for (std::vector<Term<F>> undecided; row < end; ++row, undecided.clear()) {
       // A wire that another thread marks halfway through a row is used, so its partial sum here can do no harm.
-      for (const MatrixTerm& term : matrix.row(row)) {
+      for (const MatrixTerm& term : matrix.row(first + row)) {
         if (!is_used(term.wire)) undecided.push_back({Variable::aux(term.wire), matrix.coefficient(term)});
       }
       undecided.resize(detail::normalize_terms<F>(undecided));
@@ -39,6 +42,33 @@ Bitmap used_wires(const SparseMatrix<F>& matrix, std::size_t wires, const Worker
     }
   });
   return Bitmap::from_words(std::move(used), wires);
+}
+
+}  // namespace detail
+
+/// The wires that have a coefficient other than zero in some row, once repeats within the row are added up.
+template <Prime F>
+Bitmap used_wires(const SparseMatrix<F>& matrix, std::size_t wires, const Workers& workers = Workers{1}) {
+  return detail::wires_of_rows(matrix, 0, matrix.rows(), wires, workers);
+}
+
+/// The same for a matrix of a valid `RepeatedR1cs`.
+template <Prime F>
+Bitmap used_wires(const SparseMatrix<F>& matrix, const Repetition& repetition, std::size_t wires,
+                  const Workers& workers) {
+  Bitmap used = used_wires(matrix, wires, workers), period;
+  std::size_t period_rows = 0;
+  repetition.for_each_run(
+      matrix.rows(), [&](std::size_t from, std::size_t count, std::size_t to, const WireShift& shift) {
+        if (to == 0) return;
+        if (std::exchange(period_rows, count) != count)
+          period = detail::wires_of_rows(matrix, from, count, wires, workers);
+        for (std::size_t word = 0; word < period.words().size(); ++word) {
+          for (std::uint64_t left = period.words()[word]; left != 0; left &= left - 1)
+            used.set(shift(static_cast<std::uint32_t>(64 * word + static_cast<std::size_t>(std::countr_zero(left)))));
+        }
+      });
+  return used;
 }
 
 /// A backend with `gather(job)`, which calls `job.run(i)` for each i below `job.count`.

@@ -21,6 +21,23 @@ struct alignas(8) MatrixTerm {
   std::uint32_t wire = 0, coefficient = one;
 };
 
+/// Renames wires: `near_count` of them from `near_first` on move up by `near_step`, and all from `far_first` on by
+/// `far_step`. A repeated block of rows moves its public wires and its private ones at different paces.
+struct WireShift {
+  std::uint32_t near_first = 0, near_count = 0, near_step = 0, far_first = 0, far_step = 0;
+
+  GROTHKIT_INLINE std::uint32_t step_of(std::uint32_t wire) const {
+    return wire - near_first < near_count ? near_step : wire >= far_first ? far_step : 0;
+  }
+
+  GROTHKIT_INLINE std::uint32_t operator()(std::uint32_t wire) const { return wire + step_of(wire); }
+
+  WireShift times(std::size_t count) const {
+    const auto factor = static_cast<std::uint32_t>(count);
+    return {near_first, near_count, factor * near_step, far_first, factor * far_step};
+  }
+};
+
 /// A matrix in rows of terms, with coefficients from a dictionary. Terms keep their order, and repeated wires add up.
 template <Prime F>
 class SparseMatrix {
@@ -55,6 +72,14 @@ class SparseMatrix {
   /// Appends another matrix's rows, with each wire w renamed to `wire_of(w)`. No row may be half written.
   template <class WireOf>
   void append_rows(const SparseMatrix& other, WireOf wire_of) {
+    append_rows(other, 0, other.rows(), wire_of);
+  }
+
+  /// The same for `count` of its rows from `first` on.
+  template <class WireOf>
+  void append_rows(const SparseMatrix& other, std::size_t first, std::size_t count, WireOf wire_of) {
+    const std::span<const std::uint64_t> ends = other.offsets().subspan(first, count + 1);
+    const std::span<const MatrixTerm> added = other.terms().subspan(ends[0], ends[count] - ends[0]);
     std::vector<std::uint32_t> coefficients;
     coefficients.reserve(other.dictionary_.size());
     for (const F& value : other.dictionary_) coefficients.push_back(intern(value));
@@ -62,10 +87,10 @@ class SparseMatrix {
       if (values.size() + more > values.capacity())
         detail::reserve_large(values, std::max(values.size() + more, 2 * values.size()));
     };
-    make_room(offsets_, other.rows());
-    make_room(terms_, other.terms_.size());
-    for (const std::uint64_t end : other.offsets().subspan(1)) offsets_.push_back(terms_.size() + end);
-    for (const MatrixTerm& term : other.terms_) {
+    make_room(offsets_, count);
+    make_room(terms_, added.size());
+    for (const std::uint64_t end : ends.subspan(1)) offsets_.push_back(terms_.size() + end - ends[0]);
+    for (const MatrixTerm& term : added) {
       const std::uint32_t wire = wire_of(term.wire);
       terms_.push_back({wire, coefficients[term.coefficient]});
       columns_ = std::max(columns_, std::size_t{wire} + 1);
@@ -135,6 +160,7 @@ struct MatrixView {
   const F* dictionary = nullptr;
   std::size_t rows = 0, columns = 0;
   std::uint64_t first_term = 0;  ///< the offset that `terms` begins with
+  WireShift shift{};             ///< of every term's wire
 
   /// The sum of coefficient * witness[wire] over every stride-th term in [first, last). Bits cost no multiplication.
   template <class Values>
@@ -142,7 +168,7 @@ struct MatrixView {
     F total;
     for (std::uint64_t i = first; i < last; i += stride) {
       const MatrixTerm term = terms[i - first_term];
-      F value = witness[term.wire];
+      F value = witness[shift(term.wire)];
       if (term.coefficient > MatrixTerm::minus_one && !value.is_zero()) {
         const F coefficient = dictionary[term.coefficient];
         value = value == F::one() ? coefficient : value * coefficient;

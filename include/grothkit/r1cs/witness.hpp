@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/bitmap.hpp>
+#include <grothkit/core/host_memory.hpp>
 #include <grothkit/r1cs/constraint_system.hpp>
 #include <grothkit/r1cs/witness_view.hpp>
 #include <span>
@@ -139,18 +140,27 @@ class Witness {
     const VariableMap map{inputs_.size(), offset};
     inputs_.insert(inputs_.end(), other.inputs_.begin() + 1, other.inputs_.end());
     ones_.append(other.ones_);
-    std::size_t next = 0;
+    if (other.wide_values_.empty()) return map;
+    // Each of the other's words straddles two of these, unless the offset is a multiple of 64.
+    const std::size_t first = offset / 64, shift = offset % 64;
+    wide_.resize(first + other.wide_.size() + 1, {0, wide_values_.size()});
     for (std::size_t word = 0; word < other.wide_.size(); ++word) {
-      for (std::uint64_t left = other.wide_[word].mask; left != 0; left &= left - 1) {
-        mark_wide(offset + 64 * word + static_cast<std::size_t>(std::countr_zero(left)));
-        wide_values_.push_back(other.wide_values_[next++]);
-      }
+      const std::uint64_t mask = other.wide_[word].mask;
+      DensityWord& low = wide_[first + word];
+      low.mask |= mask << shift;
+      wide_[first + word + 1] = {mask >> 1 >> (63 - shift), low.before + detail::count_ones(low.mask)};
     }
+    while (wide_.back().mask == 0) wide_.pop_back();
+    wide_values_.insert(wide_values_.end(), other.wide_values_.begin(), other.wide_values_.end());
     return map;
   }
 
   /// Touches no pages.
-  void reserve(std::size_t aux) { ones_.reserve(aux); }
+  void reserve(std::size_t aux, std::size_t wide = 0) {
+    ones_.reserve(aux);
+    if (wide != 0) detail::reserve_large(wide_, aux / 64 + 2);
+    detail::reserve_large(wide_values_, wide);
+  }
 
   /// Keeps the memory.
   void clear() {

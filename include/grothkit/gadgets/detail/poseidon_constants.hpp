@@ -13,10 +13,17 @@ namespace grothkit::detail {
 /// The self-shrinking Grain generator from which the Poseidon paper draws its constants.
 class Grain {
  public:
-  Grain(std::size_t field_bits, std::size_t width, std::size_t full_rounds, std::size_t partial_rounds) {
-    // Each is a value and its length: a prime field, a power as the S-box, the parameters, and a filling of ones.
-    const std::pair<std::size_t, unsigned> fields[] = {
-        {1, 2}, {0, 4}, {field_bits, 12}, {width, 12}, {full_rounds, 10}, {partial_rounds, 10}, {~std::size_t{0}, 30}};
+  /// The paper's code for an S-box that is a power is 0. Filecoin's constants were drawn with 1.
+  Grain(std::size_t field_bits, std::size_t width, std::size_t full_rounds, std::size_t partial_rounds,
+        std::size_t sbox = 0) {
+    // Each is a value and its length: a prime field, the S-box, the parameters, and a filling of ones.
+    const std::pair<std::size_t, unsigned> fields[] = {{1, 2},
+                                                       {sbox, 4},
+                                                       {field_bits, 12},
+                                                       {width, 12},
+                                                       {full_rounds, 10},
+                                                       {partial_rounds, 10},
+                                                       {~std::size_t{0}, 30}};
     std::size_t at = 0;
     for (const auto& [value, length] : fields) {
       for (unsigned bit = length; bit-- > 0;) state_[at++] = (value >> bit & 1) != 0;

@@ -10,28 +10,28 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types
 
 /// What does not depend on a backend.
-#define GROTHKIT_DETAIL_PROTOCOL(how, C)                                                                  \
-  how bool grothkit::in_subgroup(const grothkit::G1Affine<C>&);                                           \
-  how bool grothkit::in_subgroup(const grothkit::G2Affine<C>&);                                           \
-  how grothkit::Fq12<C> grothkit::miller_loop<C>(std::span<const grothkit::PairingTerm<C>>);              \
-  how grothkit::Fq12<C> grothkit::final_exponentiation<C>(const grothkit::Fq12<C>&);                      \
-  how grothkit::Fq12<C> grothkit::pairing<C>(const grothkit::G1Affine<C>&, const grothkit::G2Affine<C>&); \
-  how class grothkit::PreparedG2<C>;                                                                      \
-  how class grothkit::Verifier<C>;                                                                        \
-  how class grothkit::Qap<C::Fr>;                                                                         \
-  how grothkit::Bitmap grothkit::used_wires(const grothkit::SparseMatrix<C::Fr>&, std::size_t,            \
-                                            const grothkit::Workers&);                                    \
-  how grothkit::Proof<C> grothkit::assemble(const grothkit::KeyHeader<C>&, const grothkit::ProofSums<C>&, \
+#define GROTHKIT_DETAIL_PROTOCOL(how, C)                                                                             \
+  how bool grothkit::in_subgroup(const grothkit::G1Affine<C>&);                                                      \
+  how bool grothkit::in_subgroup(const grothkit::G2Affine<C>&);                                                      \
+  how grothkit::Fq12<C> grothkit::miller_loop<C>(std::span<const grothkit::PairingTerm<C>>);                         \
+  how grothkit::Fq12<C> grothkit::final_exponentiation<C>(const grothkit::Fq12<C>&);                                 \
+  how grothkit::Fq12<C> grothkit::pairing<C>(const grothkit::G1Affine<C>&, const grothkit::G2Affine<C>&);            \
+  how class grothkit::PreparedG2<C>;                                                                                 \
+  how class grothkit::Verifier<C>;                                                                                   \
+  how class grothkit::Qap<C::Fr>;                                                                                    \
+  how grothkit::MemoryPlan grothkit::plan_memory(const grothkit::KeyHeader<C>&, const grothkit::R1cs<C::Fr>&,        \
+                                                 const grothkit::KeyOptions&,                                        \
+                                                 const std::optional<grothkit::detail::MsmCosts>&);                  \
+  how grothkit::MemoryPlan grothkit::plan_memory(const grothkit::KeyHeader<C>&, const grothkit::KeyMatrices<C::Fr>&, \
+                                                 const grothkit::KeyOptions&,                                        \
+                                                 const std::optional<grothkit::detail::MsmCosts>&);                  \
+  how grothkit::Proof<C> grothkit::assemble(const grothkit::KeyHeader<C>&, const grothkit::ProofSums<C>&,            \
                                             const grothkit::Blinding<C::Fr>&, const grothkit::Workers&)
 
 /// Setup and proving on the backend B.
-#define GROTHKIT_DETAIL_PROVER(how, C, B)                                                                           \
-  how void grothkit::PreparedKey<C, B>::load_matrices(const B&, const grothkit::R1cs<C::Fr>&, grothkit::KeyOptions, \
-                                                      const grothkit::LoadHooks&);                                  \
-  how void grothkit::PreparedKey<C, B>::load_matrices(const B&, const grothkit::KeyMatrices<C::Fr>&,                \
-                                                      grothkit::KeyOptions, const grothkit::LoadHooks&);            \
-  how class grothkit::PreparedKey<C, B>;                                                                            \
-  how class grothkit::Prover<C, B>;                                                                                 \
+#define GROTHKIT_DETAIL_PROVER(how, C, B) \
+  how class grothkit::PreparedKey<C, B>;  \
+  how class grothkit::Prover<C, B>;       \
   how class grothkit::KeyGenerator<C, B>
 
 // NOLINTEND(bugprone-macro-parentheses)

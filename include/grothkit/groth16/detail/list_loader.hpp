@@ -6,30 +6,12 @@
 #include <cstddef>
 #include <functional>
 #include <grothkit/groth16/detail/base_list.hpp>
-#include <grothkit/groth16/keys.hpp>
+#include <grothkit/groth16/detail/source_view.hpp>
 #include <span>
 #include <tuple>
 #include <vector>
 
 namespace grothkit::detail {
-
-/// The `read` of a `KeySource` without its type, so that loading is compiled once for all sources. It borrows the
-/// source.
-template <PairingCurve C>
-struct PointReader {
-  template <Group G>
-  using Read = std::function<void(const Workers&, KeyList, std::size_t, std::span<Affine<G>>)>;
-
-  std::tuple<Read<G1Group<C>>, Read<G2Group<C>>> reads;
-
-  template <KeySource Source>
-  static PointReader of(const Source& source) {
-    const auto read = [&source](const Workers& workers, KeyList list, std::size_t offset, auto out) {
-      source.read(workers, list, offset, out);
-    };
-    return {{read, read}};
-  }
-};
 
 /// Takes a shard's part of each list from a key's source to where the plan puts it. It borrows all its arguments.
 template <PairingCurve C, BasicBackend B>
@@ -37,9 +19,9 @@ class ListLoader {
  public:
   using Progress = std::function<void(std::size_t, std::size_t)>;
 
-  ListLoader(const B& backend, const KeyHeader<C>& header, const PointReader<C>& points, const KeyOptions& options,
-             const MemoryPlan& plan, const Progress& progress)
-      : backend_(backend), header_(header), points_(points), options_(options), plan_(plan), progress_(progress) {
+  ListLoader(const B& backend, const SourceView<C>& source, const KeyOptions& options, const MemoryPlan& plan,
+             const Progress& progress)
+      : backend_(backend), source_(source), options_(options), plan_(plan), progress_(progress) {
     for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h})
       all_ += end(list) - begin(list);
   }
@@ -67,20 +49,20 @@ class ListLoader {
   /// A source may need scratch for all that it is asked at once.
   static constexpr std::size_t chunk = std::size_t{1} << 19;
 
-  std::size_t begin(KeyList list) const { return options_.shard.begin(header_.padded_size_of(list)); }
-  std::size_t end(KeyList list) const { return options_.shard.end(header_.padded_size_of(list)); }
+  std::size_t begin(KeyList list) const { return options_.shard.begin(source_.header.padded_size_of(list)); }
+  std::size_t end(KeyList list) const { return options_.shard.end(source_.header.padded_size_of(list)); }
 
   /// `offset` is in the padded list.
   template <Group G>
   void read(KeyList list, std::size_t offset, std::span<Affine<G>> out) {
-    const std::size_t start = list == KeyList::l ? header_.public_count() + 1 : 0;
+    const std::size_t start = list == KeyList::l ? source_.header.public_count() + 1 : 0;
     const auto place = [&](std::size_t index) { return std::clamp(index, offset, offset + out.size()) - offset; };
-    const std::size_t from = place(start), to = place(start + header_.size_of(list));
+    const std::size_t from = place(start), to = place(start + source_.header.size_of(list));
     std::ranges::fill(out.first(from), Affine<G>{});
     std::ranges::fill(out.subspan(to), Affine<G>{});
     const std::span<Affine<G>> part = out.subspan(from, to - from);
     const std::size_t first = offset + from - start;
-    if (!part.empty()) std::get<G::index - 1>(points_.reads)(backend_.workers(), list, first, part);
+    if (!part.empty()) std::get<G::index - 1>(source_.reads)(backend_.workers(), list, first, part);
     if (options_.check_subgroups) {
       backend_.workers().for_ranges(part.size(), 16, [&](std::size_t i, std::size_t stop) {
         check_key_points<G>(part.subspan(i, stop - i), PointCheck::subgroup, list, first + i);
@@ -91,8 +73,7 @@ class ListLoader {
   }
 
   const B& backend_;
-  const KeyHeader<C>& header_;
-  const PointReader<C>& points_;
+  const SourceView<C>& source_;
   const KeyOptions& options_;
   const MemoryPlan& plan_;
   const Progress& progress_;
