@@ -22,6 +22,7 @@ need_build_packages() {
   need_header fmt/format.h libfmt-dev
   need_header nlohmann/json.hpp nlohmann-json3-dev
   need_header CLI/CLI.hpp libcli11-dev
+  need_header openssl/evp.h libssl-dev
 }
 
 # Boost.URL arrived in 1.81. Debian 12's default Boost is 1.74, which the versioned package replaces.

@@ -31,6 +31,10 @@ function(grothkit_add_components core with_mpi)
     target_link_libraries(grothkit::pipeline INTERFACE grothkit::grothkit Boost::headers)
   endif()
 
+  if(TARGET grothkit::pipeline AND NOT TARGET OpenSSL::Crypto)
+    find_package(OpenSSL 3 QUIET COMPONENTS Crypto) # for grothkit::filecoin
+  endif()
+
   if(with_mpi)
     set(MPI_CXX_SKIP_MPICXX ON)
     find_package(MPI QUIET COMPONENTS CXX)

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds the grothkit command, then proves and verifies a circom circuit.
+# Installs what is missing, builds the grothkit command, then proves and verifies a circom circuit and a small
+# Filecoin job.
 # Arguments go to CMake.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source cmake/dependencies.sh
 
 need_build_packages
-has_header boost/version.hpp || need_boost # for the service, which is not worth replacing an older Boost unasked
+has_header boost/version.hpp || need_boost # for the service and Filecoin, which is not worth replacing an older Boost unasked
 install_missing
 configure -DGROTHKIT_BUILD_TESTS=OFF "$@"
 build --target grothkit_cli
@@ -18,4 +19,17 @@ trap '(($? != 3)) || echo "If the GPU is busy, full or too old, prove with --bac
   set -x
   build/bin/grothkit prove $circuit/circuit.zkey $circuit/witness.wtns build/proof.json build/public.json --device 0
   build/bin/grothkit verify $circuit/verification_key.json build/public.json build/proof.json
+)
+
+# A WindowPoSt over two 2 KiB sectors, with test parameters that are made once.
+if ! reason=$(build/bin/grothkit filecoin sample window-2KiB build/window.json 2>&1); then
+  echo "No Filecoin proof: ${reason#error: }" >&2
+  [[ $reason == *"this build has no Filecoin"* ]]
+  exit
+fi
+(
+  set -x
+  [[ -n $(compgen -G 'build/test-params/*.params') ]] || build/bin/grothkit filecoin setup window-2KiB build/test-params
+  build/bin/grothkit filecoin prove build/window.json build/window.proof --params build/test-params --test-parameters
+  build/bin/grothkit filecoin verify build/window.json build/window.proof --params build/test-params --test-parameters
 )

@@ -116,7 +116,7 @@ add_project_test(quickstart cpu bash tests/packaging/quickstart.sh ${programs} c
 add_project_test(quickstart.gpu gpu bash tests/packaging/quickstart.sh ${programs} cuda)
 add_project_test(getting_started cpu bash tests/packaging/getting_started.sh ${programs})
 add_project_test(example.own_backend cpu own_backend)
-foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve engine)
+foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve engine filecoin)
   add_project_test(example.${example} cpu ${example} cpu)
   add_project_test(example.${example}.gpu gpu ${example} cuda)
 endforeach()

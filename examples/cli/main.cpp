@@ -138,12 +138,14 @@ ExitStatus run(int argc, char** argv) {
   SetupArguments setup_arguments;
   BenchArguments bench_arguments;
   ServeArguments serve_arguments;
+  FilecoinArguments filecoin_arguments;
   Files files;
   add_prove(app, prove_arguments);
   add_setup(app, setup_arguments);
   add_file_commands(app, files, status);
   add_serve(app, serve_arguments);
-  add_bench(app, bench_arguments, files.first, files.second);
+  add_filecoin(app, filecoin_arguments, status);
+  add_bench(app, bench_arguments, filecoin_arguments, files.first, files.second);
   add_common_rules(app);
   refuse_empty_values({argv, static_cast<std::size_t>(argc)});
   try {

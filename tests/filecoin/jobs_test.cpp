@@ -1,6 +1,6 @@
 // Jobs: their witnesses and public values against Rust's, and what is said of a wrong or malformed one.
 
-#include <openssl/sha.h>
+#include <openssl/evp.h>
 
 #include <functional>
 #include <grothkit/filecoin/circuits/post.hpp>
@@ -17,12 +17,11 @@ using fc::Fr;
 using Json = nlohmann::json;
 
 std::string digest_of(std::span<const Fr> wires) {
-  std::vector<Fr::Int> plain;
-  plain.reserve(wires.size());
-  for (const Fr& value : wires) plain.push_back(value.to_int());
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+  EVP_DigestInit(hash.get(), EVP_sha256());
+  for (const Fr& value : wires) EVP_DigestUpdate(hash.get(), value.to_int().limbs, 32);
   std::string digest(32, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(plain.data()), 32 * plain.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
+  EVP_DigestFinal(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
   return digest;
 }
 

@@ -1,10 +1,11 @@
 # The readers under AddressSanitizer and UBSan: seeded tests, and with Clang a libFuzzer program for each parser.
 
-add_library(grothkit_parsers STATIC parsers.cpp)
+add_library(grothkit_parsers STATIC filecoin_parser.cpp parsers.cpp)
+set_source_files_properties(filecoin_parser.cpp PROPERTIES COMPILE_OPTIONS -O0) # it reads little, and compiles long
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(grothkit_parsers PUBLIC ${sanitizers} -O1 -g1)
 target_link_options(grothkit_parsers PUBLIC ${sanitizers})
-target_link_libraries(grothkit_parsers PUBLIC grothkit::io grothkit_warnings)
+target_link_libraries(grothkit_parsers PUBLIC grothkit::io Boost::headers OpenSSL::Crypto grothkit_warnings)
 
 add_executable(grothkit_damage_tests damage_test.cpp)
 target_link_libraries(grothkit_damage_tests PRIVATE grothkit_parsers grothkit_test_main)
@@ -12,7 +13,7 @@ add_project_test(damage cpu setarch -R $<TARGET_FILE:grothkit_damage_tests>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(grothkit_parsers PRIVATE -fsanitize=fuzzer-no-link)
-  foreach(parser r1cs wtns zkey compiled bellman json)
+  foreach(parser r1cs wtns zkey compiled bellman json filecoin)
     add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzzer.cpp)
     target_compile_definitions(fuzz_${parser} PRIVATE GROTHKIT_FUZZ_PARSER="${parser}")
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)

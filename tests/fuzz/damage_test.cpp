@@ -11,12 +11,17 @@ struct SampleFile {
   const char *parser, *name;
 };
 
-constexpr SampleFile samples[] = {
-    {"r1cs", "bn254/multiplier/circuit.r1cs"}, {"wtns", "bn254/multiplier/witness.wtns"},
-    {"zkey", "bn254/multiplier/circuit.zkey"}, {"compiled", "formats/compiled-circuit-1.gkcc"},
-    {"bellman", "bellman/multiplier.params"},  {"bellman", "bellman/multiplier.vk"},
-    {"bellman", "bellman/multiplier.proof"},   {"json", "bn254/multiplier/proof.json"},
-    {"json", "bn254/multiplier/public.json"},  {"json", "bls12-381/multiplier/verification_key.json"}};
+constexpr SampleFile samples[] = {{"r1cs", "bn254/multiplier/circuit.r1cs"},
+                                  {"wtns", "bn254/multiplier/witness.wtns"},
+                                  {"zkey", "bn254/multiplier/circuit.zkey"},
+                                  {"compiled", "formats/compiled-circuit-1.gkcc"},
+                                  {"bellman", "bellman/multiplier.params"},
+                                  {"bellman", "bellman/multiplier.vk"},
+                                  {"bellman", "bellman/multiplier.proof"},
+                                  {"json", "bn254/multiplier/proof.json"},
+                                  {"json", "bn254/multiplier/public.json"},
+                                  {"json", "bls12-381/multiplier/verification_key.json"},
+                                  {"filecoin", "filecoin/jobs/window-2KiB-short.json"}};
 
 /// Empty if it is refused, which must name the file. The bytes get a block of their own, whose ends the sanitizer
 /// guards.
@@ -69,6 +74,22 @@ TEST_CASE("a file with changed bytes is refused, or gives values in range", "[da
     }
     CHECK(refused > 40);
   }
+}
+
+TEST_CASE("a Filecoin vanilla proof with any byte changed is refused, or is another proof", "[damage]") {
+  const SampleFile sample{"filecoin", "filecoin/window-2KiB.bincode"};
+  const std::string whole = test::read_file(test::own_data(sample.name));
+  const auto expected = read(sample, whole);
+  REQUIRE(expected);
+  std::size_t refused = 0;
+  for (std::size_t at = 0; at < 700; ++at) {  // through the first path
+    std::string changed = whole;
+    changed[at] = static_cast<char>(changed[at] ^ 0x80);
+    const auto found = read(sample, changed);
+    REQUIRE(found != expected);
+    refused += found ? 0U : 1U;
+  }
+  CHECK(refused > 60);
 }
 
 TEST_CASE("a compiled circuit whose checksums fit its damage is refused, or gives values in range", "[damage]") {

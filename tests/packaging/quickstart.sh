@@ -11,6 +11,7 @@ fi
 output=$(mktemp)
 trap 'rm -f "$output"' EXIT
 sed -n '/^circuit=/,$p' examples/quickstart.sh | bash tests/packaging/run_steps.sh "$1" 2>&1 | tee "$output"
+[[ $(grep -cx valid "$output") == 2 ]]
 grep -q "^backend: $2 " "$output"
 # This reason means that no GPU was looked for, which a machine with none can detect too.
 if grep "would take longer" "$output"; then exit 1; fi

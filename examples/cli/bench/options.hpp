@@ -3,11 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "../options.hpp"
+#include "../filecoin/options.hpp"
 
 namespace cli {
 
-inline void add_bench(CLI::App& app, BenchArguments& arguments, std::string& old_path, std::string& new_path) {
+inline void add_bench(CLI::App& app, BenchArguments& arguments, FilecoinArguments& filecoin, std::string& old_path,
+                      std::string& new_path) {
   CLI::App& bench =
       *app.add_subcommand("bench", "Time a part of the prover, checking every result")->require_subcommand(1);
   const auto add_plain = [&](const char* name, const char* description,
@@ -76,7 +77,20 @@ inline void add_bench(CLI::App& app, BenchArguments& arguments, std::string& old
   }
   prove.add_flag("--assignment", arguments.assignment, "For porep: also prove from a ready ProvingAssignment");
   add_budget(prove, arguments.memory_budget, "The most device memory to use (default: what is free)");
-  for (CLI::App* command : {&msm, &prove, &pipeline}) add_precompute(*command, arguments.copies);
+  CLI::App& sector = add("filecoin", "A Filecoin job's bytes to its verified proof, with the key loaded", nullptr);
+  sector.callback([&] { bench_filecoin(arguments, filecoin); });
+  add_circuit_name(sector, filecoin);
+  sector.add_option("--sectors", filecoin.sectors, "One or more sizes of WindowPoSt partition")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  sector.add_option("--job", filecoin.jobs, "A job to time in place of a sample; it may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  sector.add_option("--save", arguments.folder, "Write the verifying key and each job's last proof there")
+      ->type_name("DIR");
+  add_budget(sector, arguments.memory_budget, "The most device memory to use (default: what is free)");
+  add_timing_options(sector, arguments.timing);
+  for (CLI::App* command : {&msm, &prove, &pipeline, &sector}) add_precompute(*command, arguments.copies);
   with_curve(add_plain("pairing", "A pairing, on one thread", bench_pairing));
   CLI::App& verify = with_curve(add_plain("verify", "Proofs one by one and as a batch, on one thread", bench_verify));
   add_number(verify, "--proofs", arguments.proofs, 1, 1e6, "How many different proofs");

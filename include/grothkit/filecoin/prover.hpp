@@ -42,6 +42,12 @@ inline std::vector<std::byte> join_proofs(const Statement& statement, std::span<
   return bytes;
 }
 
+struct ProverOptions {
+  KeyOptions key{};
+  /// By default one witness is made at a time, since each takes all threads and the device waits for the first.
+  EngineOptions engine{};
+};
+
 /// Keeps one circuit's key on one or more backends, and proves its jobs, from many threads at once if need be. The
 /// witness of one partition is made while another is proved.
 template <ProverBackend<Curve> B>
@@ -49,18 +55,17 @@ class Prover {
  public:
   /// `key` is read here and not kept. Throws `InputError` if it is another circuit's.
   template <KeySource Source>
-  Prover(B backend, Circuit circuit, const Source& key, const KeyOptions& options = {})
-      : Prover(std::vector{backend}, circuit, with_circuit(key, matrices_of(circuit, backend.workers())), options) {}
+  Prover(B backend, Circuit circuit, const Source& key, const ProverOptions& options = {})
+      : Prover({backend}, circuit, key, matrices_of(circuit, backend.workers()), options) {}
 
-  /// The same for a key that comes with its circuit, as from `with_circuit`.
+  /// On several devices, which share a job's partitions, and with matrices that the caller has at hand.
   template <KeySource Source>
-  Prover(const std::vector<B>& backends, Circuit circuit, const Source& key, const KeyOptions& options,
-         const EngineOptions& engine_options = {})
+  Prover(const std::vector<B>& backends, Circuit circuit, const Source& key, const RepeatedR1cs<Fr>& matrices,
+         const ProverOptions& options = {})
       : circuit_(circuit),
-        engine_(backends, one_witness_at_a_time(engine_options)),
+        engine_(backends, one_witness_at_a_time(options.engine)),
         workers_(backends[0].workers()),
-        key_(engine_.add_key(circuit.name(), std::shared_ptr<const Source>{&key, [](const Source*) {}},
-                             {.key = options, .keep = true})) {}
+        key_(engine_.add_key(circuit.name(), with_circuit(key, matrices), {.key = options.key, .keep = true})) {}
 
   const KeyHeader<Curve>& header() const noexcept { return key_.header(); }
   EngineStatus status() const { return engine_.status(); }
@@ -80,7 +85,6 @@ class Prover {
   }
 
  private:
-  /// Each witness takes all threads, and the device waits for the first.
   static EngineOptions one_witness_at_a_time(EngineOptions options) {
     if (options.synthesis_threads == 0) options.synthesis_threads = 1;
     return options;

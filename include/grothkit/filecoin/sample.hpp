@@ -5,8 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/workers.hpp>
-#include <grothkit/filecoin/job.hpp>
+#include <grothkit/filecoin/request.hpp>
 #include <optional>
+#include <string>
 
 namespace grothkit::filecoin {
 
@@ -19,5 +20,13 @@ struct SampleOptions {
 /// A job of the type that the network uses today. The same options give the same job.
 GROTHKIT_FILECOIN_FUNCTION Job sample_job(Circuit circuit, const SampleOptions& options = {},
                                           const Workers& workers = Workers{1});
+
+/// The text of such a job's file, whose request id says that it is a sample.
+inline std::string sample_job_file(Circuit circuit, const SampleOptions& options = {},
+                                   const Workers& workers = Workers{1}) {
+  Request request = encode(sample_job(circuit, options, workers));
+  request.request_id = "sample-" + circuit.name();
+  return to_json(request);
+}
 
 }  // namespace grothkit::filecoin

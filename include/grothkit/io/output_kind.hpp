@@ -22,14 +22,15 @@ enum class OutputKind {
   compiled_circuit,
   witness,
   trace,
-  timing_log
+  timing_log,
+  sample_job
 };
 
 /// A phrase such as "a proving key".
 constexpr std::string_view name_of(OutputKind kind) {
   constexpr std::string_view names[] = {"other data",    "a proof",       "public values", "a verifying key",
                                         "a proving key", "powers of tau", "a circuit",     "a compiled circuit",
-                                        "a witness",     "a trace",       "a timing log"};
+                                        "a witness",     "a trace",       "a timing log",  "a sample Filecoin job"};
   return names[static_cast<std::size_t>(kind)];
 }
 
@@ -54,6 +55,7 @@ inline OutputKind json_output_kind(const InputFile& file) {
   constexpr std::size_t longest_proof = 16_KiB;
   const std::string start = json_outline(file.head(longest_proof));
   if (start.starts_with(R"({"displayTimeUnit":"ms","traceEvents":[)")) return OutputKind::trace;
+  if (start.starts_with(R"({"requestId":"sample-)")) return OutputKind::sample_job;
   if (file.size() <= longest_proof && is_proof_outline(start)) return OutputKind::proof;
   for (const char* member : {R"("vk_alpha_":)", R"("vk_alfa_":)", R"("IC":)"}) {
     if (start.find(member) != std::string::npos) return OutputKind::verifying_key;

@@ -1,0 +1,42 @@
+#pragma once
+
+// What the `filecoin` subcommands read alike.
+
+#include <grothkit/filecoin/filecoin.hpp>
+
+#include "arguments.hpp"
+
+namespace cli {
+
+namespace fc = grothkit::filecoin;
+
+inline fc::Job job_of(const FilecoinArguments& arguments, const grothkit::Workers& workers) {
+  return fc::read_job(arguments.job, {arguments.miner, arguments.sector}, workers);
+}
+
+inline fc::ParameterFolder folder_of(const FilecoinArguments& arguments) {
+  const fc::Accept accept = arguments.test_parameters ? fc::Accept::test_parameters_too : fc::Accept::network_keys;
+  return arguments.params.empty() ? fc::ParameterFolder::from_environment(accept)
+                                  : fc::ParameterFolder{arguments.params, accept};
+}
+
+/// The result of `open()`, which reads a key.
+template <class Open>
+auto naming_the_flag(Open open) {
+  try {
+    return open();
+  } catch (const fc::TestParametersError& error) {
+    throw grothkit::InputError(fmt::format("{}; for a test, pass --test-parameters", error.what()));
+  }
+}
+
+/// Makes a folder for outputs, with the folders above it.
+inline void make_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error)
+    throw grothkit::InputError(
+        fmt::format("{}: cannot make the folder: {}", grothkit::printable(path), error.message()));
+}
+
+}  // namespace cli

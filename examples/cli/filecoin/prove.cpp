@@ -1,0 +1,36 @@
+// `filecoin prove`.
+
+#include <grothkit/filecoin/prover.hpp>
+#include <optional>
+
+#include "../backends.hpp"
+#include "files.hpp"
+
+namespace cli {
+
+void filecoin_prove(const FilecoinArguments& arguments) {
+  using namespace grothkit;
+  require_distinct({arguments.job}, {arguments.proof, arguments.timing.log, arguments.timing.trace});
+  Run run{arguments.timing};
+  // Whatever can be refused comes before the key is loaded, which takes the longest.
+  const Workers workers{arguments.backend.threads};
+  fc::Job job = run.timed("read job", [&] { return job_of(arguments, workers); });
+  const fc::Circuit circuit = fc::circuit_of(job);
+  OutputFile file{arguments.proof, OutputKind::proof, replace_rule};
+  run.timed("check job", [&] { fc::check(job, workers); });
+  const auto key = run.timed(
+      "read key header", [&] { return naming_the_flag([&] { return folder_of(arguments).proving_key(circuit); }); });
+
+  with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
+    std::optional<fc::Prover<B>> prover;
+    run.timed("prepare key", [&] {
+      prover.emplace(backend, circuit, key, fc::ProverOptions{.engine = {.device_budget = arguments.memory_budget}});
+    });
+    file.write(run.timed("prove partitions", [&] { return prover->prove(std::move(job)); }));
+    run.timed("write proof", [&] { file.commit(); });
+    run.timed("free key", [&] { prover.reset(); });
+  });
+  run.finish();
+}
+
+}  // namespace cli

@@ -1,0 +1,83 @@
+// `grothkit filecoin`, as a user runs it.
+
+#include "support/backends.hpp"
+#include "support/filecoin.hpp"
+#include "support/shell.hpp"
+
+using namespace grothkit;
+namespace fc = grothkit::filecoin;
+
+BACKEND_TEST_CASE(filecoin_round_trip, "test parameters prove a job, again and again", "[filecoin]") {
+  const test::Shell shell{"filecoin/jobs"};
+  const std::string on = test::backend_flag(backend), keys = " --params keys/new --test-parameters";
+  REQUIRE(shell.run("filecoin setup window-2KiB keys/new" + on).status == 0);
+  shell.refuses("filecoin setup window-2KiB keys/new --force" + on, 2, "never replaced");
+  for (const char* seed : {"1", "2"})
+    REQUIRE(shell.run(std::string{"filecoin sample window-2KiB sample.json --sectors 1 --seed "} + seed).status == 0);
+  for (const std::string job : {"window-2KiB-v1-second-short.json", "sample.json", "window-2KiB.json"}) {
+    REQUIRE(shell.run("filecoin prove " + job + " proof" + keys + on).status == 0);
+    CHECK(shell.run("filecoin verify " + job + " proof" + keys).out == "valid\n");
+  }
+  CHECK(shell.run("filecoin verify window-2KiB.json proof --test-parameters", "FIL_PROOFS_PARAMETER_CACHE=keys/new")
+            .out == "valid\n");
+  const test::Outcome other = shell.run("filecoin verify sample.json proof" + keys);
+  CHECK((other.status == 1 && other.out == "invalid\n"));
+  shell.refuses("filecoin prove sample.json new --params keys/new" + on, 2, "pass --test-parameters");
+  shell.refuses("filecoin verify sample.json proof --params keys/new", 2, "not the network's key");
+  shell.refuses("filecoin prove sample.json window-2KiB.json" + keys + on, 2, "would be lost");
+  shell.refuses("filecoin prove winning-2KiB.json new" + keys + on, 2, "3ea05428");
+
+  // Two of L's points, which follow the verifying key and H, change places: every point is still on the curve.
+  const std::string path = "keys/new/" + fc::parameter_name(fc::Circuit::named("window-2KiB")) + ".params";
+  std::string key = shell.read(path);
+  const auto list = key.begin() + 3076 + 4 + 32767 * 96 + 4;
+  std::swap_ranges(list, list + 96, list + 96);
+  shell.write(path, key);
+  shell.refuses("filecoin prove sample.json new" + keys + on, 2, "the key is damaged");
+}
+
+BACKEND_TEST_CASE(filecoin_bench, "the Filecoin benchmark reports checked proofs, which it can save", "[filecoin]") {
+  const test::Shell shell{"filecoin/jobs"};
+  const test::Outcome outcome =
+      shell.run("bench filecoin --job window-2KiB.json --sectors 1 window-2KiB --runs 1 --json --save out" +
+                test::backend_flag(backend));
+  REQUIRE(outcome.status == 0);
+  const auto first = nlohmann::json::parse(outcome.out.substr(0, outcome.out.find('\n')));
+  CHECK((first["job"] == "sample-1" && first["checked"] == true && first["circuit"] == "window-2KiB"));
+  CHECK(shell.run("filecoin verify window-2KiB.json out/window-2KiB.proof --params out --test-parameters").out ==
+        "valid\n");
+}
+
+TEST_CASE("a wrong Filecoin job ends with status 1, a malformed one with 2, and neither writes anything",
+          "[filecoin]") {
+  const test::Shell shell{"filecoin/jobs"};
+  const fc::Request request = fc::encode(test::reference_job("porep-2KiB"));
+  shell.write("c1.json", request.vanilla_proof);
+  shell.write("cut.json", shell.read("porep-2KiB.json").substr(0, 9000));
+  shell.refuses("filecoin prove c1.json proof --params . --miner 7", 1, "not made for miner 7");
+  shell.refuses(fmt::format("filecoin prove c1.json proof --params . --miner 0{}", request.miner_id), 2, "032d3138");
+  shell.refuses("filecoin prove c1.json proof --params . --miner -1", 2, "--miner");
+  shell.refuses("filecoin prove cut.json proof --params .", 2, "cut off");
+  shell.refuses("filecoin prove porep-2KiB.json proof", 2, "FIL_PROOFS_PARAMETER_CACHE", "FIL_PROOFS_PARAMETER_CACHE=");
+  shell.refuses("filecoin verify porep-2KiB.json cut.json --params .", 2, "has 192");
+  shell.refuses("filecoin sample porep-4KiB job.json", 2, "no Filecoin circuit");
+  shell.refuses("filecoin sample porep-2KiB porep-2KiB.json", 2, "would be lost");
+  shell.refuses("filecoin export c1.json c.r1cs w.wtns --miner 7", 1, "not made for miner 7");
+  shell.refuses("filecoin export window-2KiB c.r1cs w.wtns", 2, "needs a job");
+  shell.refuses("filecoin export window-2KiB.json c.r1cs w.wtns --partition 1", 2, "no partition 1");
+}
+
+TEST_CASE("an exported Filecoin witness satisfies its exported circuit", "[filecoin]") {
+  const test::Shell shell{"filecoin/jobs"};
+  REQUIRE(shell.run("filecoin export window-2KiB.json job.r1cs job.wtns").status == 0);
+  REQUIRE(shell.run("filecoin export window-2KiB named.r1cs").status == 0);
+  CHECK((shell.read("job.r1cs") == shell.read("named.r1cs")));
+  CHECK(shell.run("check named.r1cs job.wtns").status == 0);
+}
+
+TEST_CASE("a proof of several partitions counts as a proof, which the next may replace", "[filecoin]") {
+  const std::string one = test::read_file(test::own_data("filecoin/proofs/update-2KiB.proof")), three = one + one + one;
+  CHECK(output_kind(InputFile::from_memory(three, "three")) == OutputKind::proof);
+  const std::string padded = one + std::string(192, '\0');
+  CHECK(output_kind(InputFile::from_memory(padded, "padded")) == OutputKind::other);
+}
