@@ -34,8 +34,7 @@ static void export_to(const std::filesystem::path& folder, const Preimage& circu
   OutputFile r1cs{folder / "circuit.r1cs"}, wtns{folder / "witness.wtns"};
   write_r1cs(r1cs, recorder.r1cs());
   write_wtns(wtns, recorder.witness().unpack());
-  r1cs.commit();
-  wtns.commit();
+  OutputFile::commit_together({r1cs, wtns});
 }
 
 int main(int argc, char** argv) {

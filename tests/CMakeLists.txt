@@ -33,7 +33,7 @@ if(grothkit_with_cuda)
   target_link_libraries(grothkit_newer_cards PRIVATE grothkit::cuda grothkit_warnings)
 endif()
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
-target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_backends grothkit::filecoin)
+target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_backends grothkit::filecoin bls12_377)
 
 enable_language(C)
 foreach(library rapidsnark supraseal_c2 supraseal_c2_curio)

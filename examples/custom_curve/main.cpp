@@ -1,7 +1,7 @@
 // One circuit, proved on a curve of our own and on a shipped one.
 
 #include "../pick_backend.hpp"
-#include "bls12_377.hpp"
+#include "compiled.hpp"
 
 using namespace grothkit;
 

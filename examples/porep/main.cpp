@@ -27,8 +27,7 @@ bool run(const B& backend, unsigned log_size, const std::filesystem::path& folde
     OutputFile compiled{circuit_path}, key{key_path};
     write_compiled_circuit(compiled, r1cs, circuit.identity(), workers);
     write_bellman_parameters(key, KeyGenerator<Curve, B>{backend, r1cs, Convention::bellman}, workers);
-    compiled.commit();
-    key.commit();
+    OutputFile::commit_together({compiled, key});
   }
 
   const auto start = std::chrono::steady_clock::now();

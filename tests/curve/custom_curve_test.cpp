@@ -1,4 +1,4 @@
-#include "../../examples/custom_curve/bls12_377.hpp"
+#include "../../examples/custom_curve/compiled.hpp"
 #include "support/backends.hpp"
 #include "support/eip.hpp"
 #include "support/points.hpp"

@@ -92,6 +92,16 @@ auto prefix(Array& values, std::size_t count) {
 
 namespace detail {
 
+/// For an array that may be large and in pageable memory, which a backend with `upload_staged` copies faster.
+template <class T, BasicBackend B>
+void upload_large(const B& backend, std::span<const T> from, SpanOf<B, T> to) {
+  if constexpr (requires { backend.template upload_staged<T>(from, to); }) {
+    backend.template upload_staged<T>(from, to);
+  } else {
+    backend.template upload_async<T>(from, to);
+  }
+}
+
 /// Waits for the backend if an exception ends the scope: an upload may still be reading memory that the caller is about
 /// to free.
 template <BasicBackend B>

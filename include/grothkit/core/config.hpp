@@ -1,6 +1,6 @@
 #pragma once
 
-#define GROTHKIT_VERSION "0.1.0"
+#define GROTHKIT_VERSION "0.2.0"
 
 // Define GROTHKIT_NO_ASSEMBLY, in every file of a program, to keep the host's arithmetic to plain C++.
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(GROTHKIT_NO_ASSEMBLY)

@@ -111,23 +111,21 @@ class Cuda {
   /// times as fast as the driver's own staging. That waits for the work that is queued.
   template <class T>
   void upload_staged(std::span<const T> from, Span<T> to) const {
-    cudaPointerAttributes memory{};
-    const bool large = from.size_bytes() >= 8_MiB;
-    if (large) {
-      const detail::DeviceScope scope{queue().context()};
-      check_cuda(cudaPointerGetAttributes(&memory, from.data()), "asking whether memory is pinned");
-    }
-    if (!large || memory.type != cudaMemoryTypeUnregistered) return upload_async(from, to);
+    if (!gains_by_staging(from)) return upload_async(from, to);
     detail::require_same_size(from.size(), to.size(), "a copy");
-    fill(to, [&](std::size_t offset, std::span<T> chunk) {
-      detail::parallel_copy(workers(), from.subspan(offset, chunk.size()), chunk);
-    });
+    fill(to, chunks_of(from));
   }
 
   /// A copy in a new buffer, made beside the work that is queued and not after it. It is done on return.
   template <class T>
   Buffer<T> upload_aside(std::span<const T> from) const {
-    return {context_->queue, from};
+    Buffer<T> buffer{context_->queue, from.size(), detail::Pool::aside};
+    if (gains_by_staging(from)) {
+      send_in_chunks(buffer.span(), chunks_of(from), false);
+    } else {
+      queue().copy_aside(buffer.data(), from.data(), from.size_bytes());
+    }
+    return buffer;
   }
 
   template <class T>
@@ -141,18 +139,7 @@ class Cuda {
   /// copies wait once for the work that is queued, and not for what other threads queue later.
   template <class T, std::invocable<std::size_t, std::span<T>> Produce>
   void fill(Span<T> to, Produce&& produce) const {
-    const std::size_t chunk = std::min(to.size(), detail::ceil_div(32_MiB, sizeof(T)));
-    const detail::DeviceScope scope{queue().context()};
-    detail::Staging<T> stages[] = {{context_->staging, chunk}, {context_->staging, to.size() > chunk ? chunk : 0}};
-    const detail::OwnedStream copies = detail::make_stream();
-    check_cuda(cudaStreamWaitEvent(copies.get(), queue().record().get()), "ordering an upload");
-    for (std::size_t offset = 0; offset < to.size(); offset += chunk) {
-      detail::Staging<T>& stage = stages[offset / chunk % 2];
-      const std::size_t count = std::min(chunk, to.size() - offset);
-      produce(offset, stage.wait().first(count));
-      stage.send(copies.get(), to.data() + offset, count);
-    }
-    for (const detail::Staging<T>& stage : stages) stage.wait();
+    send_in_chunks(to, produce, true);
   }
 
   template <class T>
@@ -269,6 +256,39 @@ class Cuda {
 
  private:
   const detail::DeviceQueue& queue() const noexcept { return *context_->queue; }
+
+  template <class T>
+  bool gains_by_staging(std::span<const T> from) const {
+    if (from.size_bytes() < 8_MiB) return false;
+    const detail::DeviceScope scope{queue().context()};
+    cudaPointerAttributes memory{};
+    check_cuda(cudaPointerGetAttributes(&memory, from.data()), "asking whether memory is pinned");
+    return memory.type == cudaMemoryTypeUnregistered;
+  }
+
+  template <class T>
+  auto chunks_of(std::span<const T> from) const {
+    return [this, from](std::size_t offset, std::span<T> chunk) {
+      detail::parallel_copy(workers(), from.subspan(offset, chunk.size()), chunk);
+    };
+  }
+
+  /// On a stream of its own, and done on return.
+  template <class T, class Produce>
+  void send_in_chunks(Span<T> to, Produce&& produce, bool after_queue) const {
+    const std::size_t chunk = std::min(to.size(), detail::ceil_div(32_MiB, sizeof(T)));
+    const detail::DeviceScope scope{queue().context()};
+    detail::Staging<T> stages[] = {{context_->staging, chunk}, {context_->staging, to.size() > chunk ? chunk : 0}};
+    const detail::OwnedStream copies = detail::make_stream();
+    if (after_queue) check_cuda(cudaStreamWaitEvent(copies.get(), queue().record().get()), "ordering an upload");
+    for (std::size_t offset = 0; offset < to.size(); offset += chunk) {
+      detail::Staging<T>& stage = stages[offset / chunk % 2];
+      const std::size_t count = std::min(chunk, to.size() - offset);
+      produce(offset, stage.wait().first(count));
+      stage.send(copies.get(), to.data() + offset, count);
+    }
+    for (const detail::Staging<T>& stage : stages) stage.wait();
+  }
 
   std::shared_ptr<const detail::CudaContext> context_;
 };

@@ -56,14 +56,12 @@ class DeviceBuffer {
  public:
   DeviceBuffer() = default;
 
-  DeviceBuffer(const std::shared_ptr<const detail::DeviceQueue>& queue, std::size_t size)
+  DeviceBuffer(const std::shared_ptr<const detail::DeviceQueue>& queue, std::size_t size,
+               detail::Pool pool = detail::Pool::queued)
       : data_(nullptr, Release{queue}), size_(size) {
-    if (size != 0) data_.reset(static_cast<T*>(queue->allocate(detail::checked_bytes<T>(size))));
-  }
-
-  DeviceBuffer(const std::shared_ptr<const detail::DeviceQueue>& queue, std::span<const T> values)
-      : data_(nullptr, Release{queue}), size_(values.size()) {
-    if (size_ != 0) data_.reset(static_cast<T*>(queue->upload_aside(values.data(), values.size_bytes())));
+    if (size == 0) return;
+    const std::size_t bytes = detail::checked_bytes<T>(size);
+    data_.reset(static_cast<T*>(pool == detail::Pool::aside ? queue->allocate_aside(bytes) : queue->allocate(bytes)));
   }
 
   T* data() noexcept { return data_.get(); }

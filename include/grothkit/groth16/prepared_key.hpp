@@ -188,15 +188,8 @@ class PreparedKey {
     auto buffer = backend.template allocate<Fr>(size);
     const SpanOf<B, Fr> all = buffer;
     const std::size_t used = first.size() + second.size();
-    const auto place = [&](std::span<const Fr> from, SpanOf<B, Fr> to) {
-      if constexpr (requires { backend.template upload_staged<Fr>(from, to); }) {
-        backend.template upload_staged<Fr>(from, to);
-      } else {
-        backend.template upload_async<Fr>(from, to);
-      }
-    };
-    place(first, all.first(first.size()));
-    place(second, all.subspan(first.size(), second.size()));
+    detail::upload_large<Fr>(backend, first, all.first(first.size()));
+    detail::upload_large<Fr>(backend, second, all.subspan(first.size(), second.size()));
     backend.template zero<Fr>(all.subspan(used, size - used));
     return buffer;
   }

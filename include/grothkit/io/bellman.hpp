@@ -102,9 +102,14 @@ class BellmanReader {
 };
 
 template <PointEncoding Encoding, class G>
-void append_finite(std::vector<std::byte>& out, const Affine<G>& point) {
+std::array<std::byte, encoded_size<G>(Encoding)> encode_finite(const Affine<G>& point) {
   if (point.is_infinity()) throw InputError("bellman's files cannot hold the point at infinity");
-  const auto bytes = encode_point<Encoding>(point);
+  return encode_point<Encoding>(point);
+}
+
+template <PointEncoding Encoding, class G>
+void append_finite(std::vector<std::byte>& out, const Affine<G>& point) {
+  const auto bytes = encode_finite<Encoding>(point);
   out.insert(out.end(), bytes.begin(), bytes.end());
 }
 
@@ -241,8 +246,12 @@ void write_bellman_parameters(OutputFile& file, const Source& source, const Work
     detail::append_count(bytes, source.header().size_of(list));
     file.write(bytes);
     detail::for_key_chunks(source, workers, list, [&](std::size_t /*offset*/, auto points) {
-      bytes.clear();
-      for (const auto& point : points) detail::append_finite<PointEncoding::uncompressed>(bytes, point);
+      constexpr std::size_t each = sizeof(points[0]);
+      bytes.resize(each * points.size());
+      workers.for_ranges(points.size(), 2048, [&](std::size_t i, std::size_t end) {
+        for (; i < end; ++i)
+          std::ranges::copy(detail::encode_finite<PointEncoding::uncompressed>(points[i]), &bytes[each * i]);
+      });
       file.write(bytes);
     });
   }

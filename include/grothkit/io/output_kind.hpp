@@ -66,6 +66,17 @@ inline OutputKind json_output_kind(const InputFile& file) {
   return whole == "null" || whole == "[]" || list_of_strings ? OutputKind::public_values : OutputKind::other;
 }
 
+/// Whether the file is several bellman proofs in a row, as that of a Filecoin sector is.
+inline bool is_proof_list(const InputFile& file) {
+  constexpr std::size_t each = 192;
+  if (file.size() == 0 || file.size() % each != 0 || file.size() > 16 * each) return false;
+  const std::string bytes = file.head(file.size());
+  for (std::size_t first = 0; first < bytes.size(); first += each) {
+    if (bellman_kind(std::string_view{bytes}.substr(first, each), each) != FileKind::bellman_proof) return false;
+  }
+  return true;
+}
+
 /// Whether the text starts as a line of `LineSink` does.
 inline bool starts_timing_line(std::string text) {
   std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
@@ -95,6 +106,7 @@ inline OutputKind output_kind(const InputFile& file) {
     case FileKind::unknown:
       break;
   }
+  if (detail::is_proof_list(file)) return OutputKind::proof;
   const std::string head = file.head(128);
   if (head.starts_with("ptau")) return OutputKind::powers_of_tau;
   return detail::starts_timing_line(head) ? OutputKind::timing_log : OutputKind::other;

@@ -37,7 +37,7 @@ class BackendWitness {
       const std::span<const T> values{data, size};
       if (!aside_) {
         copy = backend.template allocate<T>(size);
-        backend.template upload_async<T>(values, copy);
+        upload_large<T>(backend, values, copy);
       } else if constexpr (requires { backend.upload_aside(values); }) {
         copy = backend.upload_aside(values);
       } else {

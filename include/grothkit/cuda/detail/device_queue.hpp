@@ -11,6 +11,9 @@
 
 namespace grothkit::detail {
 
+/// Which of a queue's two pools memory comes from.
+enum class Pool { queued, aside };
+
 /// A stream on a device, and memory that is allocated and freed in its order. Freed memory stays in a private pool, so
 /// repeated work takes nothing from the driver and never waits for the device.
 class DeviceQueue {
@@ -40,16 +43,23 @@ class DeviceQueue {
 
   void* allocate(std::size_t bytes) const { return allocate(bytes, pool_, stream_); }
 
-  /// New memory with a copy of the host's, made without waiting for the stream. It comes from a second pool, because
+  /// Memory that any stream may use on return, got without waiting for the queue. It comes from a second pool, because
   /// the idle blocks of the first may be idle only once the queued work is done.
-  void* upload_aside(const void* from, std::size_t bytes) const {
+  void* allocate_aside(std::size_t bytes) const {
     const DeviceScope scope{context_};
     void* memory = allocate(bytes, side_pool_, side_stream_.get());
-    cudaError_t status = cudaMemcpyAsync(memory, from, bytes, cudaMemcpyHostToDevice, side_stream_.get());
-    if (status == cudaSuccess) status = cudaStreamSynchronize(side_stream_.get());
+    const cudaError_t status = cudaStreamSynchronize(side_stream_.get());
     if (status != cudaSuccess) (void)cudaFreeAsync(memory, side_stream_.get());
-    check_cuda(status, "uploading");
+    check_cuda(status, "allocating memory for an upload");
     return memory;
+  }
+
+  /// From the host, beside the queued work. It is done on return.
+  void copy_aside(void* to, const void* from, std::size_t bytes) const {
+    if (bytes == 0) return;
+    const DeviceScope scope{context_};
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, side_stream_.get()), "uploading");
+    check_cuda(cudaStreamSynchronize(side_stream_.get()), "uploading");
   }
 
   void release(void* memory) const noexcept {

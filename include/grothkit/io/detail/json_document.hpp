@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <grothkit/io/detail/text_file.hpp>
 #include <grothkit/io/file_kind.hpp>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -80,24 +81,6 @@ class ExactJsonBuilder {
   std::size_t values_ = 0;
 };
 
-/// Turns UTF-16, as a PowerShell redirect writes it, into UTF-8. Other text comes back as it is.
-inline std::string as_utf8(std::string text) {
-  if (text.size() < 2 || text.size() % 2 != 0) return text;
-  const bool little = text.starts_with("\xff\xfe") || (text[0] != 0 && text[1] == 0);
-  if (!little && !text.starts_with("\xfe\xff") && text[0] != 0) return text;
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); i += 2) {
-    const unsigned unit = static_cast<unsigned char>(text[little ? i : i + 1]) +
-                          256U * static_cast<unsigned char>(text[little ? i + 1 : i]);
-    if (unit < 0x80) {
-      result += static_cast<char>(unit);
-    } else if (i != 0 || unit != 0xfeff) {
-      result += fmt::format("\\u{:04x}", unit);  // only strings may hold such a unit, and there this is its escape
-    }
-  }
-  return result;
-}
-
 /// The parser refuses a number beyond the range of a double, so bare integers that long become strings first.
 inline std::string with_long_integers_quoted(std::string_view text) {
   constexpr std::size_t longest = std::numeric_limits<double>::max_exponent10;
@@ -126,7 +109,7 @@ Json parse_json(const InputFile& file, std::string_view expected) {
   if (file.size() > longest_json)
     file.fail(
         fmt::format("it has {}, and JSON files may have {}", format_bytes(file.size()), format_bytes(longest_json)));
-  std::string text = with_long_integers_quoted(as_utf8(file.head(file.size())));
+  std::string text = with_long_integers_quoted(read_text(file));
   // rapidsnark 0.0.7 writes its whole buffer, zeros and all.
   text.erase(text.find_last_not_of(std::string_view{" \t\r\n\0", 5}) + 1);
   if (text.find('\0') != std::string::npos)

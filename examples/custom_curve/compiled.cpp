@@ -1,0 +1,3 @@
+#include "compiled.hpp"
+
+GROTHKIT_INSTANTIATE_CPU(Bls12_377);
