@@ -9,10 +9,10 @@ foreach(header IN LISTS headers)
   file(READ ${header} text)
   string(REGEX MATCHALL "# *define [A-Za-z_0-9]+" macros "${text}")
   list(FILTER macros EXCLUDE REGEX "define GROTHKIT_")
-  # What is left once the namespaces, the preprocessor's lines and the comments are gone.
+  # What is left once the namespaces, the preprocessor's lines, the comments and the extern templates are gone.
   string(REGEX REPLACE "\nnamespace grothkit.*\n}  // namespace grothkit[a-z:]*" "" outside "\n${text}")
   string(REPLACE "\\\n" "" outside "${outside}")
-  string(REGEX REPLACE "\n(#|//)[^\n]*" "" outside "${outside}")
+  string(REGEX REPLACE "\n(#|//|GROTHKIT_DETAIL_[A-Z]+\\(extern template, )[^\n]*" "" outside "${outside}")
   string(STRIP "${outside}" outside)
   if(macros OR NOT outside STREQUAL "")
     message(SEND_ERROR "${header} leaks: ${macros} ${outside}")
