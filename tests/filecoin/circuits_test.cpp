@@ -45,7 +45,7 @@ void check_circuit(const nlohmann::json& reference, bool whole) {
   const R1cs<Fr>& stored = r1cs.stored;
   r1cs.validate();
   const std::size_t inputs = stored.public_count + 1;
-  CHECK(fc::parameter_name(circuit) == reference["parameters"]);
+  CHECK(fc::parameter_name(circuit) == reference["parameters"].get<std::string>());
   REQUIRE(r1cs.constraints() == reference["constraints"]);
   REQUIRE(inputs == reference["inputs"]);
   REQUIRE(stored.wires - inputs == reference["aux"]);

@@ -48,7 +48,7 @@ TEST_CASE("a WinningPoSt verifies under the network's own key", "[filecoin][shar
   const auto published =
       nlohmann::json::parse(test::read_file(*data / "filecoin/filecoin-project-rust-fil-proofs/parameters.json"));
   for (const fc::Circuit circuit : fc::Circuit::all())
-    CHECK(published.at(fc::parameter_name(circuit) + ".vk")["digest"] ==
+    CHECK(published.at(fc::parameter_name(circuit) + ".vk")["digest"].get<std::string>() ==
           std::string{fc::detail::published_key(circuit).digest});
 }
 
