@@ -133,7 +133,7 @@ TEST_CASE("the files of other and older tools verify, and fail with a public val
   shell.write("padded-proof", proof + zeros);
   shell.write("old-key", as_older_tools(key));
   shell.write("old-proof", as_older_tools(proof));
-  for (const std::string values : {"[\"33\"]", "[\"34\"]"}) {
+  for (const std::string& values : std::initializer_list<std::string>{"[\"33\"]", "[\"34\"]"}) {
     const int status = values == "[\"33\"]" ? 0 : 1;
     shell.write("values", values);
     shell.write("padded-values", values + zeros);

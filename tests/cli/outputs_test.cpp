@@ -62,7 +62,7 @@ TEST_CASE("rapidsnark's prover harms no file of another kind", "[cli]") {
   const test::Shell shell;
   for (const char* kind : {"witness.wtns", "circuit.zkey", "input.json"}) {
     shell.write("victim", shell.read(kind));
-    for (const std::string outputs : {"victim in.json", "p.json victim"}) {
+    for (const std::string& outputs : std::initializer_list<std::string>{"victim in.json", "p.json victim"}) {
       const test::Outcome outcome = shell.run_program("prover", "circuit.zkey witness.wtns " + outputs);
       CHECK((outcome.status == 1 && shell.read("victim") == shell.read(kind)));
       CHECK_CONTAINS(outcome.err, "victim: it holds");
@@ -120,7 +120,8 @@ TEST_CASE("the command cannot dump its secrets into a core file", "[cli]") {
 TEST_CASE("an empty value is an error for every option", "[cli]") {
   const test::Shell shell;
   std::size_t options = 0;
-  for (const std::string command : {"prove", "setup", "verify", "info", "serve", "bench msm", "bench pipeline"}) {
+  for (const std::string& command :
+       std::initializer_list<std::string>{"prove", "setup", "verify", "info", "serve", "bench msm", "bench pipeline"}) {
     const std::string help = shell.run(command + " --help").out;
     for (std::size_t at = help.find("\n  --"); at != std::string::npos; at = help.find("\n  --", at + 1), ++options) {
       const std::string name = help.substr(at + 3, help.find_first_of(" \n", at + 3) - at - 3);

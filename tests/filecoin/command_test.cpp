@@ -14,9 +14,10 @@ BACKEND_TEST_CASE(filecoin_round_trip, "test parameters prove a job, again and a
   shell.refuses("filecoin setup window-2KiB keys/new --force" + on, 2, "never replaced");
   for (const char* seed : {"1", "2"})
     REQUIRE(shell.run(std::string{"filecoin sample window-2KiB sample.json --sectors 1 --seed "} + seed).status == 0);
-  for (const std::string job : {"window-2KiB-v1-second-short.json", "sample.json", "window-2KiB.json"}) {
-    REQUIRE(shell.run("filecoin prove " + job + " proof" + keys + on).status == 0);
-    CHECK(shell.run("filecoin verify " + job + " proof" + keys).out == "valid\n");
+  for (const std::string& job :
+       std::initializer_list<std::string>{"window-2KiB-v1-second-short.json", "sample.json", "window-2KiB.json"}) {
+    REQUIRE(shell.run(fmt::format("filecoin prove {} proof{}{}", job, keys, on)).status == 0);
+    CHECK(shell.run(fmt::format("filecoin verify {} proof{}", job, keys)).out == "valid\n");
   }
   CHECK(shell.run("filecoin verify window-2KiB.json proof --test-parameters", "FIL_PROOFS_PARAMETER_CACHE=keys/new")
             .out == "valid\n");

@@ -82,8 +82,8 @@ TEST_CASE("the witnesses and public values of the larger jobs are Rust's", "[fil
 }
 
 TEST_CASE("a job is written as Rust wrote it", "[filecoin]") {
-  for (const std::string name :
-       {"porep-2KiB-synthetic", "update-2KiB", "window-2KiB-v1-second-short", "winning-2KiB"}) {
+  for (const std::string& name : std::initializer_list<std::string>{"porep-2KiB-synthetic", "update-2KiB",
+                                                                    "window-2KiB-v1-second-short", "winning-2KiB"}) {
     Json theirs = Json::parse(test::read_file(test::job_path(name)));
     const Json ours = Json::parse(file_of(test::reference_job(name)));
     for (const char* field : {"vanillaProof", "vanillaProofs", "randomness", "commROld", "commRNew", "commDNew",

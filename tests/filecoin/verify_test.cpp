@@ -8,8 +8,9 @@ namespace fc = grothkit::filecoin;
 
 TEST_CASE("Rust's proofs verify, and only for their own statements", "[filecoin]") {
   const fc::ParameterFolder keys{test::own_data("filecoin/proofs"), fc::Accept::test_parameters_too};
-  for (const std::string name : {"porep-2KiB", "porep-2KiB-v1", "porep-2KiB-synthetic", "update-2KiB", "winning-2KiB",
-                                 "window-2KiB", "window-2KiB-v1", "window-2KiB-short", "window-2KiB-v1-second-short"}) {
+  for (const std::string& name : std::initializer_list<std::string>{
+           "porep-2KiB", "porep-2KiB-v1", "porep-2KiB-synthetic", "update-2KiB", "winning-2KiB", "window-2KiB",
+           "window-2KiB-v1", "window-2KiB-short", "window-2KiB-v1-second-short"}) {
     CAPTURE(name);
     fc::Statement statement = fc::statement_of(test::reference_job(name));
     const fc::Circuit circuit = fc::circuit_of(statement);

@@ -39,7 +39,7 @@ struct WatchedMemory : Cpu {
       }
     }
     operator Span<T>() { return Span<T>{{this->data(), this->size()}}; }  // NOLINT(google-explicit-constructor)
-    operator Span<const T>() const {
+    operator Span<const T>() const {                                      // NOLINT(google-explicit-constructor)
       return Span<const T>{{this->data(), this->size()}};
     }  // NOLINT(google-explicit-constructor)
   };

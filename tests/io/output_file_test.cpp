@@ -170,7 +170,7 @@ TEST_CASE("a protected file is refused before the work, and again if it appears 
 }
 
 TEST_CASE("a pair of files stays as it was if any step of its commit fails", "[io]") {
-  for (const std::string earlier : {"old old", "old -", "- old", "- -"}) {
+  for (const std::string& earlier : std::initializer_list<std::string>{"old old", "old -", "- old", "- -"}) {
     // Two renames move the earlier files aside, two put the new ones in place, and two syncs follow.
     for (int failing = 0; failing <= 6; ++failing) {
       CAPTURE(earlier, failing);
@@ -180,7 +180,10 @@ TEST_CASE("a pair of files stays as it was if any step of its commit fails", "[i
       const std::size_t entries = folder.entries();
       int step = 0;
       before_rename = [&] { return step++ != failing; };
-      before_sync = [&](int /*descriptor*/) { return step == 0 || step++ != failing; };
+      before_sync = [&](int /*descriptor*/) {
+        if (step == 0) return true;
+        return step++ != failing;
+      };
       const std::string error = test::error_of<ResourceError>([&] { commit_pair(folder, "new"); });
       before_rename = nullptr;
       before_sync = nullptr;

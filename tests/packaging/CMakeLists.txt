@@ -67,14 +67,6 @@ file(CONFIGURE OUTPUT all_headers.hpp
      CONTENT "#pragma once\n${lines}#ifdef __CUDACC__\n#include <grothkit/cuda/instantiate.cuh>\n#endif\n")
 add_project_test(whole cpu grothkit_whole)
 
-# Each header compiles alone.
-add_library(grothkit_headers_alone OBJECT)
-foreach(header IN LISTS headers)
-  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
-  target_sources(grothkit_headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
-endforeach()
-target_compile_options(grothkit_headers_alone PRIVATE -O0)
 get_target_property(libraries grothkit_whole LINK_LIBRARIES)
-target_link_libraries(grothkit_headers_alone PRIVATE ${libraries})
-set_target_properties(grothkit_headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # clang-tidy sees them together
+include(alone.cmake)
 add_script_test(headers headers)

@@ -222,7 +222,7 @@ TEST_CASE("the host budget holds synthesis back and refuses witnesses, and buffe
   std::vector<std::future<Proved>> jobs(10);
   for (auto& job : jobs) job = rig.prove(fill);
   rig.wait_until(Stage::synthesis, 2);
-  CHECK(rig.through(Stage::queued).size() == 2);
+  CHECK((rig.through(Stage::queued).size() == 2));
   CHECK_ERROR(BusyError, "only 0 B of the budget is free", rig.prove(Squares{3}.witness()).get());
   jobs.push_back(rig.prove(fill));
   CHECK_ERROR(BusyError, "the queue is full, with 12 jobs", rig.prove(fill).get());

@@ -93,7 +93,7 @@ TEST_CASE("a load for a low priority waits through only so many turns", "[pipeli
 TEST_CASE("a load does not wait for a batch to fill", "[pipeline]") {
   Crowded rig{{.batch_size = 2, .batch_wait = 1h}};
   (void)rig.add(rig.resident, Priority::low);
-  CHECK(rig.add(rig.absent, Priority::urgent).get().public_values.size() == 2);
+  CHECK((rig.add(rig.absent, Priority::urgent).get().public_values.size() == 2));
 }
 
 TEST_CASE("keys are loaded in the order of their jobs' priorities", "[pipeline]") {

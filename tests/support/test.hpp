@@ -63,7 +63,7 @@ std::string error_of(Work work) {
 
 #define CHECK_CONTAINS(text, part)                     \
   do {                                                 \
-    const std::string whole_text = (text);             \
+    const std::string whole_text(text);                \
     CAPTURE(whole_text, part);                         \
     CHECK(whole_text.find(part) != std::string::npos); \
   } while (false)

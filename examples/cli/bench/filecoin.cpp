@@ -2,6 +2,7 @@
 
 #include <grothkit/filecoin/prover.hpp>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "../filecoin/files.hpp"
@@ -51,15 +52,15 @@ void time_filecoin(const Bench& bench, const B& backend, fc::Circuit circuit, co
   const auto note_stage = [&](const StageRecord& record) {
     stages[record.stage].push_back(std::chrono::duration<double, std::milli>(record.end - record.start).count());
   };
-  std::optional<fc::Prover<B>> prover;
+  std::unique_ptr<fc::Prover<B>> prover;
   const double setup_ms = milliseconds_of([&] {
     const ScopedTimer timer{backend.timeline(), "setup"};
     const RepeatedR1cs<fc::Fr> matrices = fc::matrices_of(circuit, workers);
     const R1cs<fc::Fr> whole = matrices.expanded(workers);
-    prover.emplace(std::vector{backend}, circuit, KeyGenerator<fc::Curve, B>{backend, whole, Convention::bellman},
-                   matrices,
-                   fc::ProverOptions{{.copies = std::max(settings.copies, 1U)},
-                                     {.device_budget = settings.memory_budget, .observer = note_stage}});
+    prover = std::make_unique<fc::Prover<B>>(
+        std::vector{backend}, circuit, KeyGenerator<fc::Curve, B>{backend, whole, Convention::bellman}, matrices,
+        fc::ProverOptions{{.copies = std::max(settings.copies, 1U)},
+                          {.device_budget = settings.memory_budget, .observer = note_stage}});
   });
   const Verifier<fc::Curve> verifier{prover->header().verifying_key, workers};
   if (!settings.folder.empty()) {

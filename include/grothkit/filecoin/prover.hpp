@@ -55,7 +55,7 @@ class Prover {
  public:
   /// `key` is read here and not kept. Throws `InputError` if it is another circuit's.
   template <KeySource Source>
-  Prover(B backend, Circuit circuit, const Source& key, const ProverOptions& options = {})
+  Prover(const B& backend, Circuit circuit, const Source& key, const ProverOptions& options = {})
       : Prover({backend}, circuit, key, matrices_of(circuit, backend.workers()), options) {}
 
   /// On several devices, which share a job's partitions, and with matrices that the caller has at hand.

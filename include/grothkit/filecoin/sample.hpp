@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/workers.hpp>
-#include <grothkit/filecoin/request.hpp>
+#include <grothkit/filecoin/job.hpp>
 #include <optional>
 #include <string>
 
@@ -22,11 +22,7 @@ GROTHKIT_FILECOIN_FUNCTION Job sample_job(Circuit circuit, const SampleOptions& 
                                           const Workers& workers = Workers{1});
 
 /// The text of such a job's file, whose request id says that it is a sample.
-inline std::string sample_job_file(Circuit circuit, const SampleOptions& options = {},
-                                   const Workers& workers = Workers{1}) {
-  Request request = encode(sample_job(circuit, options, workers));
-  request.request_id = "sample-" + circuit.name();
-  return to_json(request);
-}
+GROTHKIT_FILECOIN_FUNCTION std::string sample_job_file(Circuit circuit, const SampleOptions& options = {},
+                                                       const Workers& workers = Workers{1});
 
 }  // namespace grothkit::filecoin

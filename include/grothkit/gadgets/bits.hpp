@@ -174,7 +174,7 @@ class Bits : public detail::ExpressionBase {
     bits.value_ = value_ >> first & bits.all;
     bits.constant_ = constant_ >> first & bits.all;
     bits.negated_ = negated_ >> first & bits.all;
-    for (std::size_t i = 0; i < bits.variables_.size(); ++i) bits.variables_[i] = variables_[first + i];
+    if constexpr (CS::reads_constraints) std::copy_n(variables_.begin() + first, Count, bits.variables_.begin());
     return bits;
   }
 

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/gadgets/bits.hpp>
+#include <utility>
 
 namespace grothkit {
 namespace detail {
@@ -71,8 +72,8 @@ struct BitsAccess {
   static Bits of_wires(std::uint64_t value, Variable first, std::size_t stride) {
     Bits bits = Bits::constant(value);
     bits.constant_ = 0;
-    for (std::size_t i = 0; i < bits.variables_.size(); ++i)
-      bits.variables_[i] = Variable::aux(first.index() + i * stride);
+    std::size_t next = first.index();
+    for (Variable& variable : bits.variables_) variable = Variable::aux(std::exchange(next, next + stride));
     return bits;
   }
 

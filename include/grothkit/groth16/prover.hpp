@@ -90,7 +90,10 @@ ProvedStatement<C> prove_circuit(const P& prover, Timeline* timeline, Circuit& c
       }
       const WitnessView<Fr> first = cs.witness.view();
       std::size_t wire = 0;
-      const auto is_as_before = [&](const Fr& value) { return wire < first.size && value == first[wire++]; };
+      const auto is_as_before = [&](const Fr& value) {
+        const std::size_t own = wire++;
+        return own < first.size && value == first[own];
+      };
       if (std::ranges::all_of(rows.inputs, is_as_before) && std::ranges::all_of(rows.aux, is_as_before))
         explain_failure(rows, Workers{1});
     });

@@ -20,8 +20,11 @@ class KeyWithCircuit {
 
   KeyWithCircuit(const Source& source, const Circuit& r1cs) : source_(source), r1cs_(r1cs) {
     r1cs.validate();
-    const R1cs<Fr>& stored = detail::stored_part(r1cs);
-    header().require_shape(r1cs.constraints(), stored.public_count, stored.wires);
+    if constexpr (std::same_as<Circuit, R1cs<Fr>>) {
+      header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
+    } else {
+      header().require_shape(r1cs.constraints(), r1cs.stored.public_count, r1cs.stored.wires);
+    }
   }
 
   const KeyHeader<CurveType>& header() const { return source_.header(); }

@@ -86,17 +86,4 @@ struct RepeatedR1cs {
   R1cs<F> expanded(const Workers& workers = Workers{1}) const { return unrolled(constraints(), workers).stored; }
 };
 
-namespace detail {
-
-template <Prime F>
-const R1cs<F>& stored_part(const R1cs<F>& r1cs) {
-  return r1cs;
-}
-
-template <Prime F>
-const R1cs<F>& stored_part(const RepeatedR1cs<F>& r1cs) {
-  return r1cs.stored;
-}
-
-}  // namespace detail
 }  // namespace grothkit

@@ -64,7 +64,7 @@ __attribute__((always_inline)) inline void add_row(std::uint64_t* t, const std::
 template <std::size_t N, bool Subtract>
 __attribute__((always_inline)) inline bool chain(std::uint64_t* t, const std::uint64_t* x) {
   bool carry;
-  if constexpr (Subtract) {
+  if constexpr (Subtract) {  // NOLINT(bugprone-branch-clone): the branches differ in their assembly
     GROTHKIT_DETAIL_CHAIN(4, GROTHKIT_DETAIL_SUB); GROTHKIT_DETAIL_CHAIN(6, GROTHKIT_DETAIL_SUB);
   } else {
     GROTHKIT_DETAIL_CHAIN(4, GROTHKIT_DETAIL_ADD); GROTHKIT_DETAIL_CHAIN(6, GROTHKIT_DETAIL_ADD);
@@ -84,7 +84,7 @@ template <bool Subtract, class Number, std::size_t N = sizeof(Number) / 8>
 __attribute__((always_inline)) inline bool chain_through(Number& out, const Number& a, const Number& b) {
   std::uint64_t limb;
   bool carry;
-  if constexpr (Subtract) GROTHKIT_DETAIL_THROUGH("sbb"); else GROTHKIT_DETAIL_THROUGH("adc");
+  if constexpr (Subtract) GROTHKIT_DETAIL_THROUGH("sbb"); else GROTHKIT_DETAIL_THROUGH("adc");  // NOLINT(bugprone-branch-clone)
   return carry;
 }
 // clang-format on

@@ -1,7 +1,7 @@
 #pragma once
 
-// Defines `sample_job`. A proof shows only the paths that are challenged, so a sample draws its challenges first, where
-// they do not depend on the trees, and then builds trees around them.
+// Defines `sample_job` and `sample_job_file`. A proof shows only the paths that are challenged, so a sample draws its
+// challenges first, where they do not depend on the trees, and then builds trees around them.
 
 #include <fmt/format.h>
 
@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/filecoin/detail/challenges.hpp>
+#include <grothkit/filecoin/detail/job_file.hpp>
 #include <grothkit/filecoin/detail/thin_trees.hpp>
 #include <grothkit/filecoin/sample.hpp>
 #include <map>
@@ -126,7 +127,7 @@ inline UpdateJob sample_update(Circuit circuit, std::mt19937_64& random) {
 
 }  // namespace detail
 
-// NOLINTNEXTLINE(misc-definitions-in-headers): inline, or compiled by one file
+// NOLINTBEGIN(misc-definitions-in-headers): inline, or compiled by one file
 GROTHKIT_FILECOIN_FUNCTION Job sample_job(Circuit circuit, const SampleOptions& options, const Workers& workers) {
   if (options.sectors && circuit.kind != Kind::window) throw InputError("only a WindowPoSt has a number of sectors");
   const std::size_t sectors = options.sectors.value_or(circuit.sectors());
@@ -137,5 +138,13 @@ GROTHKIT_FILECOIN_FUNCTION Job sample_job(Circuit circuit, const SampleOptions& 
   if (circuit.kind == Kind::update) return detail::sample_update(circuit, random);
   return detail::sample_post(circuit, sectors, random, workers);
 }
+
+GROTHKIT_FILECOIN_FUNCTION std::string sample_job_file(Circuit circuit, const SampleOptions& options,
+                                                       const Workers& workers) {
+  Request request = encode(sample_job(circuit, options, workers));
+  request.request_id = "sample-" + circuit.name();
+  return to_json(request);
+}
+// NOLINTEND(misc-definitions-in-headers)
 
 }  // namespace grothkit::filecoin

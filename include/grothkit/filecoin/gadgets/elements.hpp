@@ -83,7 +83,7 @@ using ElementBits = std::array<Word<CS>, 8>;
 
 template <ConstraintSystem CS>
 typename CS::Combination sum_of(const ElementBits<CS>& words) {
-  typename CS::Combination sum;
+  typename CS::Combination sum{};
   if constexpr (CS::reads_constraints) {
     Fr weight = 1;
     for (const Word<CS>& word : words) {

@@ -48,7 +48,7 @@ Element poseidon(CS& cs, const Poseidon& hash, std::span<const Element> inputs) 
   std::array<Variable, Poseidon::full_rounds * Poseidon::widest + 57> results;
   std::size_t done = 0;
   const auto next_sum = [&] {
-    typename CS::Combination sum;
+    typename CS::Combination sum{};
     if constexpr (CS::reads_constraints) {
       for (const auto& [variable, coefficient] : detail::sbox_inputs(hash)[done]) {
         const std::size_t i = variable.index();
