@@ -35,18 +35,21 @@ function(grothkit_add_compiled name macro)
   target_link_libraries(grothkit::${name} INTERFACE grothkit_${name})
 endfunction()
 
+# The targets are global, and a project may find the package in several of its folders.
 function(grothkit_add_compiled_targets)
-  grothkit_add_compiled(compiled GROTHKIT_COMPILED grothkit::grothkit)
-  grothkit_instantiate(grothkit_compiled cpu.cpp grothkit/cpu/instantiate.hpp "GROTHKIT_INSTANTIATE_CPU(@curve@)")
-  if(TARGET grothkit::io)
-    target_link_libraries(grothkit_compiled PUBLIC grothkit::io)
-    target_compile_definitions(grothkit_compiled PUBLIC GROTHKIT_COMPILED_FILES)
-    # One source for both curves, since most of it is the JSON library.
-    grothkit_add_source(grothkit_compiled files.cpp "grothkit/cpu/cpu.hpp;grothkit/io/io.hpp"
-                        "GROTHKIT_DETAIL_FILES(template, grothkit::Bls12_381);\nGROTHKIT_DETAIL_FILES(template, grothkit::Bn254);")
+  if(NOT TARGET grothkit_compiled)
+    grothkit_add_compiled(compiled GROTHKIT_COMPILED grothkit::grothkit)
+    grothkit_instantiate(grothkit_compiled cpu.cpp grothkit/cpu/instantiate.hpp "GROTHKIT_INSTANTIATE_CPU(@curve@)")
+    if(TARGET grothkit::io)
+      target_link_libraries(grothkit_compiled PUBLIC grothkit::io)
+      target_compile_definitions(grothkit_compiled PUBLIC GROTHKIT_COMPILED_FILES)
+      # One source for both curves, since most of it is the JSON library.
+      grothkit_add_source(grothkit_compiled files.cpp "grothkit/cpu/cpu.hpp;grothkit/io/io.hpp"
+                          "GROTHKIT_DETAIL_FILES(template, grothkit::Bls12_381);\nGROTHKIT_DETAIL_FILES(template, grothkit::Bn254);")
+    endif()
   endif()
 
-  if(TARGET grothkit::cuda AND CMAKE_CUDA_COMPILER_LOADED)
+  if(TARGET grothkit::cuda AND CMAKE_CUDA_COMPILER_LOADED AND NOT TARGET grothkit_compiled_cuda)
     grothkit_add_compiled(compiled_cuda GROTHKIT_COMPILED_CUDA grothkit_compiled grothkit_kernels)
     grothkit_instantiate(grothkit_compiled_cuda cuda.cpp "grothkit/cpu/cpu.hpp;grothkit/cuda/cuda.hpp"
                          "GROTHKIT_DETAIL_PROVER(template, @curve@, grothkit::Cuda)")
@@ -57,7 +60,7 @@ function(grothkit_add_compiled_targets)
     grothkit_instantiate(grothkit_kernels kernels.cu grothkit/cuda/instantiate.cuh "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
   endif()
 
-  if(TARGET grothkit::pipeline AND TARGET OpenSSL::Crypto)
+  if(TARGET grothkit::pipeline AND TARGET OpenSSL::Crypto AND NOT TARGET grothkit_filecoin)
     grothkit_add_compiled(filecoin GROTHKIT_COMPILED_FILECOIN grothkit_compiled grothkit::pipeline OpenSSL::Crypto)
     set(parts grothkit/filecoin/detail)
     grothkit_add_source(grothkit_filecoin filecoin_circuits.cpp "${parts}/matrices.hpp;${parts}/witnesses.hpp" "")

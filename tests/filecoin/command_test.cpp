@@ -1,5 +1,7 @@
 // `grothkit filecoin`, as a user runs it.
 
+#include <grothkit/filecoin/prover.hpp>
+
 #include "support/backends.hpp"
 #include "support/filecoin.hpp"
 #include "support/shell.hpp"
@@ -28,8 +30,11 @@ BACKEND_TEST_CASE(filecoin_round_trip, "test parameters prove a job, again and a
   shell.refuses("filecoin prove sample.json window-2KiB.json" + keys + on, 2, "would be lost");
   shell.refuses("filecoin prove winning-2KiB.json new" + keys + on, 2, "3ea05428");
 
-  // Two of L's points, which follow the verifying key and H, change places: every point is still on the curve.
   const std::string path = "keys/new/" + fc::parameter_name(fc::Circuit::named("window-2KiB")) + ".params";
+  shell.refuses("filecoin prove sample.json " + path + " --force" + keys + on, 2, "is the same file as");
+  shell.refuses("filecoin prove sample.json new --force --trace " + path + keys + on, 2, "is the same file as");
+
+  // Two of L's points, which follow the verifying key and H, change places: every point is still on the curve.
   std::string key = shell.read(path);
   const auto list = key.begin() + 3076 + 4 + 32767 * 96 + 4;
   std::swap_ranges(list, list + 96, list + 96);
@@ -47,6 +52,33 @@ BACKEND_TEST_CASE(filecoin_bench, "the Filecoin benchmark reports checked proofs
   CHECK((first["job"] == "sample-1" && first["checked"] == true && first["circuit"] == "window-2KiB"));
   CHECK(shell.run("filecoin verify window-2KiB.json out/window-2KiB.proof --params out --test-parameters").out ==
         "valid\n");
+  shell.refuses("bench filecoin window-2KiB --save out --force", 2, "never replaced");
+}
+
+// The benchmark checks each proof against the statement. These keys take minutes to make on a few cores.
+TEST_CASE("a PoRep, and a SnapDeals of four partitions, are proved on the GPU", "[filecoin][gpu]") {
+  test::on_gpu([](const auto& /*backend*/) {
+    const test::Shell shell{"filecoin/jobs"};
+    CHECK(shell.run("bench filecoin porep-2KiB --job porep-2KiB-synthetic.json --runs 1 --backend cuda").status == 0);
+    CHECK_CONTAINS(shell.run("bench filecoin update-8MiB --runs 1 --backend cuda").out, "partitions 4");
+  });
+}
+
+TEST_CASE("a job's inputs are its partitions, and only their proofs in order are joined", "[filecoin]") {
+  const auto job = std::make_shared<const fc::Job>(fc::sample_job(fc::Circuit::named("update-8MiB")));
+  CHECK(fc::inputs_of(job, Workers{1}).size() == 4);
+  const fc::Statement statement = fc::statement_of(*job);
+  std::vector<ProvedStatement<fc::Curve>> proofs;
+  for (std::size_t k = 0; k < 4; ++k) {
+    const auto point = (G1<fc::Curve>::generator() * fc::Fr{k + 1}).to_affine();
+    proofs.push_back({{point, G2Affine<fc::Curve>::generator(), point}, fc::public_values(statement, k)});
+  }
+  const std::vector<std::byte> bytes = fc::join_proofs(statement, proofs);
+  REQUIRE(bytes.size() == 4 * 192);
+  CHECK(read_bellman_proof<fc::Curve>(InputFile::from_memory(std::span{bytes}.last(192), "last")) == proofs[3].proof);
+  CHECK_ERROR(UnsatisfiedError, "partition 3", fc::join_proofs(statement, std::span{proofs}.first(3)));
+  std::swap(proofs[1], proofs[2]);
+  CHECK_ERROR(UnsatisfiedError, "partition 1", fc::join_proofs(statement, proofs));
 }
 
 TEST_CASE("a wrong Filecoin job ends with status 1, a malformed one with 2, and neither writes anything",
@@ -61,6 +93,7 @@ TEST_CASE("a wrong Filecoin job ends with status 1, a malformed one with 2, and 
   shell.refuses("filecoin prove cut.json proof --params .", 2, "cut off");
   shell.refuses("filecoin prove porep-2KiB.json proof", 2, "FIL_PROOFS_PARAMETER_CACHE", "FIL_PROOFS_PARAMETER_CACHE=");
   shell.refuses("filecoin verify porep-2KiB.json cut.json --params .", 2, "has 192");
+  shell.refuses("filecoin sample window-2KiB job.json --sectors 010", 2, "sectors, not 10");
   shell.refuses("filecoin sample porep-4KiB job.json", 2, "no Filecoin circuit");
   shell.refuses("filecoin sample porep-2KiB porep-2KiB.json", 2, "would be lost");
   shell.refuses("filecoin export c1.json c.r1cs w.wtns --miner 7", 1, "not made for miner 7");

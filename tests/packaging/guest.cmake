@@ -1,7 +1,7 @@
 # Uses grothkit as a new user would, with the compiler CXX, in the folder WORK. Run it from the project's root. CASE is
 #   compiled  the README's prover, built on an installed grothkit::compiled
 #   exported  a library that links grothkit PUBLIC and exports itself, and a program that then finds that library
-#   bare      a plain configuration and install, on a machine that has only fmt
+#   bare      a plain configuration and install, on a machine that has only fmt; and a project that finds that in three folders
 cmake_minimum_required(VERSION 3.22)
 
 function(run)
@@ -41,6 +41,18 @@ if(CASE STREQUAL "bare")
   if(NOT EXISTS ${WORK}/prefix/include/grothkit/grothkit.hpp OR NOT status OR NOT error MATCHES "needs Catch2")
     message(FATAL_ERROR "the headers must be installed, and tests that were asked for must name what they lack:\n${error}")
   endif()
+  set(use "find_package(grothkit REQUIRED)
+add_executable(@name@ ${source}/tests/packaging/consumer/main.cpp)
+target_link_libraries(@name@ PRIVATE grothkit::grothkit grothkit::compiled)")
+  foreach(name first second)
+    file(CONFIGURE OUTPUT ${WORK}/project/${name}/CMakeLists.txt CONTENT "${use}" @ONLY)
+  endforeach()
+  file(CONFIGURE OUTPUT ${WORK}/project/CMakeLists.txt @ONLY CONTENT "cmake_minimum_required(VERSION 3.22)
+project(folders CXX)
+add_subdirectory(first)
+add_subdirectory(second)
+find_package(grothkit REQUIRED)")
+  run(${configure} -S ${WORK}/project -B ${WORK}/folders)
   return()
 endif()
 

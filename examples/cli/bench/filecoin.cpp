@@ -17,6 +17,7 @@ using namespace grothkit;
 /// A job to time: the text of its file, and its name in the results and in the folder of saved files.
 struct TimedJob {
   std::string name, text;
+  fc::SectorOwner owner{};
 };
 
 std::vector<TimedJob> jobs_to_time(fc::Circuit circuit, const FilecoinArguments& arguments, const Workers& workers) {
@@ -28,10 +29,10 @@ std::vector<TimedJob> jobs_to_time(fc::Circuit circuit, const FilecoinArguments&
   for (const std::size_t sectors : arguments.sectors) add_sample(sectors);
   for (const std::string& path : arguments.jobs) {
     const InputFile file{path};
-    const fc::Job job = fc::read_job(file, {}, workers);
+    const fc::Job job = fc::read_job(file, {arguments.miner, arguments.sector}, workers);
     if (fc::circuit_of(job) != circuit) file.fail(fmt::format("it is a job for {}", fc::circuit_of(job).name()));
     fc::check(job, workers);
-    jobs.push_back({std::filesystem::path{path}.stem(), file.head(file.size())});
+    jobs.push_back({std::filesystem::path{path}.stem(), file.head(file.size()), {arguments.miner, arguments.sector}});
   }
   if (jobs.empty()) add_sample(std::nullopt);
   return jobs;
@@ -64,7 +65,6 @@ void time_filecoin(const Bench& bench, const B& backend, fc::Circuit circuit, co
   });
   const Verifier<fc::Curve> verifier{prover->header().verifying_key, workers};
   if (!settings.folder.empty()) {
-    make_folder(settings.folder);
     save(fc::ParameterFolder{settings.folder}.verifying_key_path(circuit), OutputKind::verifying_key,
          to_bellman(BellmanVerifyingKey<fc::Curve>::of(prover->header())));
   }
@@ -78,7 +78,7 @@ void time_filecoin(const Bench& bench, const B& backend, fc::Circuit circuit, co
       fc::Job read;
       reading.push_back(milliseconds_of([&] {
         const ScopedTimer timer{backend.timeline(), "read job"};
-        read = fc::read_job(InputFile::from_memory(job.text, job.name), {}, workers);
+        read = fc::read_job(InputFile::from_memory(job.text, job.name), job.owner, workers);
       }));
       const fc::Statement statement = fc::statement_of(read);
       const double time = reading.back() + milliseconds_of([&] { proof = prover->prove(std::move(read)); });
@@ -106,6 +106,10 @@ void time_filecoin(const Bench& bench, const B& backend, fc::Circuit circuit, co
 void bench_filecoin(const BenchArguments& settings, const FilecoinArguments& arguments) {
   const fc::Circuit circuit = fc::Circuit::named(arguments.circuit);
   require_distinct(arguments.jobs, {settings.timing.log, settings.timing.trace});
+  if (!settings.folder.empty()) {
+    require_no_keys(fc::ParameterFolder{settings.folder}, circuit);
+    make_folder(settings.folder);
+  }
   Run run{settings.timing};
   with_backend(run, settings.backend, [&](const auto& backend) {
     time_filecoin(Bench{run, settings, "filecoin", backend}, backend, circuit, arguments);

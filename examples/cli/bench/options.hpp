@@ -80,9 +80,8 @@ inline void add_bench(CLI::App& app, BenchArguments& arguments, FilecoinArgument
   CLI::App& sector = add("filecoin", "A Filecoin job's bytes to its verified proof, with the key loaded", nullptr);
   sector.callback([&] { bench_filecoin(arguments, filecoin); });
   add_circuit_name(sector, filecoin);
-  sector.add_option("--sectors", filecoin.sectors, "One or more sizes of WindowPoSt partition")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_sectors(sector, filecoin, "One or more sizes of WindowPoSt partition")->delimiter(',');
+  add_owner(sector, filecoin);
   sector.add_option("--job", filecoin.jobs, "A job to time in place of a sample; it may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false);

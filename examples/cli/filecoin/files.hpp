@@ -27,6 +27,18 @@ auto naming_the_flag(Open open) {
     return open();
   } catch (const fc::TestParametersError& error) {
     throw grothkit::InputError(fmt::format("{}; for a test, pass --test-parameters", error.what()));
+  } catch (const grothkit::ForgeableKeyError& error) {
+    throw grothkit::InputError(error.what());  // no flag makes these commands trust such a key
+  }
+}
+
+/// A folder may be a storage provider's cache, so not even --force puts a test key where a circuit has one of its
+/// files.
+inline void require_no_keys(const fc::ParameterFolder& folder, fc::Circuit circuit) {
+  for (const auto& path : {folder.proving_key_path(circuit), folder.verifying_key_path(circuit)}) {
+    if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(path, ignored)))
+      throw grothkit::InputError(fmt::format("{} is already there, and is never replaced; choose another folder",
+                                             grothkit::printable(path.string())));
   }
 }
 

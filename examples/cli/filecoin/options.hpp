@@ -12,16 +12,32 @@
 namespace cli {
 
 /// The parser's own reading would take 01000 for octal, and wrap -1 around.
+inline std::uint64_t decimal_value(const char* option, const std::string& text) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size())
+    throw CLI::ValidationError(option, "expected a whole number in decimal digits");
+  return value;
+}
+
 template <class Target>
 void add_decimal(CLI::App& command, const char* name, Target& target, const char* description) {
-  const auto set = [name, &target](const std::string& text) {
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size())
-      throw CLI::ValidationError(name, "expected a whole number in decimal digits");
-    target = value;
-  };
+  const auto set = [name, &target](const std::string& text) { target = decimal_value(name, text); };
   command.add_option_function<std::string>(name, set, description)->type_name("N");
+}
+
+inline CLI::Option* add_sectors(CLI::App& command, FilecoinArguments& arguments, const char* description) {
+  const auto set = [&arguments](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) arguments.sectors.push_back(decimal_value("--sectors", text));
+  };
+  return command.add_option_function<std::vector<std::string>>("--sectors", set, description)
+      ->type_name("N")
+      ->allow_extra_args(false);
+}
+
+inline void add_owner(CLI::App& command, FilecoinArguments& arguments) {
+  add_decimal(command, "--miner", arguments.miner, "For a C1 output: the miner, as 1000 for f01000");
+  add_decimal(command, "--sector", arguments.sector, "For a C1 output with no wrapper: its sector");
 }
 
 inline void add_circuit_name(CLI::App& command, FilecoinArguments& arguments) {
@@ -31,10 +47,6 @@ inline void add_circuit_name(CLI::App& command, FilecoinArguments& arguments) {
 
 inline void add_filecoin(CLI::App& app, FilecoinArguments& arguments, ExitStatus& status) {
   CLI::App& filecoin = *app.add_subcommand("filecoin", "Filecoin's PoRep, PoSts and SnapDeals")->require_subcommand(1);
-  const auto add_owner = [&](CLI::App& command) {
-    add_decimal(command, "--miner", arguments.miner, "For a C1 output: the miner, as 1000 for f01000");
-    add_decimal(command, "--sector", arguments.sector, "For a C1 output with no wrapper: its sector");
-  };
   const auto add_claim = [&](const char* name, const char* description, const char* proof) -> CLI::App& {
     CLI::App& command = *filecoin.add_subcommand(name, description);
     add_file(command, "JOB", arguments.job, "A SubmitProofRequest in JSON, or a C1 output with --miner");
@@ -42,7 +54,7 @@ inline void add_filecoin(CLI::App& app, FilecoinArguments& arguments, ExitStatus
     command.add_option("--params", arguments.params, "The parameter files (default: $FIL_PROOFS_PARAMETER_CACHE)")
         ->type_name("DIR");
     command.add_flag("--test-parameters", arguments.test_parameters, "Take a key that is not the network's");
-    add_owner(command);
+    add_owner(command, arguments);
     return command;
   };
 
@@ -68,7 +80,7 @@ inline void add_filecoin(CLI::App& app, FilecoinArguments& arguments, ExitStatus
   add_circuit_name(*command, arguments);
   add_file(*command, "JOB", arguments.job, "Where to write it");
   add_decimal(*command, "--seed", arguments.seed, "The same seed gives the same job (default: 0)");
-  command->add_option("--sectors", arguments.sectors, "For a short WindowPoSt partition")->expected(1);
+  add_sectors(*command, arguments, "For a short WindowPoSt partition")->expected(1);
   command->callback([&] { filecoin_sample(arguments); });
 
   command = filecoin.add_subcommand("export", "Write a circuit's matrices, and a job's witness");
@@ -76,7 +88,7 @@ inline void add_filecoin(CLI::App& app, FilecoinArguments& arguments, ExitStatus
   add_file(*command, "R1CS", arguments.r1cs, "Where to write the circuit");
   command->add_option("WITNESS", arguments.witness, "Where to write the job's witness")->type_name("FILE");
   add_decimal(*command, "--partition", arguments.partition, "Whose witness (default: 0)");
-  add_owner(*command);
+  add_owner(*command, arguments);
   command->callback([&] { filecoin_export(arguments); });
 }
 

@@ -24,8 +24,8 @@ bool filecoin_verify(const FilecoinArguments& arguments) {
   const InputFile file{arguments.proof};
   if (const std::size_t size = circuit.partitions() * fc::proof_bytes; file.size() != size)
     file.fail(fmt::format("it has {} bytes, but a proof of {} has {}", file.size(), circuit.name(), size));
-  const Verifier<fc::Curve> verifier{naming_the_flag([&] { return folder_of(arguments).verifying_key(circuit); }),
-                                     workers};
+  const auto verifier =
+      naming_the_flag([&] { return Verifier<fc::Curve>{folder_of(arguments).verifying_key(circuit), workers}; });
   const std::string proof = file.head(file.size());
   const bool valid = fc::verify(verifier, statement, std::as_bytes(std::span{proof}), workers);
   fmt::print("{}\n", valid ? "valid" : "invalid");
@@ -37,12 +37,7 @@ void filecoin_setup(const FilecoinArguments& arguments) {
   const fc::ParameterFolder folder{arguments.params};
   const std::string paths[] = {folder.proving_key_path(circuit), folder.verifying_key_path(circuit)};
   require_distinct({}, {paths[0], paths[1], arguments.timing.log, arguments.timing.trace});
-  // The folder may be a storage provider's cache, so not even --force replaces a file here.
-  for (const std::string& path : paths) {
-    if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(path, ignored)))
-      throw InputError(
-          fmt::format("{} is already there, and is never replaced; choose another folder", printable(path)));
-  }
+  require_no_keys(folder, circuit);
   Run run{arguments.timing};
   make_folder(arguments.params);
   OutputFile key{paths[0], OutputKind::proving_key}, verifying_key{paths[1], OutputKind::verifying_key};

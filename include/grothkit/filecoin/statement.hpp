@@ -74,6 +74,8 @@ inline void validate(const SealStatement& statement) {
 inline void validate(const PostStatement& statement) {
   const Circuit circuit = statement.circuit();
   const auto& sectors = statement.sectors;
+  if (circuit.kind == Kind::winning && sectors.size() != 1)
+    throw InputError(fmt::format("a WinningPoSt takes one sector, not {}", sectors.size()));
   if (sectors.empty() || sectors.size() > circuit.sectors())
     throw InputError(
         fmt::format("{} takes 1 to {} sectors, not {}", circuit.name(), circuit.sectors(), sectors.size()));

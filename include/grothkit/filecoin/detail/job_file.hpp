@@ -109,7 +109,8 @@ inline Request read_request(const Json& root, const Workers& workers) {
 
 inline Job job_of(Json root, const SectorOwner& owner, const Workers& workers) {
   if (is_c1(root)) {
-    if (!owner.miner) throw InputError("a C1 output does not say which miner it is for; give the miner's number");
+    if (!owner.miner)
+      throw InputError("a C1 output does not say which miner it is for; give its number (for the command, --miner)");
     return read_c1(root, *owner.miner, owner.sector, workers);
   }
   const Request request = read_request(std::exchange(root, {}), workers);

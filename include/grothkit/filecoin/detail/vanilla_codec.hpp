@@ -59,7 +59,10 @@ inline bool is_c1(const Json& root) { return root.find("Phase1Out") != nullptr |
 inline SealJob read_c1(const Json& root, std::uint64_t miner, std::optional<std::uint64_t> sector,
                        const Workers& workers) {
   if (root.find("Phase1Out") == nullptr) {
-    if (!sector) throw InputError("a C1 output with no wrapper does not say which sector it is for; give its number");
+    if (!sector)
+      throw InputError(
+          "a C1 output with no wrapper does not say which sector it is for; give its number (for the command, "
+          "--sector)");
     return read_bare_c1(root, miner, *sector);
   }
   JsonReader in{root, "the C1 wrapper"};
