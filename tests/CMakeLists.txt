@@ -45,7 +45,14 @@ endforeach()
 # The engine's tests always run under ThreadSanitizer, which does not model the fences that Asio has.
 add_executable(grothkit_engine_tests)
 file(GLOB cases CONFIGURE_DEPENDS pipeline/*_test.cpp)
-grothkit_source_group(grothkit_engine_tests engine ${cases})
+foreach(case IN LISTS cases)
+  string(REGEX MATCH "/(policy|job_book)_test.cpp$" needs_no_engine ${case})
+  if(needs_no_engine)
+    grothkit_source_group(grothkit_engine_tests rules ${case})
+  else()
+    grothkit_source_group(grothkit_engine_tests engine ${case})
+  endif()
+endforeach()
 target_compile_options(grothkit_engine_tests PRIVATE -fsanitize=thread -O1 -g1
                        "$<$<CXX_COMPILER_ID:GNU>:-Wno-tsan;-Wno-unknown-warning-option>") # the second is for clang-tidy
 target_link_options(grothkit_engine_tests PRIVATE -fsanitize=thread LINKER:--wrap=_Znwm) # operator new

@@ -1,4 +1,5 @@
-// What goes first when jobs compete for keys, checks and devices.
+// What goes first when jobs compete for keys, checks and devices, in an engine with real threads and keys.
+// policy_test.cpp has the rules alone.
 
 #include "rig.hpp"
 
@@ -57,38 +58,6 @@ struct HalfLoaded : Rig {
 };
 
 }  // namespace
-
-TEST_CASE("a load that waits for room keeps the place of its job", "[pipeline]") {
-  // Later jobs and lower priorities wait for it, even if they are already uploaded. Others go first.
-  const auto order = [](Priority loading, std::initializer_list<Priority> before,
-                        std::initializer_list<Priority> after) {
-    Crowded rig;
-    rig.gate().shut();
-    (void)rig.add(rig.resident, Priority::low);
-    for (const Priority priority : before) (void)rig.add(rig.resident, priority);
-    (void)rig.add(rig.absent, loading);
-    while (!rig.engine.status().devices[0].short_of_room) std::this_thread::yield();
-    for (const Priority priority : after) (void)rig.add(rig.resident, priority);
-    rig.gate().open();
-    rig.engine.drain();
-    return rig.through(Stage::device);
-  };
-  using enum Priority;
-  CHECK(order(urgent, {low, normal, low}, {}) == Jobs{1, 5, 3, 2, 4});
-  CHECK(order(normal, {low, normal}, {normal, urgent}) == Jobs{1, 6, 3, 4, 5, 2});
-}
-
-TEST_CASE("a load for a low priority waits through only so many turns", "[pipeline]") {
-  Crowded rig{{.patience = 2}};
-  rig.gate().shut();
-  (void)rig.add(rig.resident, Priority::normal);
-  (void)rig.add(rig.absent, Priority::low);
-  while (!rig.engine.status().devices[0].short_of_room) std::this_thread::yield();
-  for (int i = 0; i < 4; ++i) (void)rig.add(rig.resident, Priority::normal);
-  rig.gate().open();
-  rig.engine.drain();
-  CHECK(rig.through(Stage::device) == Jobs{1, 3, 4, 2, 5, 6});
-}
 
 TEST_CASE("a load does not wait for a batch to fill", "[pipeline]") {
   Crowded rig{{.batch_size = 2, .batch_wait = 1h}};

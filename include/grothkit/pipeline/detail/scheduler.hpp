@@ -1,46 +1,74 @@
 #pragma once
 
+// Carries out the scheduling policy's decisions. This is where an engine's threads, lock and clock are.
+
 #include <algorithm>
-#include <boost/circular_buffer.hpp>
 #include <chrono>
+#include <concepts>
 #include <condition_variable>
 #include <cstddef>
+#include <deque>
+#include <exception>
+#include <grothkit/core/processor.hpp>
+#include <grothkit/core/workers.hpp>
+#include <grothkit/pipeline/detail/budgets.hpp>
 #include <grothkit/pipeline/detail/key_share.hpp>
-#include <grothkit/pipeline/detail/slot_book.hpp>
+#include <grothkit/pipeline/detail/policy.hpp>
+#include <grothkit/pipeline/key_store.hpp>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
+#include <vector>
 
 namespace grothkit::detail {
 
-/// Every event changes the state and then calls `dispatch`, which starts whatever can start. Slow work runs on the
-/// crews, without the lock.
-class Scheduler : public SlotBook {
+/// A store of keys for each device.
+struct DeviceStores final : ResidentKeys {
+  explicit DeviceStores(const std::vector<std::size_t>& budgets) {
+    for (const std::size_t budget : budgets) of.emplace_back(budget);
+  }
+
+  bool contains(std::size_t device, const EngineKey& key) const override { return of[device].contains(key.name); }
+  KeyLease lease(std::size_t device, const EngineKey& key) override { return of[device].find(key.name); }
+  bool is_short_of_room(std::size_t device) const override { return of[device].is_short_of_room(); }
+
+  std::deque<KeyStore<LoadedKey>> of;
+};
+
+/// Each piece of work runs on a crew without the lock, and then takes the lock to tell the policy how it ended.
+class Scheduler final : private Actions {
  public:
-  Scheduler(EngineOptions options, const Budgets& budgets) : SlotBook(std::move(options), budgets) {
-    // A device that is not too far ahead of its checks may still start one more batch.
-    for (auto& queue : checks_)
-      queue.set_capacity(devices_.size() * (2 * options_.finish_threads + 4 * largest_batch()));
-    if (options_.batch_wait.count() > 0) timer_.post(timing_, [this] { keep_time(); });
+  Scheduler(EngineOptions settings, const Budgets& budgets)
+      : stores_(budgets.devices),
+        policy_(completed(std::move(settings), budgets.devices.size()), budgets.devices.size(), budgets.host, stores_,
+                *this),
+        crews_(budgets.devices.size()) {
+    if (options().batch_wait.count() > 0) timer_.post(timing_, [this] { keep_time(); });
+  }
+
+  const EngineOptions& options() const noexcept { return policy_.board().options; }
+
+  void add(std::shared_ptr<EngineKey> key) {
+    const std::lock_guard lock{mutex_};
+    policy_.add_key(std::move(key));
   }
 
   /// Loads a key on every device that is not retired, on the calling thread.
-  void preload(EngineKey& key, bool keep) {
-    for (const auto& device : devices_) {
-      if (const std::lock_guard lock{mutex_}; !device->is_live()) continue;
-      KeyStore<LoadedKey>::Lease lease;
-      const Outcome outcome = Outcome::of([&] { lease = acquire(*device, key, keep); });
-      const std::lock_guard lock{mutex_};
-      retire_if(outcome, *device);
-      if (!outcome.error) key.forget_refusals();
-      dispatch();
+  void preload(EngineKey& key, bool kept) {
+    for (std::size_t device = 0; device < crews_.size(); ++device) {
+      if (const std::lock_guard lock{mutex_}; !policy_.board().devices[device].is_live()) continue;
+      KeyLease lease;
+      const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, kept); });
+      report([&] { policy_.preload_ended(device, key, outcome); });
       if (outcome.error && !outcome.device_failure) std::rethrow_exception(outcome.error);
     }
-    if (const std::lock_guard lock{mutex_}; no_device_) std::rethrow_exception(no_device_);
+    if (const std::lock_guard lock{mutex_}; policy_.jobs().no_device())
+      std::rethrow_exception(policy_.jobs().no_device());
   }
 
-  /// Loads a new key for good, or else forgets it.
+  /// Loads a new key for good and lets go of its source. If that fails, the key is removed from the engine.
   void keep(EngineKey& key) {
     const Outcome outcome = Outcome::of([&] { preload(key, true); });
     if (!outcome.error) {
@@ -48,343 +76,261 @@ class Scheduler : public SlotBook {
       const std::lock_guard lock{mutex_};
       return source.swap(key.load);
     }
-    for (const auto& device : devices_) device->store.erase(key.name);
+    for (KeyStore<LoadedKey>& store : stores_.of) store.erase(key.name);
     const std::lock_guard lock{mutex_};
-    std::erase_if(keys_, [&](const auto& other) { return other.get() == &key; });
+    policy_.remove_key(key);
     std::rethrow_exception(outcome.error);
   }
 
   void submit(const std::shared_ptr<Job>& job, TaskList tasks) {
-    const std::lock_guard lock{mutex_};
-    accept(job, std::move(tasks));
-    dispatch();
+    report([&] { policy_.submit(job, std::move(tasks)); });
   }
 
   void cancel(const std::shared_ptr<Job>& job) {
-    const std::lock_guard lock{mutex_};
-    if (job) abandon(job);
-    dispatch();
+    if (job) report([&] { policy_.cancel(job); });
   }
 
   void close() {
-    const std::lock_guard lock{mutex_};
-    closed_ = true;
+    report([&] { policy_.close(); });
     alarm_.notify_one();
-    dispatch();
+  }
+
+  void drain() {
+    std::unique_lock lock{mutex_};
+    ended_.wait(lock, [&] { return policy_.jobs().pending() == 0 && completing_ == 0; });
   }
 
   /// Cancels every job and waits for all threads.
   void stop() {
-    {
-      const std::lock_guard lock{mutex_};
-      closed_ = true;
-      for (const std::shared_ptr<Job>& job : jobs_) abandon(job);
-      dispatch();
-      alarm_.notify_one();
-    }
+    report([&] {
+      policy_.close();
+      policy_.cancel_all();
+    });
+    alarm_.notify_one();
     drain();
-    for (const auto& device : devices_) {
-      for (Crew* crew : {&device->loader, &device->uploader, &device->runner}) crew->join();
+    for (DeviceCrews& device : crews_) {
+      for (Crew* crew : {&device.loader, &device.uploader, &device.runner}) crew->join();
     }
     for (Crew* crew : {&timer_, &synthesizers_, &finishers_}) crew->join();
   }
 
+  EngineStatus status() const {
+    const std::lock_guard lock{mutex_};
+    EngineStatus status = policy_.jobs().counts();
+    status.pending = policy_.jobs().pending();
+    status.host_bytes = policy_.ledger().held();
+    status.peak_host_bytes = policy_.ledger().peak();
+    status.host_budget = policy_.ledger().budget();
+    for (const auto& key : policy_.board().keys) status.keys.push_back({key->name, key->loads, key->proofs});
+    for (const Device& device : policy_.board().devices) {
+      const KeyStore<LoadedKey>& store = stores_.of[device.index];
+      EngineStatus::Device& own = status.devices.emplace_back(device.status);
+      if (!device.is_live()) own.failure = device.failure;
+      own.evictions = store.evictions();
+      own.used_bytes = store.used_bytes();
+      own.budget = store.budget();
+      own.short_of_room = store.is_short_of_room();
+      for (EngineStatus::Key& key : status.keys) {
+        if (device.is_live() && store.contains(key.name)) key.devices.push_back(device.index);
+      }
+    }
+    return status;
+  }
+
  private:
-  /// A proof that has run, and is still to be assembled and checked.
-  struct Check {
-    Device* device = nullptr;
-    KeyStore<LoadedKey>::Lease key;
-    std::shared_ptr<const void> started;
-    std::size_t member = 0;
-    TaskPointer task;
+  struct DeviceCrews {
+    Errand next_run, next_upload, next_load;
+    Crew runner{1, "proofs"}, uploader{1, "uploads"}, loader{1, "loading keys"};
   };
 
-  void dispatch() {
-    for (const auto& key : keys_) review_refusals(*key);
-    for (bool started = true; started || free_a_slot_for_the_idle();) {
-      for (const auto& device : devices_) clear_the_way(*device);
-      fill_slots();
-      started = false;
-      for (const auto& device : devices_) started |= start_batch(*device);
+  static EngineOptions completed(EngineOptions settings, std::size_t devices) {
+    if (devices == 0) throw InputError("an engine needs at least one backend");
+    if (settings.batch_size == 0 || settings.queue_limit == 0 || settings.patience == 0)
+      throw InputError("an engine's batch_size, queue_limit and patience must each be at least 1");
+    for (unsigned* threads : {&settings.synthesis_threads, &settings.finish_threads}) {
+      if (*threads == 0) *threads = (default_thread_count() + 1) / 2;
     }
-    while (start_check()) {
-    }
-    for (const auto& device : devices_) start_upload(*device);
-    start_loads();
-    while (start_synthesis()) {
-    }
-    if (!ledger_.garbage.empty() && !std::exchange(sweeping_, true)) finishers_.post(sweep_, [this] { sweep(); });
+    return settings;
   }
 
-  bool start_synthesis() {
-    ByPriority<EngineKey*> keys{};
-    ByPriority<bool> wanted{};
-    for (const Priority priority : by_urgency) {
-      keys[priority] = oldest(
-          [&](EngineKey& key) { return key.admitted[priority] < lookahead_ ? &key.waiting[priority] : nullptr; });
-      wanted[priority] = keys[priority] != nullptr;
-    }
-    owed_ = 0;
-    const std::optional<Priority> priority = admissions_.next(wanted);
-    if (!priority || synthesizing_ >= options_.synthesis_threads + (priority == Priority::urgent ? 1 : 0)) return false;
-    EngineKey& key = *keys[*priority];
-    TaskPointer task = key.waiting[*priority].front();
-    // A circuit that is made in parts holds its values twice for a moment.
-    if (task->is_circuit && key.circuit_bytes) task->host_bytes = 2 * *key.circuit_bytes;
-    task->host_bytes = std::min(task->host_bytes, ledger_.budget());
-    if (task->host_bytes > ledger_.room()) {
-      owed_ = task->host_bytes;
-      return false;
-    }
-    admissions_.take(*priority, wanted);
-    key.waiting[*priority].pop_front();
-    admit(*task);
-    record(*task, Stage::queued, now());
-    ++synthesizing_;
-    Errand& errand = task->errand;
-    synthesizers_.post(errand, [this, task = std::move(task)]() mutable { synthesize(std::move(task)); });
-    return true;
+  std::chrono::nanoseconds now() const { return std::chrono::steady_clock::now() - origin_; }
+
+  /// Takes the lock, calls `event` to tell the policy what has happened, and lets the policy decide.
+  template <std::invocable Event>
+  void report(Event event) {
+    const std::lock_guard lock{mutex_};
+    policy_.set_time(now());
+    event();
+    decide();
   }
 
-  bool start_batch(Device& device) {
-    if (device.running || !device.is_live()) return false;
-    ByPriority<bool> due{}, waiting{};
-    for (const Priority priority : by_urgency) {
-      const Slot& slot = device.slots[priority];
-      if (slot.tasks.empty()) continue;
-      // A batch stops filling when a load or a whole batch is waiting for it to go.
-      const std::chrono::nanoseconds deadline = slot.tasks[0]->since + options_.batch_wait;
-      waiting[priority] = !waits_to_fill(priority) || slot.is_full() || now() >= deadline || device.bar ||
-                          is_batch_kept_out(device, priority);
-      if (!waiting[priority]) wake_at(deadline);
-      due[priority] = waiting[priority] && !is_too_far_ahead(device, priority);
-    }
-    const std::optional<Priority> priority = device.turns.next(due);
-    if (!priority || std::ranges::any_of(device.slots[*priority].tasks, &Task::uploading)) return false;
-    // Tasks that have no slot, and a load that has no task, are passed over too.
-    for (const auto& key : keys_) {
-      for (const Priority other : by_urgency) waiting[other] |= !key->ready[other].empty();
-    }
-    waiting[Priority::normal] |= device.bar && device.bar->arrival == 0;
-    device.turns.take(*priority, waiting);
-    device.running = true;
-    std::swap(device.batch, device.slots[*priority]);
-    device.batch_uploads = device.batch.uploaded_bytes();
-    const std::chrono::nanoseconds start = now();
-    for (const TaskPointer& task : device.batch.tasks) record(*task, Stage::ready, start);
-    device.runner.post(device.next_run, [this, &device] { run(device); });
-    return true;
-  }
-
-  bool start_check() {
-    ByPriority<bool> wanted{};
-    for (const Priority priority : by_urgency) wanted[priority] = !checks_[priority].empty();
-    const std::optional<Priority> priority = check_turns_.next(wanted);
-    if (!priority || checking_ >= options_.finish_threads) return false;
-    check_turns_.take(*priority, wanted);
-    ++checking_;
-    Errand& errand = checks_[*priority].front().task->errand;
-    finishers_.post(errand,
-                    [this, check = std::move(checks_[*priority].front())]() mutable { finish(std::move(check)); });
-    checks_[*priority].pop_front();
-    return true;
-  }
-
-  void wake_at(std::chrono::nanoseconds time) {
-    if (closed_ || (wake_ && *wake_ <= time)) return;
-    wake_ = time;
-    alarm_.notify_one();
-  }
-
-  void start_upload(Device& device) {
-    if (device.uploading || !device.is_live()) return;
-    auto [next, slot] = device.next_upload();
-    if (!next) return;
-    device.uploading = next->uploading = next->upload_tried = true;
-    device.uploader.post(device.next_copy, [this, &device, task = std::move(next), key = slot->key]() mutable {
-      upload(device, std::move(task), std::move(key));
+  void decide() {
+    policy_.decide();
+    if (policy_.ledger().garbage.empty() || std::exchange(sweeping_, true)) return;
+    finishers_.post(sweep_, [this] {
+      std::list<HostLedger::Spare> garbage;  // freed after the lock is released
+      const std::lock_guard lock{mutex_};
+      garbage = policy_.take_garbage();
+      sweeping_ = false;
     });
   }
 
-  /// A key is loaded where tasks wait for it and no device has it, and also on a device that has nothing to do.
-  void start_loads() {
-    for (const bool idle_only : {true, false}) {
-      for (const auto& device : devices_) {
-        if (device->unused != nullptr && !device->unused->has_ready()) device->unused = nullptr;
-        if (!device->is_live() || device->loading != nullptr || (idle_only && device->backlog() != 0)) continue;
-        const auto [next, standing] = next_load(*device, !idle_only);
-        if (next == nullptr) continue;
-        // Only a higher rank may evict a key before its first use, or two keys could take turns to load for ever.
-        if (device->unused != nullptr && standing.rank >= device->standing(*device->unused).rank) continue;
-        device->loading = next;
-        device->loader.post(device->next_load, [this, own = device.get(), key = next] { load(*own, *key); });
-      }
-    }
+  /// Needs the lock. An observer that throws fails no job. `task` is null for the load of a key.
+  void observe(Stage stage, const EngineKey& key, const Task* task, std::optional<std::size_t> device,
+               std::chrono::nanoseconds start, std::chrono::nanoseconds end) const noexcept {
+    if (!options().observer) return;
+    Outcome::of([&] {
+      options().observer(
+          {stage, key.name, task ? task->job->number : 0, task ? task->partition : 0, device, start, end});
+    });
   }
 
-  // The work, each on its own crew.
-
-  /// Once the engine is closed, no batch waits any more.
+  /// The timer's thread. It ends when the engine is closed, since no batch waits to fill after that.
   void keep_time() {
-    for (std::unique_lock lock{mutex_}; !closed_;) {
+    for (std::unique_lock lock{mutex_}; !policy_.board().closed;) {
       if (!wake_) {
         alarm_.wait(lock);
       } else if (now() < *wake_) {
         alarm_.wait_until(lock, origin_ + *wake_);
       } else {
         wake_.reset();
-        dispatch();
+        policy_.set_time(now());
+        decide();
       }
     }
   }
 
-  void sweep() {
-    std::list<HostLedger::Spare> garbage;  // freed after the lock is released
-    const std::lock_guard lock{mutex_};
-    garbage.swap(ledger_.garbage);
-    sweeping_ = false;
-  }
-
-  void synthesize(TaskPointer task) {
-    const Outcome outcome = Outcome::of([&] { task->synthesize(); });
-    const std::lock_guard lock{mutex_};
-    --synthesizing_;
-    record(*task, Stage::synthesis, now());
-    if (outcome.error) {
-      settle(std::move(task), outcome.error);
-    } else {
-      ledger_.correct(*task, task->values->bytes());
-      std::optional<std::size_t>& seen = task->job->key->circuit_bytes;
-      if (task->is_circuit) seen = std::max(seen.value_or(0), task->host_bytes);
-      make_ready(std::move(task));
-    }
-    dispatch();
-  }
-
-  /// If this fails with the device well, the upload is tried again when the proof runs, and has the device to itself.
-  void upload(Device& device, TaskPointer task, KeyStore<LoadedKey>::Lease key) {
-    const std::chrono::nanoseconds start = now();
-    std::shared_ptr<void> uploaded;
-    const Outcome outcome = Outcome::of([&] { uploaded = key->upload(*task->values); });
-    const std::lock_guard lock{mutex_};
-    key.reset();
-    const Job& job = *task->job;
-    observe(Stage::upload, *job.key, task.get(), device.index, start, now());
-    device.uploading = task->uploading = false;
-    task->upload = std::move(uploaded);
-    retire_if(outcome, device);
-    if (job.error) {
-      Slot& slot = device.slots[job.priority];
-      std::erase(slot.tasks, task);
-      if (slot.tasks.empty()) slot.clear();
-      record(*task, Stage::ready, now());
-      settle(std::move(task), nullptr);
-    }
-    dispatch();
-  }
-
-  void run(Device& device) {
-    Slot& batch = device.batch;
-    std::shared_ptr<const void> started;
-    const Outcome outcome = Outcome::of([&] { started = batch.key->run(batch.tasks); });
-    const std::lock_guard lock{mutex_};
-    const std::chrono::nanoseconds end = now();
-    device.running = false;
-    device.status.busy += end - batch.tasks[0]->since;
-    ++device.status.batches;
-    retire_if(outcome, device);
-    for (std::size_t member = 0; member < batch.tasks.size(); ++member) {
-      TaskPointer task = std::move(batch.tasks[member]);
-      record(*task, Stage::device, end, device.index);
-      if (!outcome.error && !task->job->error) {
-        const Priority priority = task->job->priority;
-        ++device.unchecked[priority];
-        checks_[priority].push_back({&device, batch.key, started, member, std::move(task)});
-      } else if (outcome.device_failure || batch.tasks.size() > 1) {
-        task->alone |= !outcome.device_failure;  // so that only the task at fault fails
-        make_ready(std::move(task));
-      } else {
-        settle(std::move(task), outcome.error);
-      }
-    }
-    batch.clear();
-    dispatch();
-  }
-
-  void finish(Check check) {
-    Device& device = *check.device;
-    TaskPointer task = std::move(check.task);
-    const Outcome outcome = Outcome::of([&] { check.key->finish(check.started.get(), check.member, *task); });
-    check.started.reset();
-    check.key.reset();
-    const std::lock_guard lock{mutex_};
-    --checking_;
-    --device.unchecked[task->job->priority];
-    record(*task, Stage::finish, now());
-    retire_if(outcome, device);
-    if (!outcome.error) {
-      ++device.status.proofs;
-      ++task->job->key->proofs;
-    }
-    outcome.device_failure ? make_ready(std::move(task)) : settle(std::move(task), outcome.error);
-    dispatch();
-  }
-
-  KeyStore<LoadedKey>::Lease acquire(Device& device, EngineKey& key, bool keep) {
-    const auto load = [&](const KeyStore<LoadedKey>::Reserve& reserve) {
+  /// Loads a key unless the device has it. The policy decides again when the load begins to wait for room, so that it
+  /// can empty the slots in the way, and when the load has its room, so that it can release the tasks held back.
+  KeyLease acquire(std::size_t device, EngineKey& key, bool kept) {
+    KeyStore<LoadedKey>& store = stores_.of[device];
+    const auto read = [&](const KeyStore<LoadedKey>::Reserve& reserve) {
       const std::chrono::nanoseconds start = now();
-      const EngineKey::Share share = [&, room = device.store.largest_room()] {
+      const EngineKey::Share share = [&, room = store.largest_room()] {
         const std::lock_guard lock{mutex_};
-        return share_of(key, keys_, room);
+        return share_of(key, policy_.board().keys, room);
       }();
       std::size_t upload_room = 0;
-      auto loaded = key.load(device.index, share, [&](const MemoryPlan& plan) {
+      auto loaded = key.load(device, share, [&](const MemoryPlan& plan) {
         reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
         // Uploads may have more than their share where no other key could use the room.
         const std::size_t unclaimed = share.room - std::min(share.room, plan.backend_bytes + share.others);
-        upload_room = device.store.reserve_uploads(
+        upload_room = store.reserve_uploads(
             key.name, std::min(batches_uploaded * key.upload_bytes, std::max(share.uploads, unclaimed)));
-        const std::lock_guard lock{mutex_};
-        // The matrices have no copies, so the quotient alone could be less than the key takes with fewer.
-        key.bytes = plan.copies == 1 ? plan.key_bytes : std::max(key.bytes, plan.key_bytes / plan.copies);
-        dispatch();  // for the tasks that were held back while it waited
+        // The matrices are stored once, so dividing by the number of copies understates the size with one copy.
+        report(
+            [&] { key.bytes = plan.copies == 1 ? plan.key_bytes : std::max(key.bytes, plan.key_bytes / plan.copies); });
       });
       loaded->upload_room = upload_room;
       const std::lock_guard lock{mutex_};
       ++key.loads;
       key.batch = loaded->batch;
-      observe(Stage::key_load, key, nullptr, device.index, start, now());
+      observe(Stage::key_load, key, nullptr, device, start, now());
       return loaded;
     };
-    return device.store.acquire(key.name, load, keep, [this] {
-      const std::lock_guard lock{mutex_};
-      dispatch();  // for the slots that are in its way
+    return store.acquire(key.name, read, kept, [this] { report([] {}); });
+  }
+
+  // The policy's orders. It gives them under the lock.
+
+  void synthesize(TaskPointer task) noexcept override {
+    Errand& errand = task->errand;
+    synthesizers_.post(errand, [this, own = std::move(task)]() mutable {
+      const Outcome outcome = Outcome::of([&] { own->synthesize(); });
+      report([&] { policy_.synthesized(std::move(own), outcome); });
     });
   }
 
-  void load(Device& device, EngineKey& key) {
-    const std::chrono::nanoseconds start = now();
-    KeyStore<LoadedKey>::Lease lease;
-    const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, false); });
-    const std::lock_guard lock{mutex_};
-    device.loading = nullptr;
-    if (outcome.error) observe(Stage::key_load, key, nullptr, device.index, start, now());
-    device.unused = lease ? &key : nullptr;
-    retire_if(outcome, device);
-    if (outcome.error && !outcome.device_failure) key.refusal = outcome.error;
-    key.refused_by[device.index] = outcome.error != nullptr;
-    dispatch();
+  void load(std::size_t device, EngineKey& key) noexcept override {
+    crews_[device].loader.post(crews_[device].next_load, [this, device, &key] {
+      const std::chrono::nanoseconds start = now();
+      KeyLease lease;  // keeps the key from eviction until the policy has given it to the tasks that wait
+      const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, false); });
+      report([&] {
+        if (outcome.error) observe(Stage::key_load, key, nullptr, device, start, now());
+        policy_.load_ended(device, key, outcome);
+      });
+    });
   }
 
-  Turns admissions_{options_.patience}, check_turns_{options_.patience};
-  ByPriority<boost::circular_buffer<Check>> checks_;
-  std::size_t synthesizing_ = 0, checking_ = 0;
+  void upload(std::size_t device, TaskPointer task, KeyLease key) noexcept override {
+    auto work = [this, device, own = std::move(task), lease = std::move(key)]() mutable {
+      const std::chrono::nanoseconds start = now();
+      std::shared_ptr<void> copy;
+      const Outcome outcome = Outcome::of([&] { copy = lease->upload(*own->values); });
+      report([&] {
+        lease.reset();
+        observe(Stage::upload, *own->job->key, own.get(), device, start, policy_.board().now);
+        policy_.uploaded(device, std::move(own), std::move(copy), outcome);
+      });
+    };
+    crews_[device].uploader.post(crews_[device].next_upload, std::move(work));
+  }
+
+  void run(std::size_t device, const Slot& batch) noexcept override {
+    crews_[device].runner.post(crews_[device].next_run, [this, device, &batch] {
+      std::shared_ptr<const void> started;
+      const Outcome outcome = Outcome::of([&] { started = batch.key->run(batch.tasks); });
+      report([&] { policy_.batch_ended(device, started, outcome); });
+    });
+  }
+
+  void check(PendingCheck proof) noexcept override {
+    Errand& errand = proof.task->errand;
+    finishers_.post(errand, [this, own = std::move(proof)]() mutable {
+      const Outcome outcome = Outcome::of([&] { own.key->finish(own.started.get(), own.member, *own.task); });
+      own.started.reset();
+      own.key.reset();
+      report([&] { policy_.checked(own.device, std::move(own.task), outcome); });
+    });
+  }
+
+  /// Freeing a large witness is slow, so it is kept off the devices' threads.
+  void discard(TaskPointer task) noexcept override {
+    Errand& errand = task->errand;
+    finishers_.post(errand, [this, own = std::move(task)] {
+      own->values.reset();
+      own->forget_input();
+      const std::lock_guard lock{mutex_};
+      policy_.discarded(*own);
+    });
+  }
+
+  void complete(const std::shared_ptr<Job>& job, TaskList unused) noexcept override {
+    ++completing_;
+    finishers_.post(job->errand, [this, own = job, tasks = std::move(unused)]() mutable {
+      tasks.clear();
+      own->complete();
+      const std::lock_guard lock{mutex_};
+      --completing_;
+      ended_.notify_all();
+    });
+  }
+
+  void wake_at(std::chrono::nanoseconds time) noexcept override {
+    if (wake_ && *wake_ <= time) return;
+    wake_ = time;
+    alarm_.notify_one();
+  }
+
+  void record(Stage stage, const Task& task, std::optional<std::size_t> device,
+              std::chrono::nanoseconds end) noexcept override {
+    observe(stage, *task.job->key, &task, device, task.since, end);
+  }
+
+  const std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
+  DeviceStores stores_;  // before the policy, which holds leases on their keys
+  mutable std::mutex mutex_;
+  SchedulingPolicy policy_;
+  std::condition_variable ended_, alarm_;
   std::optional<std::chrono::nanoseconds> wake_;
-  std::condition_variable alarm_;
+  std::size_t completing_ = 0;  // handlers that have been ordered and have not returned
   bool sweeping_ = false;
   Errand timing_, sweep_;
-  Crew synthesizers_{options_.synthesis_threads + 1, "synthesis"};  // one thread is for urgent tasks alone
-  Crew timer_{options_.batch_wait.count() > 0 ? 1U : 0U, "timing batches"};
+  std::vector<DeviceCrews> crews_;
+  Crew finishers_{options().finish_threads + 1, "checks"};           // one more than checks, for discards and handlers
+  Crew synthesizers_{options().synthesis_threads + 1, "synthesis"};  // one more, which only urgent tasks may use
+  Crew timer_{options().batch_wait.count() > 0 ? 1U : 0U, "timing batches"};
 };
 
 }  // namespace grothkit::detail

@@ -43,9 +43,10 @@ struct HostValues : Immovable {
 };
 
 struct Task;
-using TaskList = std::vector<std::shared_ptr<Task>>;
-/// It never grows by itself: room for a task is made when its job is accepted.
-using TaskQueue = boost::circular_buffer<std::shared_ptr<Task>>;
+using TaskPointer = std::shared_ptr<Task>;
+using TaskList = std::vector<TaskPointer>;
+/// A queue that never allocates by itself: room for a task is made when its job is accepted.
+using TaskQueue = boost::circular_buffer<TaskPointer>;
 
 /// A key on one device.
 struct LoadedKey : Immovable {
@@ -60,6 +61,10 @@ struct LoadedKey : Immovable {
   virtual void finish(const void* started, std::size_t member, Task& task) const = 0;
 };
 
+/// A loaded key is not evicted while one of these points to it.
+using KeyLease = std::shared_ptr<const LoadedKey>;
+
+/// A key that was added to an engine, with the tasks that wait for it.
 struct EngineKey : Immovable {
   using OnPlan = std::function<void(const MemoryPlan&)>;
 
