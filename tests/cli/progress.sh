@@ -19,18 +19,27 @@ fail() {
 
 frames() { grep -aoE '[0-9]\.[0-9] s +read witness' screen | wc -l; }
 
-# The witness is held back until the line has been drawn a few times, so the machine's speed does not matter.
-prove_slowly() {
-  {
-    until (($(frames) >= 5 || SECONDS > 120)); do sleep 0.1; done
-    cat "$sample/witness.wtns"
-  } | "$grothkit" prove "$sample/circuit.zkey" /dev/stdin "$1.json" "$1.public.json" --backend cpu
+# Reads the terminal's output until $1 frames have matched the pattern $2.
+await_frames() {
+  local seen=0 frame
+  while ((seen < $1)) && read -r -t 120 -d $'\r' frame; do
+    if [[ $frame =~ $2 ]]; then ((++seen)); fi
+  done
 }
-export -f frames prove_slowly
+
+# Each witness is a pipe that is fed only once the line has been drawn a few times, so the machine's speed does not
+# matter.
+mkfifo quiet.wtns shown.wtns
+prove_slowly() { "$grothkit" prove "$sample/circuit.zkey" "$1.wtns" "$1.json" "$1.public.json" --backend cpu; }
+export -f prove_slowly
 
 prove_slowly quiet 2>redirected &
 status=0
-script --quiet --return --command 'prove_slowly shown' /dev/null </dev/null >screen || status=$?
+script --quiet --return --command 'prove_slowly shown' /dev/null </dev/null | tee screen | {
+  await_frames 5 '[0-9]\.[0-9] s +read witness'
+  for name in quiet shown; do timeout 60 cp "$sample/witness.wtns" $name.wtns; done
+  cat >/dev/null
+} || status=$?
 wait $! || status=$?
 
 ((status == 0)) || fail "proving ended with status $status"
@@ -41,12 +50,10 @@ wait $! || status=$?
 
 # Work that has no span is named too. The benchmark waits to open its output, a pipe that is read only once that shows.
 mkfifo dense-2.r1cs
-: >screen
-{
-  until grep -aq 'bench files' screen || ((SECONDS > 240)); do sleep 0.1; done
-  timeout 60 cat dense-2.r1cs >/dev/null
-} &
 # shellcheck disable=SC2016
-script --quiet --return --command '"$grothkit" bench files --log-size 2 .' /dev/null </dev/null >screen
-wait $!
+script --quiet --return --command '"$grothkit" bench files --log-size 2 .' /dev/null </dev/null | tee screen | {
+  await_frames 1 'bench files'
+  timeout 60 cat dense-2.r1cs >/dev/null
+  cat >/dev/null
+}
 grep -aqE '[0-9] s +bench files' screen || fail "the terminal did not name the benchmark"

@@ -308,7 +308,7 @@ TEST_CASE("jobs of every kind from several threads each end once", "[pipeline]")
       rig.engine.async_prove(
           rig.key, std::move(input), {static_cast<Priority>(x % 3)},
           asio::bind_cancellation_slot(signals[x - begin].slot(), asio::bind_executor(context, check)));
-      context.run_for(std::chrono::milliseconds{x % 4});
+      x % 4 == 3 ? context.run_one() : context.poll();  // so that cancellations meet jobs in different stages
       context.restart();
       if (x % 5 == 0) signals[x - begin].emit(asio::cancellation_type::total);
       if (x == 50) rig.devices[0].controls->broken = true;

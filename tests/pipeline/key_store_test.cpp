@@ -5,7 +5,7 @@ using namespace rig;
 TEST_CASE("a key store loads once, evicts the least recently used, and never a key in use", "[pipeline]") {
   KeyStore<std::string> store{100};
   std::atomic<int> loads{0};
-  Gate gate;
+  Gate gate, short_of_room;
   const auto get = [&](const std::string& name, std::size_t bytes, bool keep = false) {
     const auto load = [&](const KeyStore<std::string>::Reserve& reserve) {
       ++loads;
@@ -13,7 +13,7 @@ TEST_CASE("a key store loads once, evicts the least recently used, and never a k
       reserve(bytes, 10);
       return std::make_shared<const std::string>(name);
     };
-    return store.acquire(name, load, keep);
+    return store.acquire(name, load, keep, [&] { short_of_room.pass(); });
   };
   gate.shut();
   std::vector<std::future<std::string>> askers(4);
@@ -32,7 +32,8 @@ TEST_CASE("a key store loads once, evicts the least recently used, and never a k
 
   auto in_use = store.find("c");
   auto large = std::async(std::launch::async, [&] { return *get("large", 70); });
-  while (!store.is_short_of_room()) std::this_thread::yield();
+  short_of_room.wait_for_arrivals(1);
+  CHECK(store.is_short_of_room());
   CHECK((*in_use == "c" && store.evictions() == 1 && !store.erase("c")));
   in_use.reset();
   CHECK((large.get() == "large" && store.used_bytes() == 80));

@@ -6,7 +6,6 @@
 #include <grothkit/pipeline/job_log.hpp>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "support/squares.hpp"
 #include "support/test.hpp"
@@ -85,7 +84,8 @@ inline std::shared_ptr<const ProvingKey<Curve>> key_for(std::size_t squarings) {
 /// An engine with one small key.
 struct Rig {
   explicit Rig(EngineOptions options = {}, std::size_t device_count = 1)
-      : devices(device_count), engine(devices, (options.observer = std::ref(log), options)) {
+      : devices(device_count),
+        engine(devices, (options.observer = [this](const StageRecord& record) { note(record); }, options)) {
     engine.preload(key);
   }
 
@@ -131,10 +131,19 @@ struct Rig {
   }
 
   void wait_until(Stage stage, std::size_t count) const {
-    while (through(stage).size() < count) std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    std::unique_lock lock{noting};
+    noted.wait(lock, [&] { return through(stage).size() >= count; });
+  }
+
+  void note(const StageRecord& record) {
+    const std::lock_guard lock{noting};
+    log(record);
+    noted.notify_all();
   }
 
   JobLog log;
+  mutable std::mutex noting;
+  mutable std::condition_variable noted;
   std::vector<Device> devices;
   Engine<Device> engine;
   KeyHandle<Curve> key = engine.add_key("squares", key_for(2));

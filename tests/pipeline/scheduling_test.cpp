@@ -139,7 +139,9 @@ TEST_CASE("a device that has failed to load a key tries again for later jobs", "
   rig.resume();
   CHECK(rig.jobs.get().size() == 3);
   (void)rig.engine.async_prove(rig.flaky, partitions(3), boost::asio::use_future).get();
-  while (rig.holders().size() != 2) std::this_thread::yield();
+  rig.wait_until(Stage::key_load, 2 + 2 + 1);
+  rig.engine.preload(rig.flaky);  // returns once that load has put the key in its store
+  CHECK((rig.holders().size() == 2 && rig.engine.status().keys[1].loads == 2));
 }
 
 TEST_CASE("an old failure to load does not fail the jobs of a device that is retired", "[pipeline]") {

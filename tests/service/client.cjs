@@ -22,6 +22,7 @@ const scratch = fs.mkdtempSync(`${os.tmpdir()}/grothkit-test-`);
 process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+// For what the service shows only to a client that polls: its status, and the state of a job.
 async function until(holds) {
   for (let tries = 0; tries < 6000; ++tries, await sleep(10)) {
     const value = await holds();
@@ -96,6 +97,9 @@ async function startUnder(launcher, ...options) {
     socket.text = "";
     socket.on("data", (chunk) => (socket.text += chunk));
     socket.all = new Promise((resolve) => socket.on("close", () => resolve(socket.text)));
+    socket.received = async (text) => {
+      while (!socket.text.includes(text)) await once(socket, "data");
+    };
     await once(socket, "connect");
     return socket;
   };

@@ -52,7 +52,7 @@ async function routes() {
   // Two requests on one connection, the first of which asks before it sends its body.
   const socket = await service.connect();
   socket.write(head("/v1/keys/k/prove", mixed.witness.length, "Expect: 100-continue\r\n"));
-  await until(() => socket.text.includes("100 Continue"));
+  await socket.received("100 Continue");
   socket.write(Buffer.concat([mixed.witness, Buffer.from("not http\r\n\r\n")]));
   assert.deepEqual((await socket.all).match(/HTTP\/1.1 \d+/g), ["HTTP/1.1 100", "HTTP/1.1 200", "HTTP/1.1 400"]);
 
@@ -60,7 +60,7 @@ async function routes() {
   const whole = fs.readFileSync(`${scratch}/key`);
   fs.truncateSync(`${scratch}/key`, 2000);
   assert.ok(!(await refused(call("POST", "/v1/keys/b/prove", bls), 500, "internal")).includes(scratch));
-  await until(() => service.log.includes(`${scratch}/key`));
+  await service.logged(`${scratch}/key`);
   fs.writeFileSync(`${scratch}/key`, whole);
   assert.equal((await call("POST", "/v1/keys/b/prove", bls)).json.proof.curve, "bls12381");
   assert.equal(await service.stop(), 0);
@@ -106,7 +106,7 @@ async function limits() {
   await refused(call("GET", "/healthz", "", { Long: "x".repeat(20_000) }), 431, "head_too_large");
   const slow = await service.connect();
   slow.write(head("/v1/keys/k/prove", 100_000, "Expect: 100-continue\r\nConnection: close\r\n"));
-  await until(() => slow.text.includes("100 Continue"));
+  await slow.received("100 Continue");
   assert.equal((await service.status()).memory.body_bytes, 100_000); // before any of it has come
   for (const headers of [{}, { "Transfer-Encoding": "chunked" }])
     await refused(call("POST", "/v1/keys/k/prove", Buffer.alloc(90_000), headers), 429, "body_budget_full");
@@ -191,10 +191,12 @@ async function startAndStop() {
 
   // The socket is made before the keys are loaded, and these take many seconds.
   const many = Array.from({ length: 2000 }, (_, i) => ["--key", `${i}=${mixed.zkey}`]).flat();
+  const folder = fs.watch(scratch);
   const loading = spawn(grothkit, ["serve", "--backend", "cpu", "--listen", `unix:${scratch}/socket`, ...many]);
   process.on("exit", () => loading.kill("SIGKILL"));
   loading.stdout.on("data", (text) => assert.fail(`it went on to print ${text}`));
-  await until(() => fs.existsSync(`${scratch}/socket`));
+  while (!fs.existsSync(`${scratch}/socket`)) await once(folder, "change");
+  folder.close();
   loading.kill("SIGTERM");
   assert.deepEqual([(await once(loading, "close"))[0], fs.existsSync(`${scratch}/socket`)], [0, false]);
 
