@@ -1,6 +1,7 @@
 # What the command, the examples and the tests all link: the shipped curves, compiled once for each backend.
 add_library(grothkit_backends INTERFACE)
 target_link_libraries(grothkit_backends INTERFACE grothkit::compiled grothkit_warnings)
+target_compile_definitions(grothkit_backends INTERFACE GROTHKIT_EXAMPLE_CUDA=$<BOOL:${grothkit_with_cuda}>)
 target_link_libraries(grothkit_compiled PRIVATE grothkit_warnings)
 if(TARGET grothkit::filecoin)
   target_link_libraries(grothkit_filecoin PRIVATE grothkit_warnings)
@@ -11,36 +12,7 @@ if(grothkit_with_cuda)
   target_link_libraries(grothkit_kernels PRIVATE grothkit_warnings)
 endif()
 
-add_executable(grothkit_cli cli/main.cpp cli/bench/process_costs.cpp)
-grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp cli/run.cpp cli/setup.cpp)
-grothkit_source_group(grothkit_cli bench_parts cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp
-                      cli/bench/primitives.cpp cli/bench/verify.cpp)
-grothkit_source_group(grothkit_cli bench_proofs cli/bench/files.cpp cli/bench/prove.cpp cli/bench/synthesis.cpp)
-if(grothkit_with_cuda)
-  target_sources(grothkit_cli PRIVATE cli/bench/field_chain.cu)
-endif()
-if(TARGET grothkit::pipeline)
-  target_sources(grothkit_cli PRIVATE cli/bench/pipeline.cpp cli/serve/proof_service.cpp cli/serve/serve.cpp)
-  target_link_libraries(grothkit_cli PRIVATE grothkit::pipeline)
-  # Asio then allocates with operator new, which the service backs with a reserve.
-  set_source_files_properties(cli/bench/pipeline.cpp cli/serve/proof_service.cpp cli/serve/serve.cpp PROPERTIES
-                              COMPILE_DEFINITIONS "BOOST_ASIO_DISABLE_STD_ALIGNED_ALLOC;BOOST_ASIO_DISABLE_BOOST_ALIGN")
-else()
-  message(STATUS "grothkit: no Boost 1.81 or later, so the command lacks serve and bench pipeline")
-  grothkit_source_group(grothkit_cli commands cli/without_boost.cpp)
-endif()
-if(TARGET grothkit::filecoin)
-  grothkit_source_group(grothkit_cli filecoin cli/bench/filecoin.cpp cli/filecoin/prove.cpp cli/filecoin/tools.cpp)
-  target_link_libraries(grothkit_cli PRIVATE grothkit::filecoin)
-else()
-  message(STATUS "grothkit: no Boost 1.81 or no OpenSSL 3, so the command lacks filecoin")
-  target_sources(grothkit_cli PRIVATE cli/filecoin/absent.cpp)
-endif()
-set_target_properties(grothkit_cli PROPERTIES OUTPUT_NAME grothkit)
-target_compile_definitions(grothkit_cli PRIVATE GROTHKIT_CLI_CUDA=$<BOOL:${grothkit_with_cuda}>)
-target_link_libraries(grothkit_cli PRIVATE grothkit_backends CLI11::CLI11)
-
-add_subdirectory(drop_in)
+add_subdirectory(apps)
 
 add_executable(own_backend own_backend/main.cpp)
 target_link_libraries(own_backend PRIVATE grothkit::compiled grothkit_warnings)
@@ -49,7 +21,6 @@ target_link_libraries(prove_circom PRIVATE grothkit::compiled grothkit_warnings)
 
 function(add_example name)
   add_executable(${name} ${ARGN})
-  target_compile_definitions(${name} PRIVATE GROTHKIT_EXAMPLE_CUDA=$<BOOL:${grothkit_with_cuda}>)
   target_link_libraries(${name} PRIVATE grothkit_backends)
 endfunction()
 

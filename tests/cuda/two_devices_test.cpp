@@ -6,7 +6,7 @@
 #include <grothkit/grothkit.hpp>
 #include <grothkit/pipeline/engine.hpp>
 
-#include "../../examples/drop_in/supraseal/device.hpp"
+#include "../../examples/apps/drop_in/supraseal/device.hpp"
 #include "simulated_runtime.hpp"
 #include "support/plans.hpp"
 #include "support/squares.hpp"

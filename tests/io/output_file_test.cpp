@@ -6,7 +6,7 @@
 #include <grothkit/io/io.hpp>
 #include <thread>
 
-#include "../../examples/cli/process.hpp"
+#include "../../examples/apps/common/process.hpp"
 #include "support/test.hpp"
 
 using namespace grothkit;
@@ -219,7 +219,7 @@ TEST_CASE("in the programs, a stop signal that reaches another thread waits for 
   const test::ScratchFolder folder;
   commit_pair(folder, "old");
   CHECK(signal_of_child([&] {
-          cli::take_stop_signals_on_this_thread();
+          apps::take_stop_signals_on_this_thread();
           before_rename = [] {
             const std::jthread other{[] {
               sigset_t none;

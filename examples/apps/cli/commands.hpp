@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "../common/arguments.hpp"
+#include "../http/serve.hpp"
+
+namespace cli {
+
+using namespace apps;
+
+struct ProveArguments {
+  std::string key, witness, proof, public_values, r1cs;
+  bool no_verify = false, check_subgroups = false;
+  std::optional<std::size_t> memory_budget;
+  BackendArguments backend;
+  TimingArguments timing;
+};
+
+struct SetupArguments {
+  std::string r1cs, key, format = "zkey";
+  BackendArguments backend;
+  TimingArguments timing;
+};
+
+struct ClaimArguments {
+  std::string public_values, proof;  ///< with no `proof`, the first file holds both
+};
+
+struct VerifyArguments {
+  std::string key;
+  ClaimArguments claim;
+  bool development_key = false;
+};
+
+struct InfoArguments {
+  std::string path, r1cs;
+  unsigned copies = 1;
+  std::optional<std::size_t> memory_budget;
+};
+
+struct BenchArguments {
+  std::string curve = "bn254", group = "g1", scalars = "uniform", order = "reversed", circuit = "dense";
+  std::vector<unsigned> log_sizes{16};
+  unsigned runs = 5, window = 0, copies = 0;
+  std::size_t extra = 0, batch = 1;
+  std::size_t bytes = std::size_t{1} << 30;
+  std::optional<std::size_t> memory_budget;
+  bool json = false, assignment = false, curve_given = false;
+  std::size_t jobs = 1, partitions = 10;
+  bool no_overlap = false, summary = false;
+  std::size_t proofs = 1000;
+  std::string job_trace, folder;
+  EngineArguments engine;
+  BackendArguments backend;
+  TimingArguments timing;
+};
+
+void prove(const ProveArguments& arguments);
+void setup(const SetupArguments& arguments);
+[[nodiscard]] bool verify(const VerifyArguments& arguments);
+void export_verifying_key(const std::string& key, const std::string& output);
+void export_calldata(const ClaimArguments& claim);
+void check(const std::string& r1cs, const std::string& witness);
+void info(const InfoArguments& arguments);
+
+void bench_field(const BenchArguments& arguments);
+void bench_transfer(const BenchArguments& arguments);
+void bench_msm(const BenchArguments& arguments);
+void bench_ntt(const BenchArguments& arguments);
+void bench_prove(const BenchArguments& arguments);
+void bench_pipeline(const BenchArguments& arguments);
+void bench_pairing(const BenchArguments& arguments);
+void bench_verify(const BenchArguments& arguments);
+void bench_files(const BenchArguments& arguments);
+void bench_synth(const BenchArguments& arguments);
+void bench_compare(const std::string& old_path, const std::string& new_path);
+
+}  // namespace cli

@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <functional>
+#include <grothkit/grothkit.hpp>
+#include <grothkit/io/io.hpp>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "../common/brief_proofs.hpp"
+#include "../common/curves.hpp"
+#include "../common/run_backend.hpp"
+#include "commands.hpp"
+
+namespace cli {
+namespace {
+
+using namespace grothkit;
+
+template <KeySource Source>
+void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
+  using C = typename Source::CurveType;
+  using Fr = typename C::Fr;
+  constexpr bool needs_circuit = !std::is_same_v<Source, Zkey<C>>;
+  // Whatever can be refused cheaply comes before the backend starts.
+  if (needs_circuit && arguments.r1cs.empty())
+    throw InputError(
+        fmt::format("{} is a bellman key, which holds no constraints; name its circuit with --r1cs", arguments.key));
+  std::optional<ProofFiles> files;
+  run.timed("open outputs", [&] { files.emplace(arguments.proof, arguments.public_values, key.header().wires); });
+  if (const auto weakness = run.timed("check verifying key", [&] { return key.verifying_key().weakness(); }))
+    run.note(fmt::format("{}: it has {}", forgeable_warning, *weakness));
+  std::variant<std::vector<Fr>, Witness<Fr>> witness;
+  run.timed("read witness", [&] {
+    const Workers workers{arguments.backend.threads};  // here, so that starting and joining them is timed
+    const InputFile file{arguments.witness};
+    if (const std::size_t size = wtns_size<Fr>(file); size != key.header().wires)
+      throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
+                                   arguments.witness, size, arguments.key, key.header().wires));
+    if (is_mostly_bits_wtns<Fr>(file)) {
+      witness = read_packed_wtns<Fr>(file, key.header().public_count(), workers);
+    } else {
+      witness = read_wtns<Fr>(file, workers);
+    }
+  });
+  R1cs<Fr> r1cs;
+  if (!arguments.r1cs.empty()) {
+    run.timed("check witness", [&] {
+      const Workers workers{arguments.backend.threads};
+      r1cs = read_circuit<Fr>(arguments.r1cs, workers);
+      key.header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
+      std::visit([&](const auto& values) { check_witness(r1cs, values, workers); }, witness);
+      if (!needs_circuit) r1cs = {};
+    });
+  }
+
+  Proof<C> proof;
+  const auto prove_on = [&]<class B>(const B& backend) {
+    std::optional<Prover<C, B>> prover;
+    run.timed("prepare key", [&] {
+      const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
+      const LoadHooks hooks{.on_progress = std::bind_front(&Run::advance, &run)};
+      if constexpr (needs_circuit) {
+        prover.emplace(backend, with_circuit(key, r1cs), options, hooks);
+      } else {
+        prover.emplace(backend, key, options, hooks);
+      }
+    });
+    if (needs_circuit) run.timed("free circuit", [&] { r1cs = {}; });
+    try {
+      proof = std::visit([&](const auto& values) { return prover->prove(values, {.verify = !arguments.no_verify}); },
+                         witness);
+    } catch (const UnsatisfiedError& error) {
+      if (arguments.r1cs.empty())
+        throw UnsatisfiedError(fmt::format("{}; pass --r1cs to tell which, and which constraint fails", error.what()));
+      throw InputError(fmt::format("the witness satisfies {}, so the key {} is damaged or was made for another circuit",
+                                   printable(arguments.r1cs), printable(arguments.key)));
+    }
+    run.timed("free key", [&] { prover.reset(); });
+  };
+  const OneProof once{{.threads = arguments.backend.threads, .instructions = arguments.backend.instructions},
+                      arguments.backend.device,
+                      arguments.memory_budget};
+  with_backend(run, arguments.backend, prove_on,
+               once.keeps_to_cpu(key.header(), std::holds_alternative<Witness<Fr>>(witness)));
+
+  run.timed("write files", [&] {
+    write_as_asked(files->proof, arguments.proof, key.header(), proof);
+    const auto* packed = std::get_if<Witness<Fr>>(&witness);
+    files->public_values.write(
+        to_json(packed != nullptr ? packed->public_values()
+                                  : std::span<const Fr>{std::get<0>(witness)}.subspan(1, key.header().public_count())));
+    files->commit();
+  });
+  run.timed("free witness", [&] { witness = std::vector<Fr>{}; });
+}
+
+}  // namespace
+
+void prove(const ProveArguments& arguments) {
+  require_distinct({arguments.key, arguments.witness, arguments.r1cs},
+                   {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
+  Run run{arguments.timing};
+  // This span lasts until the key's format and curve are known.
+  std::optional<ScopedTimer> opening{std::in_place, run.timeline(), "open key file"};
+  const InputFile key_file{arguments.key};
+  with_proving_key(
+      key_file,
+      [&](auto make) {
+        opening.reset();
+        return run.timed("read key header", make);
+      },
+      [&](const auto& key) { prove_with(run, arguments, key); });
+  run.finish();
+}
+
+}  // namespace cli

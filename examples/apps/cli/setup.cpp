@@ -1,0 +1,57 @@
+#include <grothkit/groth16/setup.hpp>
+#include <grothkit/io/io.hpp>
+#include <optional>
+
+#include "../common/curves.hpp"
+#include "../common/run_backend.hpp"
+#include "commands.hpp"
+
+namespace cli {
+namespace {
+
+using namespace grothkit;
+
+template <class C>
+void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile& circuit) {
+  const Convention convention = arguments.format == "bellman" ? Convention::bellman : Convention::snarkjs;
+  if (convention == Convention::bellman && !BellmanCurve<C>)
+    circuit.fail(fmt::format("it is for {}, and bellman's format is for bls12-381 only", C::name));
+  std::optional<OutputFile> file;
+  auto r1cs = run.timed("read circuit", [&] {
+    file.emplace(arguments.key, OutputKind::proving_key, replace_rule);
+    return read_circuit<typename C::Fr>(circuit, Workers{arguments.backend.threads});
+  });
+  with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
+    std::optional<KeyGenerator<C, B>> generator;
+    run.timed("prepare setup", [&] { generator.emplace(backend, r1cs, convention); });
+    run.timed("compute and write points", [&] {
+      if constexpr (BellmanCurve<C>) {
+        if (convention == Convention::bellman) return write_bellman_parameters(*file, *generator, backend.workers());
+      }
+      write_zkey(*file, *generator, backend.workers());
+    });
+    run.timed("erase trapdoor", [&] { generator.reset(); });
+  });
+  run.timed("commit key", [&] { file->commit(); });
+  run.timed("free circuit", [&] { r1cs = {}; });
+}
+
+}  // namespace
+
+void setup(const SetupArguments& arguments) {
+  require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
+  Run run{arguments.timing};
+  // This span lasts until the circuit's curve is known.
+  std::optional<ScopedTimer> opening{std::in_place, run.timeline(), "open circuit"};
+  const InputFile circuit{arguments.r1cs};
+  with_curve_of(circuit, {FileKind::r1cs, FileKind::compiled_circuit}, [&]<class C>(C) {
+    opening.reset();
+    set_up_on_curve<C>(run, arguments, circuit);
+  });
+  run.finish();
+  run.note(
+      "note: this is a single-party key. Whoever ran this setup could forge proofs for it; use a ceremony's key "
+      "where verifiers do not trust them.");
+}
+
+}  // namespace cli

@@ -1,0 +1,124 @@
+#include "proof_service.hpp"
+
+#include <boost/asio/bind_cancellation_slot.hpp>
+#include <boost/asio/bind_executor.hpp>
+#include <grothkit/pipeline/engine.hpp>
+
+#include "../common/any_engine.hpp"
+#include "../common/curves.hpp"
+#include "reply.hpp"
+
+namespace apps {
+namespace {
+
+using namespace grothkit;
+
+std::map<std::string, std::string> paths_by_name(const std::vector<std::string>& pairs, const char* option) {
+  std::map<std::string, std::string> paths;
+  for (const std::string& pair : pairs) {
+    const std::size_t sign = pair.find('=');
+    if (sign == 0 || sign == std::string::npos || sign + 1 == pair.size())
+      throw InputError(fmt::format("{} takes NAME=PATH, not \"{}\"", option, printable(pair)));
+    const nlohmann::json name = pair.substr(0, sign);
+    using Handler = nlohmann::json::error_handler_t;
+    if (name.dump(-1, ' ', false, Handler::ignore) != name.dump(-1, ' ', false, Handler::replace))
+      throw InputError(fmt::format("a name given to {} is not UTF-8", option));
+    if (!paths.emplace(pair.substr(0, sign), pair.substr(sign + 1)).second)
+      throw InputError(fmt::format("{} names \"{}\" twice", option, printable(pair.substr(0, sign))));
+  }
+  return paths;
+}
+
+/// The witness is decoded on the engine's workers, once it has memory for that.
+template <PairingCurve C>
+ProofInput<typename C::Fr> decoding(const KeyHeader<C>& key, std::shared_ptr<const std::string> bytes) {
+  using Fr = typename C::Fr;
+  const InputFile file = InputFile::from_memory(*bytes, "the body");
+  if (const std::size_t size = wtns_size<Fr>(file); size != key.wires)
+    throw UnsatisfiedError(fmt::format("the witness has {} values but the key has {} wires", size, key.wires));
+  const auto blaming_the_witness = [](auto read) {
+    try {
+      return read();
+    } catch (const InputError& error) {
+      throw UnsatisfiedError(error.what());
+    }
+  };
+  if (blaming_the_witness([&] { return is_mostly_bits_wtns<Fr>(file); })) {
+    return [=, bytes = std::move(bytes), count = key.public_count()]() mutable {
+      const auto last_use = std::move(bytes);
+      return blaming_the_witness([&] { return read_packed_wtns<Fr>(file, count); });
+    };
+  }
+  return [=, bytes = std::move(bytes)](std::span<Fr> wires) mutable {
+    const auto last_use = std::move(bytes);
+    blaming_the_witness([&] { read_wtns_into<Fr>(file, wires); });
+    if (wires[0] != Fr::one()) throw UnsatisfiedError("the first value of a witness must be the constant 1");
+  };
+}
+
+template <class B, PairingCurve C>
+ProofService::Key serving(Engine<B>& engine, const KeyHandle<C>& key, boost::asio::io_context& context) {
+  const auto submit = [&engine, &context, key](ProofService::Request request) {
+    auto handler = [done = std::move(request.done)](const std::exception_ptr& error, const ProvedStatement<C>& result) {
+      const auto write = [&] {
+        return text_of(
+            {{"proof", Json::parse(to_json(result.proof))}, {"public", Json::parse(to_json(result.public_values))}});
+      };
+      done(error, std::cref(write));
+    };
+    engine.async_prove(key, decoding(key.header(), std::move(request.witness)), {request.priority},
+                       boost::asio::bind_cancellation_slot(request.cancellation,
+                                                           boost::asio::bind_executor(context, std::move(handler))));
+  };
+  const KeyHeader<C>& header = key.header();
+  return {std::string{C::name}, header.wires, header.public_count(), header.wires * sizeof(typename C::Fr), submit};
+}
+
+}  // namespace
+
+void with_proof_service(Run& run, Log& log, const ServeArguments& arguments, boost::asio::io_context& context,
+                        const std::function<void(const ProofService&)>& work) {
+  const auto keys = paths_by_name(arguments.keys, "--key"), circuits = paths_by_name(arguments.circuits, "--r1cs");
+  for (const auto& circuit : circuits) {
+    if (!keys.contains(circuit.first))
+      throw InputError(fmt::format("--r1cs names \"{}\", but no --key does", printable(circuit.first)));
+  }
+  JobLog stages;
+  with_backend(run, first_backend(arguments.backend, arguments.engine), [&]<class B>(const B& backend) {
+    EngineOptions options = engine_options(arguments.engine, stages);
+    options.queue_limit = arguments.limits.jobs;
+    const std::vector<B> backends = all_backends(backend, arguments.engine);
+    // A backend starts its threads at their first use. If they cannot start, the service should not either.
+    for (const B& each : backends) each.workers().for_each(each.workers().threads(), [](std::size_t) {});
+    Engine<B> engine{backends, options};
+    ProofService service{
+        .keys = {}, .status = [&] { return engine.status(); }, .close = [&] { engine.close(); }, .log = &stages};
+    std::vector<std::function<void()>> preloads;  // once all keys are known, so that each leaves room for the others
+    for (const auto& named : keys) {
+      const std::string& name = named.first;
+      with_proving_key(
+          named.second, [](auto open) { return open(); },
+          [&]<class Source>(const Source& source) {
+            using Fr = typename Source::CurveType::Fr;
+            constexpr bool needs_circuit = !std::is_same_v<Source, Zkey<typename Source::CurveType>>;
+            if (needs_circuit && !circuits.contains(name))
+              throw InputError(
+                  fmt::format("\"{}\" is a bellman key, which holds no constraints; name its circuit with --r1cs",
+                              printable(name)));
+            EngineKeyOptions<Fr> key_options{.key = {.copies = arguments.copies}};
+            if (circuits.contains(name))
+              key_options.circuit = [&, file = InputFile{circuits.at(name)}] {
+                return read_circuit<Fr>(file, backend.workers());
+              };
+            if (source.verifying_key().is_forgeable()) log.note("{}: {}", printable(name), forgeable_warning);
+            const auto key = engine.add_key(name, source, key_options);
+            if (!arguments.on_demand) preloads.emplace_back([&engine, key] { engine.preload(key); });
+            service.keys.emplace(name, serving(engine, key, context));
+          });
+    }
+    for (const auto& preload : preloads) preload();
+    work(service);
+  });
+}
+
+}  // namespace apps

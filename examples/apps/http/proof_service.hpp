@@ -1,0 +1,51 @@
+#pragma once
+
+#include <boost/asio/cancellation_signal.hpp>
+#include <boost/asio/io_context.hpp>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <grothkit/pipeline/job_log.hpp>
+#include <grothkit/pipeline/options.hpp>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "../common/log.hpp"
+#include "../common/run.hpp"
+#include "serve.hpp"
+
+namespace apps {
+
+/// An engine and its keys, with no curve or backend in their types.
+struct ProofService {
+  /// Writes a JSON object with a proof and its public values, on one line.
+  using Result = std::function<std::string()>;
+
+  struct Request {
+    std::shared_ptr<const std::string> witness;  ///< a .wtns file, let go of once it is no longer needed
+    grothkit::Priority priority = grothkit::Priority::normal;
+    boost::asio::cancellation_slot cancellation;
+    /// Called once, on the `io_context`, with an error or else a result, which is good during the call.
+    std::function<void(const std::exception_ptr& error, const Result& result)> done;
+  };
+
+  struct Key {
+    std::string curve;
+    std::size_t wires = 0, public_values = 0, witness_bytes = 0;
+    /// Throws `InputError` for bytes that are no witness of the key's field. For any other fault of the witness, it or
+    /// the job gives `UnsatisfiedError`.
+    std::function<void(Request)> submit;
+  };
+
+  std::map<std::string, Key, std::less<>> keys;
+  std::function<grothkit::EngineStatus()> status;
+  std::function<void()> close;
+  const grothkit::JobLog* log = nullptr;
+};
+
+/// Starts the engine, adds the keys, and calls `work`.
+void with_proof_service(Run& run, Log& log, const ServeArguments& arguments, boost::asio::io_context& context,
+                        const std::function<void(const ProofService&)>& work);
+
+}  // namespace apps
