@@ -1,19 +1,21 @@
 # The `grothkit` command, with the HTTP service in it, and the libraries that stand in for other provers.
 
 add_executable(grothkit_cli cli/main.cpp cli/bench/process_costs.cpp)
-grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp common/run.cpp cli/setup.cpp)
+grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp common/curves.cpp common/run.cpp common/run_backend.cpp)
 grothkit_source_group(grothkit_cli bench_parts cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp
                       cli/bench/primitives.cpp cli/bench/verify.cpp)
-grothkit_source_group(grothkit_cli bench_proofs cli/bench/files.cpp cli/bench/prove.cpp cli/bench/synthesis.cpp)
+grothkit_source_group(grothkit_cli bench_circuits cli/bench/compiled_porep.cpp cli/bench/files.cpp cli/bench/synthesis.cpp)
+grothkit_source_group(grothkit_cli proofs cli/setup.cpp cli/bench/prove.cpp)
 if(grothkit_with_cuda)
   target_sources(grothkit_cli PRIVATE cli/bench/field_chain.cu)
 endif()
 if(TARGET grothkit::pipeline)
-  target_sources(grothkit_cli PRIVATE cli/bench/pipeline.cpp http/proof_service.cpp http/serve.cpp)
+  target_sources(grothkit_cli PRIVATE common/any_engine.cpp)
+  grothkit_source_group(grothkit_cli proofs cli/bench/pipeline.cpp)
+  grothkit_source_group(grothkit_cli http http/proof_service.cpp http/serve.cpp)
   target_link_libraries(grothkit_cli PRIVATE grothkit::pipeline)
   # Asio then allocates with operator new, which the service backs with a reserve.
-  set_source_files_properties(cli/bench/pipeline.cpp http/proof_service.cpp http/serve.cpp PROPERTIES
-                              COMPILE_DEFINITIONS "BOOST_ASIO_DISABLE_STD_ALIGNED_ALLOC;BOOST_ASIO_DISABLE_BOOST_ALIGN")
+  target_compile_definitions(grothkit_cli PRIVATE BOOST_ASIO_DISABLE_STD_ALIGNED_ALLOC BOOST_ASIO_DISABLE_BOOST_ALIGN)
 else()
   message(STATUS "grothkit: no Boost 1.81 or later, so the command lacks serve and bench pipeline")
   grothkit_source_group(grothkit_cli commands cli/without_boost.cpp)

@@ -206,7 +206,7 @@ TEST_CASE("the supraseal library leaves a card to others unless it is given a bu
     test::on_machine({.device_bytes = 16_MiB}, [&] {  // of which half counts as free
       const Cuda backend;
       const auto host = std::make_shared<supraseal::Store>(1_GiB);
-      supraseal::DeviceOf device{backend, 0, budget, host};
+      supraseal::Device device{backend, 0, budget, host};
       device.load(key, [] {});
       CHECK((host->used_bytes() > points * 9 / 10) == !budget);
       device.begin_call();

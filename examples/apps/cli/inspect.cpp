@@ -143,16 +143,14 @@ bool verify(const VerifyArguments& arguments) {
 
 void export_verifying_key(const std::string& key, const std::string& output) {
   require_distinct({key}, {output});
-  with_proving_key(
-      key, [](auto make) { return make(); },
-      [&]<class Source>(const Source& source) {
-        source.verifying_key().validate(Workers{});
-        warn_if_forgeable(source.verifying_key());
-        OutputFile file{output, OutputKind::verifying_key, replace_rule};
-        write_as_asked(file, output, source.header(),
-                       BellmanVerifyingKey<typename Source::CurveType>::of(source.header()));
-        file.commit();
-      });
+  const auto write = [&]<class Source>(const Source& source) {
+    source.verifying_key().validate(Workers{});
+    warn_if_forgeable(source.verifying_key());
+    OutputFile file{output, OutputKind::verifying_key, replace_rule};
+    write_as_asked(file, output, source.header(), BellmanVerifyingKey<typename Source::CurveType>::of(source.header()));
+    file.commit();
+  };
+  std::visit(write, open_proving_key(key));
 }
 
 void export_calldata(const ClaimArguments& claim) {

@@ -1,3 +1,5 @@
+// grothkit prove.
+
 #include <fmt/format.h>
 
 #include <functional>
@@ -7,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "../common/any_prover.hpp"
 #include "../common/brief_proofs.hpp"
 #include "../common/curves.hpp"
 #include "../common/run_backend.hpp"
@@ -55,8 +58,8 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   }
 
   Proof<C> proof;
-  const auto prove_on = [&]<class B>(const B& backend) {
-    std::optional<Prover<C, B>> prover;
+  const auto prove_on = [&](const AnyBackend& backend) {
+    std::optional<AnyProver<C>> prover;
     run.timed("prepare key", [&] {
       const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
       const LoadHooks hooks{.on_progress = std::bind_front(&Run::advance, &run)};
@@ -78,11 +81,9 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     }
     run.timed("free key", [&] { prover.reset(); });
   };
-  const OneProof once{{.threads = arguments.backend.threads, .instructions = arguments.backend.instructions},
-                      arguments.backend.device,
-                      arguments.memory_budget};
-  with_backend(run, arguments.backend, prove_on,
-               once.keeps_to_cpu(key.header(), std::holds_alternative<Witness<Fr>>(witness)));
+  const bool mostly_bits = std::holds_alternative<Witness<Fr>>(witness);
+  with_any_backend(run, arguments.backend, prove_on,
+                   is_brief(arguments.backend, arguments.memory_budget, key.header(), mostly_bits));
 
   run.timed("write files", [&] {
     write_as_asked(files->proof, arguments.proof, key.header(), proof);
@@ -101,16 +102,9 @@ void prove(const ProveArguments& arguments) {
   require_distinct({arguments.key, arguments.witness, arguments.r1cs},
                    {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
-  // This span lasts until the key's format and curve are known.
-  std::optional<ScopedTimer> opening{std::in_place, run.timeline(), "open key file"};
-  const InputFile key_file{arguments.key};
-  with_proving_key(
-      key_file,
-      [&](auto make) {
-        opening.reset();
-        return run.timed("read key header", make);
-      },
-      [&](const auto& key) { prove_with(run, arguments, key); });
+  const InputFile key_file = run.timed("open key file", [&] { return InputFile{arguments.key}; });
+  const AnyKeyFile key = run.timed("read key header", [&] { return open_proving_key(key_file); });
+  std::visit([&](const auto& source) { prove_with(run, arguments, source); }, key);
   run.finish();
 }
 

@@ -1,3 +1,5 @@
+// grothkit setup.
+
 #include <grothkit/groth16/setup.hpp>
 #include <grothkit/io/io.hpp>
 #include <optional>

@@ -1,46 +1,70 @@
 #pragma once
 
-// An engine's backends and options, from the command's.
+// An engine whose backend is chosen at run time. Its members are compiled once, in any_engine.cpp, for the shipped
+// curves and their key files.
 
-#include <chrono>
+#include <boost/asio/cancellation_signal.hpp>
+#include <boost/asio/io_context.hpp>
+#include <cstddef>
+#include <exception>
 #include <functional>
-#include <grothkit/pipeline/job_log.hpp>
+#include <grothkit/pipeline/engine.hpp>
+#include <memory>
+#include <string>
 #include <vector>
 
-#include "run_backend.hpp"
+#include "backend.hpp"
 
 namespace apps {
 
+/// `backend`, with the first of the engine's devices as its device.
 inline BackendArguments first_backend(BackendArguments backend, const EngineArguments& engine) {
   if (!engine.devices.empty()) backend.device = engine.devices[0];
   return backend;
 }
 
-/// The first, and one for each further device.
-template <class B>
-std::vector<B> all_backends(const B& first, const EngineArguments& arguments) {
-  std::vector<B> backends{first};
-  for (std::size_t i = 1; i < arguments.devices.size(); ++i) {
-#if GROTHKIT_EXAMPLE_CUDA
-    if constexpr (std::is_same_v<B, grothkit::Cuda>) {
-      backends.emplace_back(grothkit::CudaOptions{
-          .device = arguments.devices[i], .threads = first.workers().threads(), .timeline = first.timeline()});
-      continue;
-    }
-#endif
-    throw grothkit::InputError("several devices need the CUDA backend");
-  }
-  return backends;
-}
+/// Its members are those of `grothkit::Engine`, unless they say otherwise.
+class AnyEngine {
+ public:
+  template <grothkit::PairingCurve C>
+  using Handler = std::function<void(const std::exception_ptr&, std::vector<grothkit::ProvedStatement<C>>)>;
 
-inline grothkit::EngineOptions engine_options(const EngineArguments& arguments, grothkit::JobLog& log) {
-  const std::chrono::duration<double, std::milli> wait{arguments.batch_wait_ms};
-  return {.synthesis_threads = arguments.synthesis_threads,
-          .batch_size = arguments.batch,
-          .batch_wait = std::chrono::duration_cast<std::chrono::microseconds>(wait),
-          .host_budget = arguments.host_budget,
-          .device_budget = arguments.device_budget,
-          .observer = std::ref(log)};
-}
+  /// Starts a backend like `first` on each further device that `arguments` names, and all the backends' threads.
+  AnyEngine(const AnyBackend& first, const EngineArguments& arguments, std::size_t queue_limit,
+            std::function<void(const grothkit::StageRecord&)> observer);
+  AnyEngine(const AnyEngine&) = delete;
+  AnyEngine& operator=(const AnyEngine&) = delete;
+  ~AnyEngine();
+
+  template <grothkit::PairingCurve C, grothkit::KeySource Source>
+  grothkit::KeyHandle<C> add_key(const std::string& name, const Source& source,
+                                 const grothkit::EngineKeyOptions<typename C::Fr>& options);
+
+  /// Adds the key of a single-party setup, which is computed as it is loaded and then kept.
+  template <grothkit::PairingCurve C>
+  grothkit::KeyHandle<C> set_up_key(const std::string& name, const grothkit::R1cs<typename C::Fr>& r1cs,
+                                    grothkit::Convention convention, const grothkit::KeyOptions& options);
+
+  template <grothkit::PairingCurve C>
+  void preload(const grothkit::KeyHandle<C>& key);
+
+  /// `handler` runs on `context`.
+  template <grothkit::PairingCurve C>
+  void async_prove(const grothkit::KeyHandle<C>& key, std::vector<grothkit::ProofInput<typename C::Fr>> partitions,
+                   grothkit::Priority priority, boost::asio::cancellation_slot cancellation,
+                   boost::asio::io_context& context, Handler<C> handler);
+
+  void close();
+  grothkit::EngineStatus status() const;
+
+  const std::vector<AnyBackend>& backends() const noexcept { return backends_; }
+
+ private:
+  template <class B>
+  using Held = std::unique_ptr<grothkit::Engine<B>>;
+
+  std::vector<AnyBackend> backends_;
+  PerBackend<Held> engine_;
+};
 
 }  // namespace apps

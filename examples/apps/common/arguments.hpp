@@ -13,11 +13,11 @@ namespace apps {
 enum ExitStatus : int { success = 0, rejected = 1, bad_input = 2, failure = 3 };
 
 struct BackendArguments {
-  std::string kind = "auto";
+  std::string kind = "auto";  ///< or "cpu", or "cuda"
   std::optional<int> device{};
-  unsigned threads = 0;
+  unsigned threads = 0;  ///< 0 for all that the process may use
   std::optional<grothkit::Instructions> instructions{};
-  bool xyzz_only = false;
+  bool xyzz_only = false;  ///< turns a GPU's affine additions off, to measure what they gain
 };
 
 struct TimingArguments {

@@ -1,49 +1,37 @@
 #pragma once
 
-// Which curve and which format a file is in.
+// Files whose curve and format are known only at run time.
 
-#include <fmt/format.h>
 #include <strings.h>
 
-#include <algorithm>
+#include <concepts>
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
 #include <grothkit/io/io.hpp>
 #include <initializer_list>
 #include <string>
+#include <variant>
 
 namespace apps {
 
-/// Calls `work(Curve{})` with the curve of a file that must be of one of the given kinds.
-template <class Work>
+using AnyCurve = std::variant<grothkit::Bn254, grothkit::Bls12_381>;
+using AnyKeyFile = std::variant<grothkit::Zkey<grothkit::Bn254>, grothkit::Zkey<grothkit::Bls12_381>,
+                                grothkit::BellmanParameters<grothkit::Bls12_381>>;
+
+/// Throws `InputError` unless the file is of one of the given kinds.
+AnyCurve curve_of(const grothkit::InputFile& file, std::initializer_list<grothkit::FileKind> kinds);
+
+/// Calls `work(Curve{})` with that curve.
+template <std::invocable<grothkit::Bn254> Work>
 void with_curve_of(const grothkit::InputFile& file, std::initializer_list<grothkit::FileKind> kinds, Work work) {
-  if (std::ranges::count(kinds, file_kind(file)) == 0) {
-    std::string expected;
-    for (const grothkit::FileKind kind : kinds)
-      expected += fmt::format("{}{}", expected.empty() ? "" : " or ", name_of(kind));
-    file.fail(fmt::format("expected {} but found {}", expected, describe_content(file)));
-  }
-  grothkit::visit_curve_of<grothkit::Bn254, grothkit::Bls12_381>(file, work);
+  std::visit(work, curve_of(file, kinds));
 }
 
-/// Calls `work(source)` with the `KeySource` for a proving key's file, after `open(make)` has called `make()` for it.
-template <class Open, class Work>
-void with_proving_key(const grothkit::InputFile& file, Open open, Work work) {
-  using grothkit::FileKind;
-  with_curve_of(file, {FileKind::zkey, FileKind::bellman_parameters}, [&]<class C>(C) {
-    if constexpr (grothkit::BellmanCurve<C>) {
-      if (is_bellman(file_kind(file))) return work(open([&] { return grothkit::open_bellman_parameters<C>(file); }));
-    }
-    work(open([&] { return grothkit::open_zkey<C>(file); }));
-  });
-}
+AnyKeyFile open_proving_key(const grothkit::InputFile& file);
 
-/// An .r1cs file, or a compiled circuit of any identity.
+/// Reads an .r1cs file, or a compiled circuit of any identity.
 template <grothkit::Prime F>
-grothkit::R1cs<F> read_circuit(const grothkit::InputFile& file, const grothkit::Workers& workers) {
-  if (file_kind(file) == grothkit::FileKind::compiled_circuit) return grothkit::CompiledCircuit{file}.r1cs<F>(workers);
-  return grothkit::read_r1cs<F>(file);
-}
+grothkit::R1cs<F> read_circuit(const grothkit::InputFile& file, const grothkit::Workers& workers);
 
 /// What comes from a bellman key is written in bellman's format, unless its path ends in .json.
 template <class C, class Value>

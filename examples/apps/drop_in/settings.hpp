@@ -7,24 +7,18 @@
 #include <charconv>
 #include <cstdlib>
 #include <exception>
-#include <grothkit/cpu/cpu.hpp>
 #include <new>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "../common/backend.hpp"
 #include "../common/parse_size.hpp"
-
-#if GROTHKIT_EXAMPLE_CUDA
-#include <grothkit/cuda/cuda.hpp>
-#endif
 
 namespace drop_in {
 
 struct Settings {
-  std::string_view backend = "auto";
-  std::optional<int> device;
-  unsigned threads = 0;
+  apps::BackendArguments backend;
   std::optional<std::size_t> memory_budget;
 
   /// Throws `InputError` for a value that means nothing. That includes an empty one, which an unset shell variable
@@ -50,29 +44,11 @@ struct Settings {
       }
       return std::nullopt;
     };
-    return {read("GROTHKIT_BACKEND", "auto, cpu or cuda", kind).value_or("auto"),
-            read("GROTHKIT_DEVICE", "a number from 0 to 1023", number(0, 1023)),
-            static_cast<unsigned>(read("GROTHKIT_THREADS", "a number from 1 to 4096", number(1, 4096)).value_or(0)),
+    return {{.kind = std::string{read("GROTHKIT_BACKEND", "auto, cpu or cuda", kind).value_or("auto")},
+             .device = read("GROTHKIT_DEVICE", "a number from 0 to 1023", number(0, 1023)),
+             .threads = static_cast<unsigned>(
+                 read("GROTHKIT_THREADS", "a number from 1 to 4096", number(1, 4096)).value_or(0))},
             read("GROTHKIT_MEMORY_BUDGET", apps::size_examples, apps::parse_size)};
-  }
-
-  bool uses_cuda() const {
-#if GROTHKIT_EXAMPLE_CUDA
-    return backend == "cuda" || (backend == "auto" && grothkit::cuda_device_count() > 0);
-#else
-    if (backend == "cuda") throw grothkit::DeviceError("no CUDA device is available: this build has no CUDA");
-    return false;
-#endif
-  }
-
-  /// The result of `make(backend)`, which has one type for both backends.
-  template <class Make>
-  auto with_backend(Make make) const {
-    [[maybe_unused]] const bool cuda = uses_cuda();
-#if GROTHKIT_EXAMPLE_CUDA
-    if (cuda) return make(grothkit::Cuda{{.device = device.value_or(0), .threads = threads}});
-#endif
-    return make(grothkit::Cpu{{.threads = threads}});
   }
 };
 

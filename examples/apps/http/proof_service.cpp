@@ -1,11 +1,13 @@
 #include "proof_service.hpp"
 
-#include <boost/asio/bind_cancellation_slot.hpp>
-#include <boost/asio/bind_executor.hpp>
-#include <grothkit/pipeline/engine.hpp>
+#include <fmt/format.h>
+
+#include <variant>
+#include <vector>
 
 #include "../common/any_engine.hpp"
 #include "../common/curves.hpp"
+#include "../common/run_backend.hpp"
 #include "reply.hpp"
 
 namespace apps {
@@ -19,8 +21,8 @@ std::map<std::string, std::string> paths_by_name(const std::vector<std::string>&
     const std::size_t sign = pair.find('=');
     if (sign == 0 || sign == std::string::npos || sign + 1 == pair.size())
       throw InputError(fmt::format("{} takes NAME=PATH, not \"{}\"", option, printable(pair)));
-    const nlohmann::json name = pair.substr(0, sign);
-    using Handler = nlohmann::json::error_handler_t;
+    const Json name = pair.substr(0, sign);
+    using Handler = Json::error_handler_t;
     if (name.dump(-1, ' ', false, Handler::ignore) != name.dump(-1, ' ', false, Handler::replace))
       throw InputError(fmt::format("a name given to {} is not UTF-8", option));
     if (!paths.emplace(pair.substr(0, sign), pair.substr(sign + 1)).second)
@@ -56,19 +58,25 @@ ProofInput<typename C::Fr> decoding(const KeyHeader<C>& key, std::shared_ptr<con
   };
 }
 
-template <class B, PairingCurve C>
-ProofService::Key serving(Engine<B>& engine, const KeyHandle<C>& key, boost::asio::io_context& context) {
+/// A JSON object on one line. No string in a proof or a list of public values has white space in it.
+template <PairingCurve C>
+std::string result_text(const ProvedStatement<C>& proved) {
+  std::string text = fmt::format(R"({{"proof":{},"public":{}}})", to_json(proved.proof), to_json(proved.public_values));
+  std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+  return text + '\n';
+}
+
+template <PairingCurve C>
+ProofService::Key serving(AnyEngine& engine, const KeyHandle<C>& key, boost::asio::io_context& context) {
   const auto submit = [&engine, &context, key](ProofService::Request request) {
-    auto handler = [done = std::move(request.done)](const std::exception_ptr& error, const ProvedStatement<C>& result) {
-      const auto write = [&] {
-        return text_of(
-            {{"proof", Json::parse(to_json(result.proof))}, {"public", Json::parse(to_json(result.public_values))}});
-      };
+    auto handler = [done = std::move(request.done)](const std::exception_ptr& error,
+                                                    const std::vector<ProvedStatement<C>>& proofs) {
+      const auto write = [&] { return result_text(proofs[0]); };
       done(error, std::cref(write));
     };
-    engine.async_prove(key, decoding(key.header(), std::move(request.witness)), {request.priority},
-                       boost::asio::bind_cancellation_slot(request.cancellation,
-                                                           boost::asio::bind_executor(context, std::move(handler))));
+    std::vector<ProofInput<typename C::Fr>> inputs;
+    inputs.push_back(decoding(key.header(), std::move(request.witness)));
+    engine.async_prove<C>(key, std::move(inputs), request.priority, request.cancellation, context, std::move(handler));
   };
   const KeyHeader<C>& header = key.header();
   return {std::string{C::name}, header.wires, header.public_count(), header.wires * sizeof(typename C::Fr), submit};
@@ -84,38 +92,30 @@ void with_proof_service(Run& run, Log& log, const ServeArguments& arguments, boo
       throw InputError(fmt::format("--r1cs names \"{}\", but no --key does", printable(circuit.first)));
   }
   JobLog stages;
-  with_backend(run, first_backend(arguments.backend, arguments.engine), [&]<class B>(const B& backend) {
-    EngineOptions options = engine_options(arguments.engine, stages);
-    options.queue_limit = arguments.limits.jobs;
-    const std::vector<B> backends = all_backends(backend, arguments.engine);
-    // A backend starts its threads at their first use. If they cannot start, the service should not either.
-    for (const B& each : backends) each.workers().for_each(each.workers().threads(), [](std::size_t) {});
-    Engine<B> engine{backends, options};
+  with_any_backend(run, first_backend(arguments.backend, arguments.engine), [&](const AnyBackend& backend) {
+    AnyEngine engine{backend, arguments.engine, arguments.limits.jobs, std::ref(stages)};
     ProofService service{
         .keys = {}, .status = [&] { return engine.status(); }, .close = [&] { engine.close(); }, .log = &stages};
-    std::vector<std::function<void()>> preloads;  // once all keys are known, so that each leaves room for the others
-    for (const auto& named : keys) {
-      const std::string& name = named.first;
-      with_proving_key(
-          named.second, [](auto open) { return open(); },
-          [&]<class Source>(const Source& source) {
-            using Fr = typename Source::CurveType::Fr;
-            constexpr bool needs_circuit = !std::is_same_v<Source, Zkey<typename Source::CurveType>>;
-            if (needs_circuit && !circuits.contains(name))
-              throw InputError(
-                  fmt::format("\"{}\" is a bellman key, which holds no constraints; name its circuit with --r1cs",
-                              printable(name)));
-            EngineKeyOptions<Fr> key_options{.key = {.copies = arguments.copies}};
-            if (circuits.contains(name))
-              key_options.circuit = [&, file = InputFile{circuits.at(name)}] {
-                return read_circuit<Fr>(file, backend.workers());
-              };
-            if (source.verifying_key().is_forgeable()) log.note("{}: {}", printable(name), forgeable_warning);
-            const auto key = engine.add_key(name, source, key_options);
-            if (!arguments.on_demand) preloads.emplace_back([&engine, key] { engine.preload(key); });
-            service.keys.emplace(name, serving(engine, key, context));
-          });
-    }
+    // Keys are loaded only once all are added, so that each leaves room for the others.
+    std::vector<std::function<void()>> preloads;
+    const auto add = [&]<class Source>(const std::string& name, const Source& source) {
+      using C = typename Source::CurveType;
+      using Fr = typename C::Fr;
+      if (!std::is_same_v<Source, Zkey<C>> && !circuits.contains(name))
+        throw InputError(fmt::format(
+            "\"{}\" is a bellman key, which holds no constraints; name its circuit with --r1cs", printable(name)));
+      EngineKeyOptions<Fr> options{.key = {.copies = arguments.copies}};
+      if (circuits.contains(name))
+        options.circuit = [file = InputFile{circuits.at(name)}, workers = workers_of(backend)] {
+          return read_circuit<Fr>(file, workers);
+        };
+      if (source.verifying_key().is_forgeable()) log.note("{}: {}", printable(name), forgeable_warning);
+      const KeyHandle<C> key = engine.add_key<C>(name, source, options);
+      if (!arguments.on_demand) preloads.emplace_back([&engine, key] { engine.preload(key); });
+      service.keys.emplace(name, serving(engine, key, context));
+    };
+    for (const auto& named : keys)
+      std::visit([&](const auto& source) { add(named.first, source); }, open_proving_key(named.second));
     for (const auto& preload : preloads) preload();
     work(service);
   });

@@ -1,7 +1,9 @@
+// bench prove: the time of one proof, with its key loaded.
+
 #include <grothkit/grothkit.hpp>
 #include <optional>
 
-#include "../../../porep/porep.hpp"
+#include "compiled_porep.hpp"
 #include "dense_circuit.hpp"
 #include "harness.hpp"
 #include "host_memory.hpp"
@@ -120,9 +122,9 @@ void time_dense(const Bench& bench, const B& backend, unsigned log_size) {
 template <class B>
 void time_porep(const Bench& bench, const B& backend, unsigned log_size) {
   using Fr = Bls12_381::Fr;
-  const auto circuit = [&] { return Porep{log_size, SecureRandom{}(), backend.workers()}; };
+  const auto circuit = [&] { return CompiledPorep{log_size, SecureRandom{}(), backend.workers()}; };
   const ProofBench<Bls12_381, B> proofs{bench, backend, log_size, Convention::bellman,
-                                        [&] { return record<Fr>(circuit(), backend.workers()); }};
+                                        [&] { return circuit().r1cs(); }};
   const auto refill = [&](auto& cs, const auto& values) {
     return [&] {
       cs.clear();

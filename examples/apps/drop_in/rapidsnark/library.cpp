@@ -1,12 +1,12 @@
-// librapidsnark.
+// librapidsnark: rapidsnark's C functions for proving and verifying on BN254.
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 #include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 #include <memory>
 
+#include "../../common/any_prover.hpp"
 #include "../../common/brief_proofs.hpp"
 #include "../settings.hpp"
 #include "key_use.hpp"
@@ -48,22 +48,31 @@ InputFile in_memory(const void* data, Size size, const char* name) {
 Zkey<Bn254> key_in(const void* data, Size size) { return open_zkey<Bn254>(in_memory(data, size, "the zkey")); }
 Zkey<Bn254> key_at(const char* path) { return open_zkey<Bn254>(required(path, "the zkey's path")); }
 
-/// A prover on either backend.
-struct Handle {
-  std::size_t wires = 0;
-  std::function<ProvedStatement<Bn254>(const InputFile& wtns)> prove;
+/// What the caller holds between `groth16_prover_create` and `groth16_prover_destroy`.
+class Handle {
+ public:
+  Handle(const Zkey<Bn254>& key, const Settings& settings)
+      : Handle(key, apps::make_backend(settings.backend), {.memory_budget = settings.memory_budget}) {}
 
-  Handle(const Zkey<Bn254>& key, const Settings& settings) : wires(key.header().wires) {
-    settings.with_backend([&]<class B>(const B& backend) {
-      const KeyOptions options{.memory_budget = settings.memory_budget};
-      prove = [prover = std::make_shared<const Prover<Bn254, B>>(backend, key, options),
-               workers = backend.workers()](const InputFile& wtns) {
-        const std::vector<Fr> witness = read_wtns<Fr>(wtns, workers);
-        const std::span<const Fr> inputs = prover->public_values(witness);
-        return ProvedStatement<Bn254>{prover->prove(witness), {inputs.begin(), inputs.end()}};
-      };
-    });
+  std::size_t wires() const noexcept { return wires_; }
+
+  ProvedStatement<Bn254> prove(const InputFile& wtns) const {
+    const std::vector<Fr> witness = read_wtns<Fr>(wtns, workers_);
+    const Proof<Bn254> proof = prover_.prove(witness);
+    const std::span<const Fr> inputs = std::span{witness}.subspan(1, public_count_);
+    return {proof, {inputs.begin(), inputs.end()}};
   }
+
+ private:
+  Handle(const Zkey<Bn254>& key, const apps::AnyBackend& backend, const KeyOptions& options)
+      : wires_(key.header().wires),
+        public_count_(key.header().public_count()),
+        workers_(apps::workers_of(backend)),
+        prover_(backend, key, options) {}
+
+  std::size_t wires_, public_count_;
+  Workers workers_;
+  apps::AnyProver<Bn254> prover_;
 };
 
 /// The arguments that all proving functions have.
@@ -109,9 +118,9 @@ struct Request {
   int answer_once(const Zkey<Bn254>& key) const {
     return answer(key.header().wires, [&](const InputFile& file) {
       Settings settings = Settings::from_environment();
-      const apps::OneProof once{{.threads = settings.threads}, settings.device, settings.memory_budget};
-      if (settings.backend == "auto" && once.keeps_to_cpu(key.header(), is_mostly_bits_wtns<Fr>(file)))
-        settings.backend = "cpu";
+      if (settings.backend.kind == "auto" &&
+          apps::is_brief(settings.backend, settings.memory_budget, key.header(), is_mostly_bits_wtns<Fr>(file)))
+        settings.backend.kind = "cpu";
       return Handle{key, settings}.prove(file);
     });
   }
@@ -159,7 +168,7 @@ int groth16_prover_prove(void* prover, const void* wtns, Size wtns_size, char* p
   const Request request{wtns, wtns_size, proof, proof_size, public_values, public_size, {message, message_capacity}};
   return request.message.guard([&] {
     const Handle& handle = *static_cast<const Handle*>(required(prover, "the prover"));
-    return request.answer(handle.wires, std::cref(handle.prove));
+    return request.answer(handle.wires(), [&](const InputFile& file) { return handle.prove(file); });
   });
 }
 

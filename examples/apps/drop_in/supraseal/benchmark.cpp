@@ -23,13 +23,14 @@ void check(SuprasealError error) {
 }
 
 void write_key(const drop_in::Settings& settings, unsigned log_size, const std::filesystem::path& path) {
-  settings.with_backend([&]<class B>(const B& backend) {
+  const auto write = [&]<class B>(const B& backend) {
     const R1cs<Fr> r1cs = record<Fr>(Porep{log_size, 0, backend.workers()}, backend.workers());
     create_directories(path.parent_path());
     OutputFile file{path};
     write_bellman_parameters(file, KeyGenerator<Curve, B>{backend, r1cs, Convention::bellman}, backend.workers());
     file.commit();
-  });
+  };
+  std::visit(write, apps::make_backend(settings.backend));
 }
 
 /// Adds bellperson's row for each input, and lends the arrays.
@@ -66,7 +67,7 @@ void run(unsigned log_size, const std::filesystem::path& folder) {
   check(create_SRS(&srs, path.c_str(), false));
   const std::unique_ptr<SuprasealSrs, void (*)(SuprasealSrs*)> owner{&srs, drop_SRS};
 
-  const Workers workers{settings.threads};
+  const Workers workers{settings.backend.threads};
   ProvingAssignment<Fr> cs;
   for (int call = 0; call <= 4; ++call) {  // call 0 also waits for what is left of the key's load
     cs.clear();
@@ -78,8 +79,8 @@ void run(unsigned log_size, const std::filesystem::path& folder) {
     check(generate_groth16_proofs_c(&circuit, 1, &r, &s, &proof, &srs));
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
     if (!verifier.verify(std::bit_cast<Proof<Curve>>(proof), cs.public_values())) throw Error("the proof is wrong");
-    fmt::print("2^{} on the {}, call {}: {:.0f} ms, verified\n", log_size, settings.uses_cuda() ? "GPU" : "CPU", call,
-               time.count());
+    fmt::print("2^{} on the {}, call {}: {:.0f} ms, verified\n", log_size,
+               apps::uses_cuda(settings.backend) ? "GPU" : "CPU", call, time.count());
     (void)std::fflush(stdout);
   }
 }

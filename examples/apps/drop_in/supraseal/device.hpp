@@ -7,14 +7,16 @@
 #include <cstddef>
 #include <functional>
 #include <grothkit/curves/bls12_381.hpp>
-#include <grothkit/groth16/prover.hpp>
 #include <grothkit/io/bellman.hpp>
 #include <grothkit/pipeline/key_store.hpp>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
+#include <variant>
 
+#include "../../common/any_prover.hpp"
 #include "resident_keys.hpp"
 
 namespace supraseal {
@@ -25,75 +27,63 @@ struct NamedFile {
   std::string name;
 };
 
-/// Holds provers of any backend.
-using Store = grothkit::KeyStore<void>;
-
-class Device {
- public:
-  virtual ~Device() = default;
-
-  /// Throws `ResourceError` if the key can never be loaded. It reads no points.
-  virtual void require_room(const NamedFile& key) = 0;
-  /// Runs beside proofs. `on_progress` may throw, to give up.
-  virtual void load(const NamedFile& key, const std::function<void()>& on_progress) = 0;
-  virtual void unload(const NamedFile& key) = 0;
-
-  /// The proofs of one call lie between these two, so that they can reuse each other's memory.
-  virtual void begin_call() noexcept = 0;
-  virtual void end_call() noexcept = 0;
-  virtual grothkit::Proof<Curve> prove(const NamedFile& key, const grothkit::AssignmentView<Curve::Fr>& assignment,
-                                       const grothkit::ClassicBlinding<Curve::Fr>& blinding) = 0;
-};
+using Store = grothkit::KeyStore<apps::AnyProver<Curve>>;
 
 /// With a budget, keys stay on the device within it. With none, a card is taken to be shared, as Filecoin's are with
 /// the building of trees and with other provers: keys stay in host memory, a proof keeps to half of the card if it can,
 /// and nothing is held there between calls.
-template <grothkit::ProverBackend<Curve> B>
-class DeviceOf final : public Device {
+class Device {
  public:
   /// `host` counts the keys that all devices have in host memory. `index` tells this device's from the others'.
-  DeviceOf(const B& backend, int index, std::optional<std::size_t> budget, const std::shared_ptr<Store>& host)
-      : backend_(backend),
+  Device(apps::AnyBackend backend, int index, std::optional<std::size_t> budget, const std::shared_ptr<Store>& host)
+      : backend_(std::move(backend)),
         suffix_(fmt::format(" on device {}", index)),
-        most_free_(backend.available_memory().value_or(0)),
-        shares_card_(!budget && backend.available_memory()),
+        most_free_(free_on_card().value_or(0)),
+        shares_card_(!budget && free_on_card()),
         store_(budget ? std::make_shared<Store>(*budget) : host) {}
 
-  void require_room(const NamedFile& key) override {
+  /// Throws `ResourceError` if the key can never be loaded. It reads no points.
+  void require_room(const NamedFile& key) {
     // What is free on a shared card may grow before the first proof.
     if (!shares_card_) (void)plan_memory(key.file.header(), key.file.matrices(), options());
   }
 
-  void load(const NamedFile& key, const std::function<void()>& on_progress) override { acquire(key, on_progress); }
-  void unload(const NamedFile& key) override { store_->erase(key.name + suffix_); }
+  /// Runs beside proofs. `on_progress` may throw, to give up.
+  void load(const NamedFile& key, const std::function<void()>& on_progress) { acquire(key, on_progress); }
+  void unload(const NamedFile& key) { store_->erase(key.name + suffix_); }
 
-  void begin_call() noexcept override { ++calls_; }
+  /// The proofs of one call lie between these two, so that they can reuse each other's memory.
+  void begin_call() noexcept { ++calls_; }
 
-  void end_call() noexcept override {
+  void end_call() noexcept {
     if (--calls_ != 0 || !shares_card_) return;
-    if constexpr (requires { backend_.release_memory(); }) {
-      try {
-        backend_.release_memory();
-      } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed shows it in its next call
-      }
+    const auto release = [](const auto& backend) {
+      if constexpr (requires { backend.release_memory(); }) backend.release_memory();
+    };
+    try {
+      std::visit(release, backend_);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed shows it in its next call
     }
   }
 
   grothkit::Proof<Curve> prove(const NamedFile& key, const grothkit::AssignmentView<Curve::Fr>& assignment,
-                               const grothkit::ClassicBlinding<Curve::Fr>& blinding) override {
+                               const grothkit::ClassicBlinding<Curve::Fr>& blinding) {
     const std::lock_guard turn{proving_};
-    const Store::Lease prover = acquire(key, [] {});
-    return static_cast<const Prover*>(prover.get())->prove(assignment, {.blinding = blinding});
+    return acquire(key, [] {})->prove(assignment, {.blinding = blinding});
   }
 
  private:
-  using Prover = grothkit::Prover<Curve, B>;
+  /// Empty for the CPU.
+  std::optional<std::size_t> free_on_card() const {
+    return std::visit([](const auto& backend) -> std::optional<std::size_t> { return backend.available_memory(); },
+                      backend_);
+  }
 
   grothkit::KeyOptions options() {
     if (!shares_card_)
       return {.keep_b_g1 = true, .memory_budget = store_->budget(), .spare_bytes = store_->budget() / 8};
     // A plan lasts as long as its key, so it must not depend on what runs on the card just now.
-    const std::size_t free = std::max(most_free_.load(), backend_.available_memory().value_or(0));
+    const std::size_t free = std::max(most_free_.load(), free_on_card().value_or(0));
     most_free_ = free;
     return {.keep_b_g1 = true, .memory_budget = free, .spare_bytes = free / 2, .streamed = true};
   }
@@ -106,11 +96,11 @@ class DeviceOf final : public Device {
         reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
       };
       const grothkit::LoadHooks hooks{make_room, [&](std::size_t /*read*/, std::size_t /*all*/) { on_progress(); }};
-      return std::make_shared<const Prover>(backend_, key.file, options(), hooks);
+      return std::make_shared<const apps::AnyProver<Curve>>(backend_, key.file, options(), hooks);
     });
   }
 
-  B backend_;
+  apps::AnyBackend backend_;
   std::string suffix_;
   std::atomic<std::size_t> most_free_;
   bool shares_card_;

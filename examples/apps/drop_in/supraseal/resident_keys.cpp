@@ -28,15 +28,13 @@ class Devices {
   }
 
   Device& get(std::optional<int> index) {
-    drop_in::Settings settings = settings_;
-    const int number = settings.uses_cuda() ? index.value_or(settings.device.value_or(0)) : 0;
-    settings.device = number;
+    apps::BackendArguments backend = settings_.backend;
+    const int number = apps::uses_cuda(backend) ? index.value_or(backend.device.value_or(0)) : 0;
+    backend.device = number;
     const std::lock_guard lock{mutex_};
     std::unique_ptr<Device>& device = devices_[number];
     if (!device) {
-      settings.with_backend([&]<class B>(const B& backend) {
-        device = std::make_unique<DeviceOf<B>>(backend, number, settings.memory_budget, host_);
-      });
+      device = std::make_unique<Device>(apps::make_backend(backend), number, settings_.memory_budget, host_);
       // Handlers run in reverse order, so this one comes before any with which the runtime takes the device down.
       (void)std::atexit([] { all().end_loads(); });
     }
