@@ -27,6 +27,7 @@ namespace apps {
 
 namespace asio = boost::asio;
 namespace http = boost::beast::http;
+using Clock = std::chrono::steady_clock;
 
 /// Adds to a counter for as long as it lives.
 class Counted {
@@ -49,10 +50,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   using Socket = asio::generic::stream_protocol::socket;
 
-  /// All of it outlives the connections.
+  /// What the connections have in common, all of which outlives them.
   struct Shared {
     const Routes& routes;
-    Jobs& jobs;
     Traffic& traffic;
     const ServeLimits& limits;
     MemoryReserve& reserve;
@@ -82,7 +82,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   using Parser = http::request_parser<http::string_body>;
   using Seconds = std::chrono::duration<double>;
 
-  /// Counted until it is freed.
+  /// A request's body, which counts against the budget for bodies until it is freed.
   struct Body {
     explicit Body(std::atomic<std::size_t>& counter) : held(counter, 0) {}
 
@@ -95,11 +95,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     return spare_ ? std::min(shared_.limits.idle_seconds, 2.0) : shared_.limits.idle_seconds;
   }
 
-  /// Whether another request may follow.
+  /// Reads one request and answers it. Returns whether another may follow.
   asio::awaitable<bool> exchange() {
     Parser parser;
     parser.header_limit(longest_head);
-    parser.body_limit(~std::uint64_t{0});  // ours is applied once the request is known to be allowed
+    parser.body_limit(~std::uint64_t{0});  // `read_body` applies the limit, once the request is known to be allowed
     Counted unanswered{shared_.traffic.exchanges, 0};
     Reply reply;
     try {
@@ -114,13 +114,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
               503, "too_many_connections",
               fmt::format("the service has its limit of {} connections; try again later", shared_.limits.connections));
         auto witness = co_await read_body(parser);
-        shared_.routes.require_running();
-        const auto job =
-            shared_.jobs.submit(submission->key, std::move(witness), submission->priority, !submission->waits);
+        const auto job = shared_.routes.submit(*submission, std::move(witness));
         unanswered.set(1);
         if (submission->waits) co_await wait_for(job);
-        reply = submission->waits ? job->reply()
-                                  : Reply{202, job->report(), "application/json", {"Location", "/v1/jobs/" + job->id}};
+        reply = submission->waits
+                    ? final_reply(*job)
+                    : Reply{202, job_report(*job), "application/json", {"Location", "/v1/jobs/" + job->id()}};
       } else {
         unanswered.set(1);
         reply = std::get<Reply>(std::move(route));
@@ -174,14 +173,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const auto counted = std::make_shared<Body>(traffic.body_bytes);
     Counted& held = counted->held;
     const auto set_aside = [&](std::uint64_t whole) {
-      shared_.reserve.require_whole();  // a body may not live on the reserve
+      shared_.reserve.require_whole();  // the reserve is for answering, so take no body while it is in use
       if (whole <= held.amount()) return;
       if (whole > shared_.limits.body) throw too_large();
       if (traffic.body_bytes - held.amount() + whole > shared_.limits.body_budget)
         throw Refusal(429, "body_budget_full", "the service has no memory for another witness now; try again later");
       held.set(whole);
     };
-    set_aside(parser.content_length().value_or(0));  // so only a chunked body can be refused halfway
+    set_aside(parser.content_length().value_or(0));  // all at once, so only a chunked body is refused halfway
     if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) {
       std::string go_on = "HTTP/1.1 100 Continue\r\n\r\n";
       co_await send(std::move(go_on));
@@ -200,14 +199,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   /// Cancels the job if the client goes first.
-  asio::awaitable<void> wait_for(std::shared_ptr<Job> job) {  // NOLINT(performance-unnecessary-value-param)
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
+  asio::awaitable<void> wait_for(std::shared_ptr<grothkit::BookedJob> job) {
     job->on_end = [self = shared_from_this()] { self->timer_.cancel(); };
-    while (!job->ended) {
+    while (!job->has_ended()) {
       boost::system::error_code ignored;
       timer_.expires_after(std::chrono::milliseconds{100});
       co_await timer_.async_wait(asio::redirect_error(asio::use_awaitable, ignored));
-      pollfd state{socket_.native_handle(), POLLRDHUP, 0};  // reading could not see past a further request
-      if (!job->cancelling && ::poll(&state, 1, 0) > 0) job->cancel();
+      pollfd state{socket_.native_handle(), POLLRDHUP,
+                   0};  // a read would not see the end of the stream behind a further request
+      if (job->state() == grothkit::JobState::pending && ::poll(&state, 1, 0) > 0) job->cancel();
     }
   }
 
@@ -239,7 +240,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       co_await socket_.async_read_some(buffer_.prepare(64 << 10), asio::redirect_error(asio::use_awaitable, error));
   }
 
-  /// Then the socket's operation fails, and `timed_out_` says why.
+  /// After that time the socket's pending operation fails, and `timed_out_` says why.
   void expire_after(Seconds time) {
     timed_out_ = false;
     timer_.expires_after(std::chrono::duration_cast<Clock::duration>(time));

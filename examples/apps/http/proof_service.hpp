@@ -3,8 +3,8 @@
 #include <boost/asio/cancellation_signal.hpp>
 #include <boost/asio/io_context.hpp>
 #include <cstddef>
-#include <exception>
 #include <functional>
+#include <grothkit/pipeline/job_book.hpp>
 #include <grothkit/pipeline/job_log.hpp>
 #include <grothkit/pipeline/options.hpp>
 #include <map>
@@ -19,15 +19,12 @@ namespace apps {
 
 /// An engine and its keys, with no curve or backend in their types.
 struct ProofService {
-  /// Writes a JSON object with a proof and its public values, on one line.
-  using Result = std::function<std::string()>;
-
   struct Request {
     std::shared_ptr<const std::string> witness;  ///< a .wtns file, let go of once it is no longer needed
     grothkit::Priority priority = grothkit::Priority::normal;
     boost::asio::cancellation_slot cancellation;
-    /// Called once, on the `io_context`, with an error or else a result, which is good during the call.
-    std::function<void(const std::exception_ptr& error, const Result& result)> done;
+    /// Called on the `io_context`. The result is a JSON object with the proof and its public values, on one line.
+    grothkit::JobBook::Done done;
   };
 
   struct Key {
@@ -36,6 +33,9 @@ struct ProofService {
     /// Throws `InputError` for bytes that are no witness of the key's field. For any other fault of the witness, it or
     /// the job gives `UnsatisfiedError`.
     std::function<void(Request)> submit;
+
+    /// A proof has eight coordinates of up to 116 digits, and a public value has up to 78, with quotes and a comma.
+    std::size_t most_result_bytes() const { return 1536 + 81 * public_values; }
   };
 
   std::map<std::string, Key, std::less<>> keys;

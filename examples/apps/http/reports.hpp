@@ -10,7 +10,8 @@
 #include <map>
 #include <string>
 
-#include "jobs.hpp"
+#include "proof_service.hpp"
+#include "reply.hpp"
 
 namespace apps {
 
@@ -24,7 +25,7 @@ struct Traffic {
 
 inline double seconds_of(std::chrono::nanoseconds time) { return std::chrono::duration<double>{time}.count(); }
 
-inline Json status_report(const ProofService& service, const Jobs& jobs, const Traffic& traffic,
+inline Json status_report(const ProofService& service, const grothkit::JobBook& jobs, const Traffic& traffic,
                           const ServeLimits& limits) {
   const grothkit::EngineStatus status = service.status();
   Json keys = Json::array(), devices = Json::array();
@@ -75,7 +76,7 @@ inline Json status_report(const ProofService& service, const Jobs& jobs, const T
 }
 
 /// In Prometheus's text format.
-inline std::string metrics_report(const ProofService& service, const Jobs& jobs, const Traffic& traffic) {
+inline std::string metrics_report(const ProofService& service, const grothkit::JobBook& jobs, const Traffic& traffic) {
   std::string text, metric;
   const auto begin = [&](const char* name, const char* help) {
     metric = std::string{"grothkit_"} + name;

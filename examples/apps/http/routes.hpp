@@ -6,12 +6,14 @@
 #include <boost/asio/ip/address.hpp>
 #include <boost/beast/core/string.hpp>
 #include <charconv>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "job_replies.hpp"
 #include "reports.hpp"
 
 namespace apps {
@@ -33,10 +35,11 @@ class Routes {
 
   struct Access {
     std::string token;    ///< an empty one lets in every program of this machine
-    bool on_port = true;  ///< and not on a Unix socket, which no browser can reach
+    bool on_port = true;  ///< false on a Unix socket, which no browser can reach
   };
 
-  Routes(const ProofService& service, Jobs& jobs, const Traffic& traffic, const ServeLimits& limits, Access access)
+  Routes(const ProofService& service, grothkit::JobBook& jobs, const Traffic& traffic, const ServeLimits& limits,
+         Access access)
       : service_(service),
         jobs_(jobs),
         traffic_(traffic),
@@ -70,9 +73,14 @@ class Routes {
     if (parts.size() == 3 && parts[0] == "v1" && parts[1] == "jobs") {
       require(is("GET") || is("DELETE"), "GET, HEAD, DELETE");
       const auto job = jobs_.find(parts[2]);
+      if (!job)
+        throw Refusal(
+            404, "no_such_job",
+            "there is no such job; its result may have expired, or the service was restarted, so submit it again");
       if (is("DELETE")) job->cancel();
-      Reply reply{is("DELETE") && !job->ended ? 202U : 200U, job->report()};
-      if (job->ended && head.method != "HEAD") is("DELETE") ? jobs_.forget(*job) : jobs_.mark_collected(*job);
+      Reply reply{is("DELETE") && !job->has_ended() ? 202U : 200U, job_report(*job)};
+      if (is("DELETE")) jobs_.forget(job);
+      if (head.method == "GET") jobs_.mark_collected(*job);
       return reply;
     }
     if (parts.size() == 4 && parts[0] == "v1" && parts[1] == "keys" && (parts[3] == "prove" || parts[3] == "jobs")) {
@@ -82,17 +90,33 @@ class Routes {
                       fmt::format("there is no key called \"{}\"; GET /v1/status lists them", parts[2]));
       Submission submission{parts[2], priority_of(query), parts[3] == "prove"};
       require_running();
-      jobs_.require_room(submission.key, !submission.waits);
+      refusing_in_http([&] { jobs_.require_room(submission.key, kept_bytes(submission)); });
       return submission;
     }
     throw Refusal(404, "no_such_route", "there is no such route; to prove, POST a .wtns file to /v1/keys/NAME/prove");
+  }
+
+  /// The second half of a submission, once its body has come. Throws `Refusal`.
+  std::shared_ptr<grothkit::BookedJob> submit(const Submission& submission,
+                                              std::shared_ptr<const std::string> witness) const {
+    require_running();
+    const auto start = [&](boost::asio::cancellation_slot cancellation, grothkit::JobBook::Done done) {
+      service_.keys.at(submission.key).submit({std::move(witness), submission.priority, cancellation, std::move(done)});
+    };
+    return refusing_in_http([&] { return jobs_.submit(submission.key, kept_bytes(submission), start); });
+  }
+
+ private:
+  /// The result of a job whose client waits is not kept.
+  std::optional<std::size_t> kept_bytes(const Submission& submission) const {
+    if (submission.waits) return std::nullopt;
+    return service_.keys.at(submission.key).most_result_bytes();
   }
 
   void require_running() const {
     if (traffic_.stopping) throw Refusal(503, "stopping", "the service is stopping, and takes no new jobs");
   }
 
- private:
   Reply health() const {
     require_running();
     if (std::ranges::all_of(service_.status().devices, [](const auto& device) { return device.failure.has_value(); }))
@@ -110,7 +134,7 @@ class Routes {
       throw Refusal(403, "wrong_host", "without a token, the Host header must name localhost or a loopback address");
   }
 
-  /// For NAME or [ADDRESS], with or without a port.
+  /// `host` is NAME or [ADDRESS], with or without a port.
   static bool is_loopback(std::string_view host) {
     const std::string name{host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':'))};
     boost::system::error_code not_numeric;
@@ -120,16 +144,15 @@ class Routes {
 
   void require_token(const Head& head) const {
     const std::string_view scheme = head.authorization.substr(0, 7), given = head.authorization.substr(scheme.size());
-    // The time must not tell how much of a guess was right.
+    // Every byte is compared, so that the time taken does not tell how much of a guess was right.
     std::size_t difference = given.size() ^ token_.size();
     for (std::size_t i = 0; i < given.size(); ++i)
       difference |= static_cast<unsigned char>(given[i] ^ token_[i % token_.size()]);
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-    if (difference != 0 || !std::ranges::equal(scheme, std::string_view{"bearer "}, {}, lower))
+    if (difference != 0 || !boost::beast::iequals(scheme, "bearer "))
       throw Refusal(401, "unauthorized", "send the service's token as Authorization: Bearer TOKEN");
   }
 
-  /// Splits before it decodes, so a name may hold a slash.
+  /// The path's segments, percent-decoded. It is split first, so that a key's name may hold an encoded slash.
   static std::vector<std::string> segments(std::string_view path) {
     std::vector<std::string> parts;
     if (!path.starts_with('/')) return parts;
@@ -157,7 +180,7 @@ class Routes {
   }
 
   const ProofService& service_;
-  Jobs& jobs_;
+  grothkit::JobBook& jobs_;
   const Traffic& traffic_;
   const ServeLimits& limits_;
   std::string token_;

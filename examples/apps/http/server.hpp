@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "../common/log.hpp"
 #include "../common/stop_signals.hpp"
 #include "connection.hpp"
 #include "listener.hpp"
@@ -52,7 +53,7 @@ class Server {
     }
     work.reset();
     while (!context_.stopped()) survive([&] { context_.run(); });
-    return jobs_.hand_over();
+    return hand_over_results();
   }
 
  private:
@@ -65,6 +66,38 @@ class Server {
     } catch (const std::exception& cause) {
       log_.note("error: {}", cause.what());
     }
+  }
+
+  grothkit::JobBookOptions book_options() {
+    const auto log_failure = [this](const grothkit::BookedJob& job) {
+      const auto& failure = job.failure();
+      if (!failure || failure->is_for_client()) return;
+      survive([&] {
+        log_.note("error: job {} with key \"{}\": {}", job.id(), grothkit::printable(job.key()), failure->cause);
+      });
+    };
+    const auto log_expiry = [this](const grothkit::BookedJob& job) {
+      log_.note("warning: the result of job {} was not collected within {} s", job.id(), limits_.result_seconds);
+    };
+    return {.jobs = limits_.jobs,
+            .results = limits_.results,
+            .result_budget = limits_.result_budget.value_or(0),
+            .result_lifetime = std::chrono::duration<double>{limits_.result_seconds},
+            .on_failure = log_failure,
+            .on_expiry = log_expiry};
+  }
+
+  /// Writes each result that no client has seen to standard output, as polling would give it. Returns whether all
+  /// were written.
+  bool hand_over_results() {
+    constexpr int patience_ms = 5000;
+    bool written = true;
+    jobs_.for_each_uncollected([&](const grothkit::BookedJob& job) {
+      written = written && write_all(STDOUT_FILENO, job_report(job), patience_ms);
+      log_.note("{}: the result of job {} was not collected, and {}", written ? "warning" : "error", job.id(),
+                written ? "is on standard output" : "is lost, since standard output cannot be written");
+    });
+    return written;
   }
 
   void heed_signals() {
@@ -110,8 +143,8 @@ class Server {
                                           const boost::system::error_code& error, Connection::Socket socket) {
       waiting->set(0);
       if (error || !listener_.acceptor().is_open()) return;
-      auto connection = std::make_shared<Connection>(std::move(socket),
-                                                     Connection::Shared{routes_, jobs_, traffic_, limits_, reserve_});
+      auto connection =
+          std::make_shared<Connection>(std::move(socket), Connection::Shared{routes_, traffic_, limits_, reserve_});
       connections_.push_back(connection);
       // A fault in one connection ends only that one.
       asio::co_spawn(context_, Connection::serve(std::move(connection)), [this](const std::exception_ptr& fault) {
@@ -128,7 +161,7 @@ class Server {
   ServeLimits limits_;
   MemoryReserve reserve_;
   Traffic traffic_;
-  Jobs jobs_{log_, service_, limits_};
+  grothkit::JobBook jobs_{book_options()};
   Routes routes_;
   std::list<std::weak_ptr<Connection>> connections_;
   std::vector<bool> retired_;
