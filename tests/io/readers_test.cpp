@@ -84,10 +84,13 @@ TEST_CASE("JSON reads the same however it was saved", "[io]") {
     little += {c, '\0'};
     big += {'\0', c};
   }
+  // A first member whose name has a character of two bytes in UTF-8, one of three, and a surrogate pair.
+  const std::string member{"\"\0\xe9\0\xac\x20\x3d\xd8\x00\xde\"\0:\0[\0]\0,\0", 20};
+  const std::string with_accents = little.substr(0, 4) + member + little.substr(4);
   const std::string bare_numbers = std::regex_replace(clean, std::regex{"\"([0-9]+)\""}, "$1");
-  for (const std::string& text : {"\xef\xbb\xbf" + clean, replaced(clean, "\n", "\r\n"), little, big, bare_numbers,
-                                  replaced(clean, "bn128", "ALT_BN128"), replaced(clean, "\"curve\"", "\"extra\""),
-                                  replaced(clean, "\"1\"", "\"0x01\"")}) {
+  for (const std::string& text : {"\xef\xbb\xbf" + clean, replaced(clean, "\n", "\r\n"), little, big, little.substr(2),
+                                  big.substr(2), with_accents, bare_numbers, replaced(clean, "bn128", "ALT_BN128"),
+                                  replaced(clean, "\"curve\"", "\"extra\""), replaced(clean, "\"1\"", "\"0x01\"")}) {
     CAPTURE(text);
     CHECK(to_json(read_proof_json<Bn254>(in_memory(text))) == clean);
   }
@@ -107,8 +110,10 @@ TEST_CASE("JSON reads the same however it was saved", "[io]") {
 TEST_CASE("JSON that is wrong says where", "[io]") {
   const auto values = [](const std::string& text) { return read_public_json<Bn254::Fr>(in_memory(text)); };
   CHECK_ERROR(InputError, "public value 1 is not below", values("[0, " + Bn254::Fr::modulus.to_string() + "]"));
-  for (const std::size_t digits : {308U, 309U, 100000U})
+  for (const std::size_t digits : {308U, 309U, 4932U})
     CHECK_ERROR(InputError, "public value 0 is not below", values("[" + std::string(digits, '9') + "]"));
+  CHECK_ERROR(InputError, "the limit is 4,932 digits", values("[" + std::string(100000, '9') + "]"));
+  CHECK_ERROR(InputError, "starts as UTF-16", values({"\xff\xfe[\0\0\xd8]\0", 8}));  // half of a surrogate pair
   for (const char* text : {"[-1]", "[1.0]", "[1e3]", "[\"\"]", "[\"12 \"]"})
     CHECK_ERROR(InputError, "must be a whole number", values(text));
   CHECK_ERROR(InputError, "must be a number but is array", values("[[1]]"));

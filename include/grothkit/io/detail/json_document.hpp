@@ -1,13 +1,16 @@
 #pragma once
 
+// Parses a JSON file within fixed limits, and keeps its numbers exact.
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <grothkit/io/detail/text_file.hpp>
 #include <grothkit/io/file_kind.hpp>
-#include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -31,7 +34,7 @@ class ExactJsonBuilder {
   bool boolean(bool value) { return add(value); }
   bool number_integer(typename Json::number_integer_t value) { return add(std::to_string(value)); }
   bool number_unsigned(typename Json::number_unsigned_t value) { return add(std::to_string(value)); }
-  bool number_float(typename Json::number_float_t /*rounded*/, const std::string& text) { return add(text); }
+  bool number_float(long double /*rounded*/, const std::string& text) { return add(text); }
   bool string(std::string& text) { return add(std::move(text)); }
   static bool binary(typename Json::binary_t& /*never in text*/) { return false; }
   bool start_object(std::size_t /*size*/) { return open(Json::object()); }
@@ -47,7 +50,9 @@ class ExactJsonBuilder {
   }
 
   /// `position` counts the bytes read, the offending one included.
-  bool parse_error(std::size_t position, const std::string& /*token*/, const typename Json::exception& /*error*/) {
+  bool parse_error(std::size_t position, const std::string& /*token*/, const typename Json::exception& error) {
+    constexpr int number_overflow = 406;
+    if (error.id == number_overflow) file_.fail("it holds a bare number that is too large: the limit is 4,932 digits");
     if (position > text_.size()) file_.fail("it is not valid JSON: it ends too early");
     const std::string_view before = text_.substr(0, position - 1);
     file_.fail(fmt::format("it is not valid JSON: there is an error at line {}, column {}",
@@ -81,26 +86,6 @@ class ExactJsonBuilder {
   std::size_t values_ = 0;
 };
 
-/// The parser refuses a number beyond the range of a double, so bare integers that long become strings first.
-inline std::string with_long_integers_quoted(std::string_view text) {
-  constexpr std::size_t longest = std::numeric_limits<double>::max_exponent10;
-  std::string result;
-  result.reserve(text.size());
-  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-    if (text[at] == '"') {
-      for (end = at + 1; end < text.size() && text[end] != '"'; ++end) end += text[end] == '\\' ? 1U : 0U;
-      ++end;
-    } else {
-      end = std::max(text.find_first_of("\",:[]{} \t\r\n", at), at + 1);
-    }
-    const std::string_view token = text.substr(at, end - at), digits = token.substr(token[0] == '-' ? 1 : 0);
-    const bool quote =
-        digits.size() > longest && digits[0] != '0' && digits.find_first_not_of("0123456789") == digits.npos;
-    result.append(quote, '"').append(token).append(quote, '"');
-  }
-  return result;
-}
-
 /// `expected` names what the caller wants, for when the file is something else. This and all that calls it are
 /// templates, because the parser takes seconds to compile, and a file that reads no JSON should not pay for it.
 template <std::same_as<nlohmann::json> Json>
@@ -109,14 +94,17 @@ Json parse_json(const InputFile& file, std::string_view expected) {
   if (file.size() > longest_json)
     file.fail(
         fmt::format("it has {}, and JSON files may have {}", format_bytes(file.size()), format_bytes(longest_json)));
-  std::string text = with_long_integers_quoted(read_text(file));
+  std::string text = read_text(file);
   // rapidsnark 0.0.7 writes its whole buffer, zeros and all.
   text.erase(text.find_last_not_of(std::string_view{" \t\r\n\0", 5}) + 1);
   if (text.find('\0') != std::string::npos)
     file.fail("it is not valid JSON: it holds a zero byte");  // the parser stops there
   Json root;
   ExactJsonBuilder<Json> builder{file, text, root};
-  Json::sax_parse(text, &builder);
+  // The parser refuses a number that its floating type cannot hold, and a double ends at 308 digits.
+  using WideJson = nlohmann::basic_json<std::map, std::vector, typename Json::string_t, bool, std::int64_t,
+                                        std::uint64_t, long double>;
+  WideJson::sax_parse(text, &builder);
   return root;
 }
 
