@@ -1,5 +1,7 @@
 #pragma once
 
+// The subcommands and their arguments. main.cpp fills these in from the command line.
+
 #include <cstddef>
 #include <optional>
 #include <string>

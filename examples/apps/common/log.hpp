@@ -1,6 +1,6 @@
 #pragma once
 
-// Output that cannot hold the service up, whatever becomes of its reader.
+// A log and a write that cannot hold a service up, even if nobody reads them.
 
 #include <fmt/format.h>
 #include <poll.h>

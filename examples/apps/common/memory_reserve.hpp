@@ -1,5 +1,7 @@
 #pragma once
 
+// Lets a service go on answering when memory runs out.
+
 #include <sys/mman.h>
 
 #include <array>
@@ -29,7 +31,7 @@ class MemoryReserve {
     while (held_ != 0) ::munmap(blocks_[--held_], block_bytes);
   }
 
-  /// Takes back as much as the system has, and returns whether that is all. The pages are never touched.
+  /// Maps as much of the reserve as the system allows, and returns whether it is whole. Its pages are never touched.
   bool refill() noexcept {
     for (; held_ < blocks_.size(); ++held_) {
       blocks_[held_] = ::mmap(nullptr, block_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

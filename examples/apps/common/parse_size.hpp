@@ -1,5 +1,7 @@
 #pragma once
 
+// Sizes such as 1.5GiB. CLI11's `AsSizeValue` takes no fractions, and its `AsNumberWithUnit` rounds them to six digits.
+
 #include <charconv>
 #include <cstddef>
 #include <optional>

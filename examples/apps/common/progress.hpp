@@ -1,5 +1,7 @@
 #pragma once
 
+// The progress line on a terminal.
+
 #include <fmt/format.h>
 
 #include <chrono>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a command prints beside its results: timings, a trace, notes and progress.
+
 #include <cstdio>
 #include <grothkit/core/timer.hpp>
 #include <memory>

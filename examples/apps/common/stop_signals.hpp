@@ -1,5 +1,7 @@
 #pragma once
 
+// The signals that stop a service.
+
 #include <sys/un.h>
 #include <unistd.h>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// One HTTP connection: reading requests within the limits on size and time, and writing replies.
+
 #include <fmt/format.h>
 #include <poll.h>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The service's listening socket.
+
 #include <fmt/format.h>
 #include <unistd.h>
 

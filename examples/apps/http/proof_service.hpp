@@ -1,5 +1,7 @@
 #pragma once
 
+// The service's engine and keys: from the bytes of a .wtns file to the JSON of a proof.
+
 #include <boost/asio/cancellation_signal.hpp>
 #include <boost/asio/io_context.hpp>
 #include <cstddef>

@@ -1,5 +1,7 @@
 #pragma once
 
+// HTTP replies, and errors in JSON.
+
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The service's routes, and who may use them.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -49,7 +49,7 @@ class BellmanReader {
   std::size_t offset() const noexcept { return offset_; }
   void skip(std::size_t bytes) noexcept { offset_ += bytes; }
 
-  /// bellman allows infinity nowhere.
+  /// Refuses the point at infinity, which bellman's files never hold.
   template <PointEncoding Encoding, class G>
   void point(Affine<G>& out, std::string_view name, PointCheck check = PointCheck::subgroup) {
     std::array<std::byte, encoded_size<G>(Encoding)> bytes{};

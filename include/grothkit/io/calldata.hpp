@@ -1,5 +1,7 @@
 #pragma once
 
+// A proof as the arguments of a Solidity verifier.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds which curve a file is for, so that a program can choose its types at run time.
+
 #include <fmt/format.h>
 
 #include <grothkit/io/detail/container.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tells what a file is from its first bytes, whatever its name.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -28,7 +30,7 @@ constexpr bool is_bellman(FileKind kind) {
 
 namespace detail {
 
-/// Enough for a verifying key with half a million public values.
+/// The limit on a JSON file, which is enough for a verifying key with half a million public values.
 inline constexpr std::size_t longest_json = 256_MiB;
 
 /// bellman's files have no magic word. With 48-byte coordinates, the top three bits of each are flags or zero.

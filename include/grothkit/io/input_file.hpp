@@ -1,5 +1,7 @@
 #pragma once
 
+// What every reader reads from: a file, a pipe or bytes in memory.
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What every writer writes to: a file that appears whole or not at all, and does not replace a key by mistake.
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -144,7 +146,7 @@ class OutputFile {
       if (!descriptor_.is_open()) fail();
       named_ = true;
     };
-    // A first file shows what the umask and the folder's defaults give a new one, which no call can ask.
+    // No call tells which permissions the umask and the folder's defaults give a new file, so make one and look.
     create(0666);
     struct stat usual{};
     if (::fstat(descriptor_.get(), &usual) == 0) usual_mode_ = usual.st_mode & 0777;
@@ -183,8 +185,8 @@ class OutputFile {
     return InputFile::named(target_, path_.string());
   }
 
-  /// All that can refuse a commit before anything has changed. The rule is applied again, since the work may have taken
-  /// hours.
+  /// The steps of a commit that can fail before any file has changed. The rule for replacing is applied again, since
+  /// hours may have passed since the file was opened.
   void prepare() {
     const std::string self = fmt::format("/proc/self/fd/{}", descriptor_.get());
     if (!named_ && ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
@@ -204,7 +206,8 @@ class OutputFile {
       if (kind != OutputKind::witness) (void)::fchmod(descriptor_.get(), usual_mode_);
       return;
     }
-    // A witness stays shared with a group that it was given to, but one that all could read had no such decision.
+    // A witness keeps the access that a group was given to the earlier one. If everyone could read that, it came from
+    // a default and not from a decision, so the new one is private.
     if (kind == OutputKind::witness && (status.st_mode & 0007) != 0) status.st_mode &= 0700;
     detail::inherit_access(descriptor_.get(), target_, status);
   }
@@ -230,7 +233,7 @@ class OutputFile {
     if (folder.is_open() ? ::fsync(folder.get()) != 0 && errno != EINVAL : errno != EACCES) fail();
   }
 
-  /// The new files all go before an old one comes back.
+  /// Removes all the new files before it puts an earlier one back, so that the two sets are never mixed.
   static void undo(const std::vector<OutputFile*>& files) {
     for (OutputFile* file : files) {
       if (std::exchange(file->placed_, false)) ::unlink(file->target_.c_str());

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a file would be as an output, which decides what may replace it. It looks at the text of JSON and does not parse
-// it: only the layouts that provers write count as their outputs, and writers need no JSON library.
+// Tells which kind of output an existing file is, which decides what may replace it. JSON is recognised by its outline
+// and not parsed: only the layouts that provers write count as their outputs, and writers need no JSON library.
 
 #include <algorithm>
 #include <cstddef>

@@ -1,5 +1,7 @@
 #pragma once
 
+// circom's .r1cs files, which hold a circuit's matrices.
+
 #include <fmt/format.h>
 
 #include <cstddef>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The rule for which existing files an output may replace.
+
 #include <fmt/format.h>
 
 #include <cstddef>

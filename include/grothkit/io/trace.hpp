@@ -1,5 +1,7 @@
 #pragma once
 
+// A sink for timers that writes a Chrome trace.
+
 #include <fmt/format.h>
 
 #include <chrono>

@@ -1,5 +1,7 @@
 #pragma once
 
+// circom's .wtns files, which hold a value for every wire.
+
 #include <fmt/format.h>
 
 #include <cstddef>
@@ -65,7 +67,7 @@ void read_wtns_into(const InputFile& file, std::span<F> values, const Workers& w
   });
 }
 
-/// Reads it into a new vector, which is pinned if the allocator is a `PinnedAllocator`.
+/// Reads a witness into a new vector, which is pinned if the allocator is a `PinnedAllocator`.
 template <Prime F, class Allocator = std::allocator<F>>
 std::vector<F, Allocator> read_wtns(const InputFile& file, const Workers& workers = Workers{1},
                                     const Allocator& allocator = {}) {
@@ -87,7 +89,7 @@ bool is_mostly_bits_wtns(const InputFile& file) {
   return sample.is_mostly_bits(value);
 }
 
-/// Reads it packed, and never holds it whole. The file does not say how many values are public; its key does.
+/// Reads a witness packed, and never holds it unpacked. The file does not say how many values are public; its key does.
 template <Prime F>
 Witness<F> read_packed_wtns(const InputFile& file, std::size_t public_count, const Workers& workers = Workers{1}) {
   const detail::WtnsValues<F> source{file};

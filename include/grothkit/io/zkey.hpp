@@ -1,5 +1,7 @@
 #pragma once
 
+// snarkjs's .zkey files, which hold a proving key.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,7 +19,7 @@
 namespace grothkit {
 namespace detail {
 
-/// In the order of their sections, which are numbered from 5.
+/// A key's lists in the order of their sections, which are numbered from 5.
 inline constexpr KeyList zkey_lists[] = {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h};
 constexpr std::uint32_t zkey_section(KeyList list) { return 5 + static_cast<std::uint32_t>(list); }
 
@@ -28,7 +30,7 @@ constexpr std::size_t zkey_point_bytes(KeyList list) {
   return list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>);
 }
 
-/// The protocol comes first, because the other sections differ by it.
+/// The header's section. The protocol is checked first, because the other sections' layouts depend on it.
 inline Section groth16_header(const Container& container) {
   const auto protocol = container.section(1, "protocol").read<std::uint32_t>();
   if (protocol != 1) {
@@ -148,7 +150,7 @@ Zkey<C>::Zkey(const InputFile& file) : container_(file, FileKind::zkey) {
 template <PairingCurve C>
 KeyMatrices<typename C::Fr> Zkey<C>::read_matrices() const {
   KeyMatrices<Fr> result;
-  const std::size_t count = term_count();  // room that stays unused touches no pages
+  const std::size_t count = term_count();  // reserving too much is free, since unused pages are never touched
   for (SparseMatrix<Fr>* matrix : {&result.a, &result.b}) matrix->reserve(std::min(header_.domain_size, count), count);
   const auto append = [&](const Term& term) {
     SparseMatrix<Fr>& matrix = term.matrix == 0 ? result.a : result.b;

@@ -1,5 +1,7 @@
 #pragma once
 
+// An engine keeps backends busy with a stream of proofs. docs/engine.md shows how to use it.
+
 #include <algorithm>
 #include <boost/asio/associated_cancellation_slot.hpp>
 #include <boost/asio/async_result.hpp>
@@ -100,7 +102,7 @@ class Engine {
       capped.memory_budget = budget;
       const std::size_t spare = share.others + share.uploads;
       capped.spare_bytes = std::max(spare - std::min(spare, share.room - budget), capped.spare_bytes);
-      // A number out of range is left for the plan to refuse.
+      // A number of copies that is out of range is passed on as it is, for the plan to refuse.
       if (capped.copies <= MsmOptions::max_copies) capped.copies = std::min(capped.copies, share.copies);
       const auto load = [&](const auto& from) {
         return std::make_shared<detail::LoadedProver<C, B>>(backends_[device], from, capped, on_plan);

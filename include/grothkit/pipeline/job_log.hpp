@@ -1,5 +1,7 @@
 #pragma once
 
+// Records the stages of an engine's jobs, for a trace or a summary of where their time went.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A cache of loaded keys under a memory budget, which evicts the least recently used.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -21,7 +23,7 @@
 namespace grothkit {
 
 /// Keys, or anything else that is slow to load, under the memory budget of one device. Proofs there run one at a time,
-/// so the store counts the memory of every key, the largest that any of them works in, and the largest room for
+/// so the store counts the memory of every key, but only the largest of their workspaces and of their rooms for
 /// uploads. Safe to use from many threads. It must outlive its leases.
 template <class Key>
 class KeyStore {
@@ -49,7 +51,7 @@ class KeyStore {
     std::unique_lock lock{mutex_};
     const auto [place, fresh] = entries_.try_emplace(name, std::make_shared<Entry>());
     const std::shared_ptr<Entry> entry = place->second;
-    ++entry->users;  // or it could go between the load and this thread's waking
+    ++entry->users;  // keeps the key from being evicted between its load and this thread's waking
     if (fresh) {
       lock.unlock();
       std::shared_ptr<const Key> key;
@@ -106,7 +108,7 @@ class KeyStore {
     return leaving_ + bytes_with(0, 0, [](const Entry&) { return true; });
   }
 
-  /// What a new key could have, with all others evicted that may be.
+  /// The most memory that a new key could get, by evicting all keys that are not kept.
   std::size_t largest_room() const {
     const std::lock_guard lock{mutex_};
     std::size_t room = budget_, uploads = 0;
@@ -143,7 +145,8 @@ class KeyStore {
     void operator()(std::size_t* count) const { --*count; }
   };
 
-  /// The deleter takes the lock, which the caller holds, so it is armed only once nothing can throw.
+  /// The lease's deleter takes the lock, which the caller holds. A `shared_ptr` that fails to allocate calls its
+  /// deleter, so that is given its store only afterwards.
   Lease lease(Entry& entry) {
     struct Release {
       KeyStore* store = nullptr;
@@ -195,13 +198,14 @@ class KeyStore {
     const auto must_wait = [&] { return leaving_ != 0 || need(stays) > budget_; };
     std::unique_lock lock{mutex_};
     entry.key_bytes = entry.work_bytes = 0;
-    // Once it has waited it counts as waiting until it has its room, or a victim could be leased between evictions.
+    // A load that has waited counts as waiting until it has all its room. Otherwise the next key to evict could be
+    // leased again while an earlier one is freed.
     std::unique_ptr<std::size_t, Decrement> counted;
     while (leaving_ + need([](const Entry&) { return true; }) > budget_) {
       if (least() > budget_)
         throw ResourceError(fmt::format("the key {} needs {}, with those that are kept, but the memory budget is {}",
                                         detail::excerpt(name), format_bytes(least()), format_bytes(budget_)));
-      if (must_wait()) {  // evict nothing until that is enough
+      if (must_wait()) {  // evict nothing until evicting would make enough room
         if (!counted) counted.reset(&++waiting_);
         lock.unlock();
         if (on_short) on_short();

@@ -1,6 +1,6 @@
 #pragma once
 
-// What an `Engine` is told, and what it tells.
+// An engine's options and errors, and what it reports: its status and the stages of its jobs.
 
 #include <chrono>
 #include <cstddef>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The forms in which an engine takes a proof's input: a witness, a circuit, or a function that makes a witness.
+
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -21,7 +23,7 @@ template <Prime F>
 struct Values final : HostValues {
   std::variant<std::vector<F>, Witness<F>, WitnessOnly<F>, ProvingAssignment<F>> held;
 
-  /// The one that is held, with its memory, or else a new one.
+  /// The `T` that is held, so that its memory is used again, or else a new one.
   template <class T>
   T& reused() {
     return std::holds_alternative<T>(held) ? std::get<T>(held) : held.template emplace<T>();
@@ -101,7 +103,7 @@ class ProofInput {
   template <PairingCurve C>
   friend struct detail::ProofTask;
 
-  // Through a pointer, so that the source need not be copyable.
+  // `std::function` must be copyable and a source need not be, so it is held through a pointer.
   template <class Source, class Use>
   void keep(Source source, Use use) {
     make_ = [own = std::make_shared<Source>(std::move(source)), use](auto& values, const auto& key) {

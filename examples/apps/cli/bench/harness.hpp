@@ -1,5 +1,7 @@
 #pragma once
 
+// What all benchmarks share: running on the chosen backend and curve, checking each result, and reporting times.
+
 #include <fmt/format.h>
 
 #include <chrono>

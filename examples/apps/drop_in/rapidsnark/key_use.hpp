@@ -1,5 +1,7 @@
 #pragma once
 
+// The verifier behind rapidsnark's C function and its `verifier` program.
+
 #include <fmt/format.h>
 
 #include <cstdlib>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The checksums of a compiled circuit's file. Boost.CRC is not used, because that format needs only fmt.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What keeps other runs and signals out while files are renamed.
+// A lock and a signal mask, which keep other processes and stop signals out while outputs are renamed into place.
 
 #include <fcntl.h>
 #include <pthread.h>

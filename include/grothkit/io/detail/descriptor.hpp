@@ -1,5 +1,7 @@
 #pragma once
 
+// File descriptors that close themselves and never take the number of a standard stream.
+
 #include <fcntl.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who may read a file that takes another's place.
+// Gives a new file the owner and permissions of the file that it replaces.
 
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -23,7 +23,8 @@ inline void inherit_access(int file, const std::filesystem::path& path, const st
   const ssize_t size = ::getxattr(path.c_str(), list_name, list.data(), list.size());
   (void)::fremovexattr(file, list_name);  // the folder's default, which the earlier file may not have had
   const bool same_list = size <= 0 || ::fsetxattr(file, list_name, list.data(), static_cast<std::size_t>(size), 0) == 0;
-  // The group's bits were meant for that group, or as the limit of that list. Any other gets what everyone does.
+  // The group's permissions were meant for the earlier group, or as the mask of the earlier list. If either could
+  // not be kept, the group gets only what everyone else does.
   const mode_t mode = earlier.st_mode & 0777;
   (void)::fchmod(file, same_group && same_list ? mode : (mode & 0707) | (mode & 0007) << 3);
 }

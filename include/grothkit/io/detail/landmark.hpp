@@ -1,5 +1,7 @@
 #pragma once
 
+// Notices that a key's file was overwritten between its opening and a later read.
+
 #include <concepts>
 #include <cstddef>
 #include <grothkit/core/error.hpp>
@@ -8,9 +10,9 @@
 
 namespace grothkit::detail {
 
-/// Bytes that tell a key's file from any other setup's. A key is read long after it was opened, and another setup of
-/// the same circuit would pass every other check, and then make right witnesses look wrong. A time stamp would also
-/// refuse a file that was only touched.
+/// A copy of some bytes of a key's file that differ in every setup. A key's points can be read long after its header.
+/// If another setup of the same circuit had been copied over it meanwhile, the points would pass every other check,
+/// and right witnesses would look wrong. Comparing time stamps instead would refuse a file that was only touched.
 class Landmark {
  public:
   Landmark() = default;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a path leads a write.
+// Follows an output's path through symbolic links, to the file or the open descriptor that would be written.
 
 #include <charconv>
 #include <filesystem>

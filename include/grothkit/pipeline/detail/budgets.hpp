@@ -1,5 +1,7 @@
 #pragma once
 
+// An engine's default memory budgets.
+
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/pipeline/options.hpp>
@@ -8,9 +10,9 @@
 
 namespace grothkit::detail {
 
-/// Where a backend keeps its keys.
+/// The memory in which a backend keeps its keys.
 struct BackendMemory {
-  std::optional<std::size_t> available{};  ///< nothing for one that computes in the host's memory
+  std::optional<std::size_t> available{};  ///< empty for a backend that computes in the host's memory
   std::optional<int> card{};               ///< backends with the same number share their memory
 };
 

@@ -18,8 +18,8 @@
 
 namespace grothkit::detail {
 
-/// Room for one piece of work while it waits for a thread. It lies in what the work is about, which must last until the
-/// work begins, and is free again from then on.
+/// Storage for one piece of work while it waits for a thread, so that queueing it allocates nothing. It is a member of
+/// the task, job or device that the work is about, must last until the work begins, and can be used again from then on.
 class Errand {
  public:
   Errand() = default;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Keeps an engine's witnesses within its host budget.
+
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/pipeline/detail/work.hpp>
@@ -10,8 +12,8 @@
 
 namespace grothkit::detail {
 
-/// Counts the host memory of tasks, and keeps their buffers for reuse in the room that they leave. Nothing is freed
-/// here: buffers that must go are left in `garbage`.
+/// Counts the host memory of tasks, and keeps used buffers for later tasks as far as the budget has room for them.
+/// Freeing is slow and the ledger is used under a lock, so buffers that must go are left in `garbage`.
 class HostLedger {
  public:
   struct Spare {
@@ -44,6 +46,7 @@ class HostLedger {
     trim();
   }
 
+  /// Replaces the estimate that the task was admitted with by its real size.
   void correct(Task& task, std::size_t bytes) {
     in_tasks_ = in_tasks_ - std::exchange(task.host_bytes, bytes) + bytes;
     trim();
@@ -55,7 +58,7 @@ class HostLedger {
     try {
       spares_.emplace_back();
     } catch (const std::bad_alloc&) {
-      return;  // the buffer goes with its task
+      return;  // the buffer is then freed with its task
     }
     spares_.back() = {task.job->key, task.is_circuit, task.host_bytes, std::move(task.values)};
     in_spares_ += task.host_bytes;

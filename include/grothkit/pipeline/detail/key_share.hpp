@@ -1,5 +1,7 @@
 #pragma once
 
+// How much of a device's memory one key may plan for, given the engine's other keys.
+
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/pipeline/detail/work.hpp>
@@ -10,11 +12,12 @@
 
 namespace grothkit::detail {
 
-/// The batch that runs, and the next one of each priority.
+/// The most batches whose witnesses are on a device at once: the one that runs, and the next of each priority.
 inline constexpr std::size_t batches_uploaded = 4;
 
-/// Left to itself, a plan would fill the room with copies and workspace. This keeps a place for the next uploads and
-/// for the other keys that could stay beside this one, smallest first. A key is taken to need half its size for work.
+/// A memory plan would fill all the room that it is given with copies of the bases and with workspace. So this sets
+/// room aside for uploads, and for the other keys that could stay beside this one, smallest first. A key's workspace
+/// is estimated at half its size.
 inline EngineKey::Share share_of(const EngineKey& key, std::span<const std::shared_ptr<EngineKey>> keys,
                                  std::size_t room) {
   std::multiset<std::pair<std::size_t, unsigned>> others;
@@ -36,7 +39,7 @@ inline EngineKey::Share share_of(const EngineKey& key, std::span<const std::shar
   };
   unsigned copies = MsmOptions::max_copies;
   while (copies > 1 && !others.empty() && !fits(copies)) --copies;
-  // A witness that is large for the device is likely to be packed.
+  // Uploads get at most a sixteenth: where plain witnesses would need more, the real ones are likely to be packed.
   return {room, spare(copies), std::min(batches_uploaded * key.upload_bytes, room / 16), copies};
 }
 

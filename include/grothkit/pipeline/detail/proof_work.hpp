@@ -1,6 +1,6 @@
 #pragma once
 
-// The scheduler's keys, jobs and tasks for a curve and a backend.
+// The keys, jobs and tasks of work.hpp for a given curve and backend. This is where an engine calls a `Prover`.
 
 #include <boost/asio/associated_executor.hpp>
 #include <boost/asio/dispatch.hpp>
@@ -24,7 +24,7 @@ template <PairingCurve C>
 struct CurveKey final : EngineKey {
   KeyHeader<C> header;
   KeyShape shape;
-  /// If it is there, it tells whether a proof that fails its check is the witness's fault or the key's.
+  /// May be empty. The circuit tells whether a proof that fails its check is the witness's fault or the key's.
   std::function<R1cs<typename C::Fr>()> circuit;
   mutable std::mutex explaining;  ///< a circuit is large, and in no budget, so one is read at a time
 };
@@ -51,8 +51,8 @@ class HandledJob final : public ProofJob<C>, public std::enable_shared_from_this
   // NOLINTNEXTLINE(bugprone-exception-escape): a handler that throws ends the process, as in Asio's pools
   void complete() noexcept override {
     const std::unique_ptr<Work> work = std::move(work_);
-    // An executor may need a little memory to queue a call. The handler stays here until it is called, so with none to
-    // be had it is late, and not lost.
+    // An executor may need a little memory to queue a call. The handler stays in this job until it is called, so the
+    // attempt can be repeated until there is memory, and the completion is never lost.
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds{1})) {
       try {
         return boost::asio::dispatch(work->get_executor(), [self = this->shared_from_this()] { self->call(); });
@@ -125,7 +125,7 @@ struct ProofTask final : Task {
         static_cast<const Values<Fr>&>(*values).held);
   }
 
-  /// For a witness whose proof has failed its check. Returns only if the key has no circuit to ask.
+  /// Throws the reason why this witness's proof has failed its check. It returns if the key has no circuit to ask.
   void blame(const Workers& workers) const {
     if (!key().circuit) return;
     const std::lock_guard turn{key().explaining};
@@ -197,7 +197,7 @@ class LoadedProver final : public LoadedKey {
     return std::make_shared<Uploaded>(prover_.upload(system->witness, when));
   }
 
-  /// Only a key with no matrices has these, and its batches have one proof.
+  /// Null for a witness. Only a key with no matrices takes assignments, and its batches have one proof.
   static const ProvingAssignment<Fr>* assignment_of(const Task& task) {
     return std::get_if<ProvingAssignment<Fr>>(&static_cast<const Values<Fr>&>(*task.values).held);
   }

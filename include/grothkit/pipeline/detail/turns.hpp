@@ -1,5 +1,7 @@
 #pragma once
 
+// The order of priorities, and the rule that keeps the lower ones from starving.
+
 #include <algorithm>
 #include <grothkit/pipeline/detail/work.hpp>
 #include <optional>
@@ -7,12 +9,13 @@
 namespace grothkit::detail {
 
 /// Gives turns to the highest priority that wants one, but to a lower one after `patience` turns in a row for others.
-/// An urgent job is passed over only after so many urgent turns that others have waited through.
+/// So after `patience` urgent turns that others have waited through, urgent ranks last for one turn, and after
+/// `patience` normal turns that a low task has waited through, low ranks before normal for one turn.
 class Turns {
  public:
   explicit Turns(unsigned patience) : patience_(patience) {}
 
-  /// The least goes first.
+  /// The priority with the least rank goes first.
   unsigned rank(Priority priority) const {
     if (priority == Priority::urgent) return urgent_run_ < patience_ ? 0 : 4;
     if (priority == Priority::normal) return 2;
@@ -27,6 +30,7 @@ class Turns {
     return best;
   }
 
+  /// Notes that `chosen` had a turn while the priorities in `wanted` were waiting.
   void take(Priority chosen, const ByPriority<bool>& wanted) {
     const bool others = wanted[Priority::low] || wanted[Priority::normal];
     urgent_run_ = chosen == Priority::urgent && others ? std::min(urgent_run_, patience_ - 1) + 1 : 0;

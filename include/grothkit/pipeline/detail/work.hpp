@@ -51,13 +51,14 @@ using TaskQueue = boost::circular_buffer<TaskPointer>;
 /// A key on one device.
 struct LoadedKey : Immovable {
   std::size_t batch = 1;
-  std::size_t upload_room = 0;  ///< of the device's budget, for witnesses from their upload ahead to their batch's end
+  std::size_t upload_room = 0;  ///< bytes of the device's budget for witnesses that are uploaded ahead
 
-  /// Null for values that are uploaded only as their proof runs.
+  /// Copies values to the device ahead of their batch. Returns null for an assignment, which cannot be.
   virtual std::shared_ptr<void> upload(const HostValues& values) const = 0;
-  /// Takes the tasks' uploads, and returns when the device is done. A witness with none goes where the plan
-  /// has room for it. The result is for `finish`.
+  /// Runs a batch, and returns when the device is done. It takes over the tasks' uploads, and copies the witnesses
+  /// that have none into the memory of the key's plan. The result is for `finish`.
   virtual std::shared_ptr<const void> run(const TaskList& tasks) const = 0;
+  /// Assembles and verifies one proof of a batch, and stores it in its job.
   virtual void finish(const void* started, std::size_t member, Task& task) const = 0;
 };
 
@@ -87,13 +88,13 @@ struct EngineKey : Immovable {
 
   std::function<std::shared_ptr<LoadedKey>(std::size_t device, const Share&, const OnPlan&)> load;
   std::string name;
-  std::size_t bytes = 0;         ///< on a device, for each copy; an estimate until it has been loaded
-  std::size_t upload_bytes = 0;  ///< of a batch of plain witnesses, if they can be uploaded ahead
-  unsigned copies = 1;           ///< as asked for
-  std::size_t batch = 1;         ///< as it was last loaded
-  ByPriority<TaskQueue> waiting, ready;
-  ByPriority<std::size_t> unsettled{};       ///< tasks, for all of which both queues have room
-  ByPriority<std::size_t> admitted{};        ///< tasks that hold memory
+  std::size_t bytes = 0;         ///< its size on a device, for each copy of the bases; an estimate until it is loaded
+  std::size_t upload_bytes = 0;  ///< the size of a batch of plain witnesses, or 0 if none can be uploaded ahead
+  unsigned copies = 1;           ///< the number of copies of the bases that was asked for
+  std::size_t batch = 1;         ///< the largest batch that its latest load allows
+  ByPriority<TaskQueue> waiting, ready;      ///< for synthesis, and for a device
+  ByPriority<std::size_t> unsettled{};       ///< the number of its tasks; each queue has room for them all
+  ByPriority<std::size_t> admitted{};        ///< the number of those that hold host memory
   std::optional<std::size_t> circuit_bytes;  ///< the most that a circuit's values have taken
   std::vector<bool> refused_by;              ///< the devices that have failed to load it
   std::exception_ptr refusal;                ///< why the last of those failed
@@ -120,7 +121,7 @@ struct Task : Immovable {
   /// Destroys what the user gave.
   virtual void forget_input() noexcept = 0;
 
-  /// What its values take on a device, where they have no spare capacity.
+  /// The size of its values on a device, which unlike `host_bytes` includes no spare capacity of a buffer.
   std::size_t upload_bytes() const { return std::min(host_bytes, most_upload_bytes); }
 
   std::shared_ptr<Job> job;
@@ -128,14 +129,14 @@ struct Task : Immovable {
   std::unique_ptr<HostValues> values;
   std::size_t host_bytes = 0;  ///< counted against the budget; before admission, what to set aside
   bool is_circuit = false;     ///< then `host_bytes` is only a bound, until the key has seen such a task
-  bool came_ready = false;
+  bool came_ready = false;     ///< it was submitted with its values, and needs no synthesis
 
-  std::uint64_t arrival = 0;
+  std::uint64_t arrival = 0;         ///< its number among all tasks, in the order of their acceptance
   std::chrono::nanoseconds since{};  ///< the start of its present stage
   std::shared_ptr<void> upload;
-  std::size_t most_upload_bytes = 0;  ///< for any witness of its key
+  std::size_t most_upload_bytes = 0;  ///< the most that any witness of its key takes on a device
   bool uploading = false, upload_tried = false;
-  bool alone = false;  ///< it was in a batch that failed
+  bool alone = false;  ///< it was in a batch that failed, so it joins no other
   Errand errand;
 };
 
