@@ -1,5 +1,7 @@
 #pragma once
 
+// The benchmarks' circuit with no bits in its witness.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/r1cs/r1cs.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The chain of multiplications that bench field times, on the host and on a device.
+
 #include <cstddef>
 #include <grothkit/field/prime_field.hpp>
 

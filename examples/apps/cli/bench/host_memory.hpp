@@ -1,5 +1,7 @@
 #pragma once
 
+// Measures a benchmark's peak of host memory.
+
 #include <malloc.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The arguments of the `bench` subcommands.
+
 #include <string>
 #include <vector>
 

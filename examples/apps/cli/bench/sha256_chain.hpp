@@ -1,5 +1,7 @@
 #pragma once
 
+// The benchmarks' circuit of SHA-256 compressions.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
