@@ -102,20 +102,33 @@ struct KeyHeader {
   G1Affine<C> beta_g1{}, delta_g1{};
   std::size_t wires = 0, domain_size = 0;
   Convention convention = Convention::snarkjs;
-  std::size_t a_count = 0, b_count = 0;  ///< the wires in the A and B lists, in the bellman convention
+  std::size_t a_count = 0, b_count = 0;  ///< the wires in the A and B lists, if the form filters them
 
   std::size_t public_count() const noexcept { return verifying_key.public_count(); }
 
-  /// L has a point for each private wire; `Convention` describes the other lists.
+  KeyForm form() const noexcept { return form_of(convention); }
+
+  /// The wire that the first point of L is for.
+  std::size_t first_l_wire() const noexcept { return form().has_public_l_points ? 0 : public_count() + 1; }
+
+  /// The points that the key stores of a list.
   std::size_t size_of(KeyList list) const noexcept {
-    if (list == KeyList::l) return wires - public_count() - 1;
-    if (convention == Convention::snarkjs) return list == KeyList::h ? domain_size : wires;
-    return list == KeyList::h ? domain_size - 1 : list == KeyList::a ? a_count : b_count;
+    if (list == KeyList::l) return wires - first_l_wire();
+    if (list == KeyList::h) return domain_size - form().missing_h_points;
+    if (!form().filters_wires) return wires;
+    return list == KeyList::a ? a_count : b_count;
   }
 
-  /// With infinity in front of L, and after bellman's H, so that each is as long as its scalars.
+  /// The points that a prover keeps: it puts infinity before L and after H, so that each is as long as its scalars.
   std::size_t padded_size_of(KeyList list) const noexcept {
     return list == KeyList::l ? wires : list == KeyList::h ? domain_size : size_of(list);
+  }
+
+  /// For the writer of a file format, which holds keys of one convention. Throws `InputError` for any other key.
+  void require_convention(Convention needed, std::string_view format) const {
+    if (convention != needed)
+      throw InputError(
+          fmt::format("only a key of the {} convention can be written as {}", form_of(needed).name, format));
   }
 
   /// These throw `InputError` unless a circuit of that size can be the key's.

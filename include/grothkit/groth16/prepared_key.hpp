@@ -110,7 +110,7 @@ class PreparedKey {
     require_fitting(assignment);
     const ScopedTimer timer{backend, "upload variables"};
     UploadedAssignment<Fr, B> uploaded;
-    if (header_.convention == Convention::bellman) {
+    if (header_.form().filters_wires) {
       Bitmap in_a, in_b = assignment.b_input_density;
       for (std::size_t i = 0; i < assignment.inputs.size(); ++i) in_a.push_back(true);
       in_a.append(assignment.a_aux_density);
@@ -153,6 +153,7 @@ class PreparedKey {
       backend.gather(GatherJob<Fr>{witnesses[i], nullptr, 0, input_rows_, a.data() + i * size + a_matrix_.rows()});
     }
     release();
+    if (!header_.form().reads_c) return values;
     values.c = vector();
     backend.template multiply<Fr>(values.c, values.a, values.b);
     return values;
@@ -220,7 +221,7 @@ void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices
   if (hooks.on_plan) hooks.on_plan(plan_);
   a_matrix_ = {backend, matrices.a, plan_.matrix_chunk, repetition};
   b_matrix_ = {backend, matrices.b, plan_.matrix_chunk, repetition};
-  if (!has_matrices() || header_.convention != Convention::bellman) return;
+  if (!has_matrices() || !header_.form().filters_wires) return;
   const auto wires_of = [&](const SparseMatrix<Fr>& matrix) {
     return used_wires(matrix, repetition.value_or(Repetition{}), header_.wires, backend.workers());
   };

@@ -8,6 +8,7 @@
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/poly/detail/lagrange.hpp>
 #include <grothkit/r1cs/density.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <span>
@@ -85,29 +86,6 @@ class UploadedSecrets {
   BufferOf<B, T> buffer_;
 };
 
-/// out[i] = scale * x / (tau - x) for x = first * step^i, none of which may be tau. With scale = (tau^n - 1) / n, that
-/// is the value at tau of the Lagrange polynomial of the n-th root of unity x.
-template <Prime F>
-void lagrange_values(const Workers& workers, const F& tau, const F& scale, const F& first, const F& step,
-                     std::span<F> out) {
-  const F step_back = step.inverse();
-  workers.for_ranges(out.size(), 4096, [&](std::size_t begin, std::size_t end) {
-    // The inversions are batched in `out` itself. `batch_invert` would leave its products, which give tau away, in
-    // freed memory.
-    F x = first * pow(step, begin), product = F::one();
-    for (std::size_t i = begin; i < end; ++i, x *= step) {
-      out[i] = product;
-      product *= tau - x;
-    }
-    product = scale * tau / product;
-    for (std::size_t i = end; i-- > begin;) {
-      x *= step_back;
-      out[i] = out[i] * product - scale;  // x / (tau - x) = tau / (tau - x) - 1
-      product *= tau - x;
-    }
-  });
-}
-
 }  // namespace detail
 
 /// A single-party setup as a `KeySource`: points are computed on the backend as they are read, so a key can go straight
@@ -125,22 +103,21 @@ class KeyGenerator {
                const Trapdoor<Fr>& trapdoor = Trapdoor<Fr>::random())
       : backend_(backend),
         r1cs_(r1cs),
-        qap_(domain_size(r1cs, convention), convention),
-        g1_(table<G1Group<C>>(3 * r1cs.wires + qap_.domain().size())),
+        roots_(detail::qap_roots<Fr>(domain_size(r1cs, convention), convention)),
+        g1_(table<G1Group<C>>(3 * r1cs.wires + roots_.domain.size())),
         g2_(table<G2Group<C>>(r1cs.wires)),
         a_(backend.workers(), r1cs.wires),
         b_(backend.workers(), r1cs.wires),
         k_(backend.workers(), r1cs.wires) {
     const ScopedTimer timer{backend.timeline(), "evaluate at the trapdoor"};
-    const std::size_t n = qap_.domain().size();
+    const std::size_t n = roots_.domain.size();
     const Fr tau_n = pow(trapdoor.tau, n);
     if ((trapdoor.tau * trapdoor.alpha * trapdoor.beta * trapdoor.gamma * trapdoor.delta).is_zero() ||
         tau_n.square() == Fr::one())
       throw InputError("a trapdoor needs five values that are not zero, and a tau that is not a root of unity");
     h_constants_[0] = trapdoor.tau;
     h_constants_[1] = (tau_n - Fr::one()) / trapdoor.delta;
-    if (convention == Convention::snarkjs) h_constants_[1] *= (tau_n + Fr::one()) / Fr{2 * n};
-    evaluate_wires(trapdoor, (tau_n - Fr::one()) * qap_.domain().inverse_size());
+    evaluate_wires(trapdoor, (tau_n - Fr::one()) * roots_.domain.inverse_size());
 
     const auto g1 = [](const Fr& k) { return (G1<C>::generator() * k).to_affine(); };
     const auto g2 = [](const Fr& k) { return (G2<C>::generator() * k).to_affine(); };
@@ -151,7 +128,7 @@ class KeyGenerator {
                r1cs.wires,
                n,
                convention};
-    if (convention == Convention::bellman) drop_unused_wires();
+    if (header_.form().filters_wires) drop_unused_wires();
   }
 
   KeyGenerator(const B& backend, const R1cs<Fr>&& r1cs, const Trapdoor<Fr>& trapdoor = {}) = delete;
@@ -168,15 +145,10 @@ class KeyGenerator {
     detail::require_key_range(header_, list, offset, out);
     detail::Secrets<Fr> h{workers, list == KeyList::h ? out.size() : 0};
     std::span<const Fr> scalars = h.span();
-    if (list == KeyList::h && header_.convention == Convention::bellman) {
-      workers.for_ranges(out.size(), 4096, [&](std::size_t i, std::size_t end) {
-        for (Fr power = h_constants_[1] * pow(h_constants_[0], offset + i); i < end; power *= h_constants_[0])
-          h[i++] = power;
+    if (list == KeyList::h) {
+      detail::with_form(header_.convention, [&](auto form) {
+        form.h_logarithms(workers, roots_, h_constants_[0], h_constants_[1], offset, h.span());
       });
-    } else if (list == KeyList::h) {
-      const Fr& root = qap_.domain().root();
-      detail::lagrange_values(workers, h_constants_[0], h_constants_[1], qap_.shift() * pow(root, offset), root,
-                              h.span());
     } else if (list == KeyList::l) {
       scalars = k_.span().subspan(r1cs_.public_count + 1 + offset, out.size());
     } else {
@@ -217,7 +189,7 @@ class KeyGenerator {
     const Workers& workers = backend_.workers();
     const std::size_t constraints = r1cs_.constraints(), inputs = r1cs_.public_count + 1;
     detail::Secrets<Fr> rows{workers, constraints + inputs};
-    detail::lagrange_values(workers, trapdoor.tau, lagrange_scale, Fr::one(), qap_.domain().root(), rows.span());
+    detail::lagrange_values(workers, trapdoor.tau, lagrange_scale, Fr::one(), roots_.domain.root(), rows.span());
     // Each task owns some blocks of wires in one matrix, and passes over the terms of the others.
     const std::size_t shares = std::bit_floor(
         std::clamp<std::size_t>(std::min<std::size_t>(workers.threads() / 2, constraints / 65536), 1, 16));
@@ -246,7 +218,8 @@ class KeyGenerator {
     for (std::size_t wire = 0; wire <= r1cs_.public_count; ++wire) in_a.set(wire);
     for (std::size_t wire = 0; wire < r1cs_.wires; ++wire) {
       if (k_[wire].is_zero())
-        throw InputError(fmt::format("no constraint uses wire {}, and a bellman key cannot have such a wire", wire));
+        throw InputError(
+            fmt::format("no constraint uses wire {}, and a {} key cannot have such a wire", wire, header_.form().name));
       if (in_a[wire]) a_[header_.a_count++] = a_[wire];
       if (in_b[wire]) b_[header_.b_count++] = b_[wire];
     }
@@ -254,11 +227,11 @@ class KeyGenerator {
 
   B backend_;
   const R1cs<Fr>& r1cs_;
-  Qap<Fr> qap_;
+  detail::QapRoots<Fr> roots_;
   FixedBase<G1Group<C>, B> g1_;
   FixedBase<G2Group<C>, B> g2_;
   detail::Secrets<Fr> a_, b_, k_;
-  detail::Secrets<Fr> h_constants_{backend_.workers(), 2};  // tau, and the factor that all H scalars share
+  detail::Secrets<Fr> h_constants_{backend_.workers(), 2};  // tau and (tau^n - 1) / delta
   KeyHeader<C> header_;
 };
 

@@ -55,7 +55,7 @@ class ListLoader {
   /// `offset` is in the padded list.
   template <Group G>
   void read(KeyList list, std::size_t offset, std::span<Affine<G>> out) {
-    const std::size_t start = list == KeyList::l ? source_.header.public_count() + 1 : 0;
+    const std::size_t start = list == KeyList::l ? source_.header.first_l_wire() : 0;
     const auto place = [&](std::size_t index) { return std::clamp(index, offset, offset + out.size()) - offset; };
     const std::size_t from = place(start), to = place(start + source_.header.size_of(list));
     std::ranges::fill(out.first(from), Affine<G>{});
