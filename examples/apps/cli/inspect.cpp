@@ -58,8 +58,7 @@ void describe_plan(const KeyHeader<C>& key, const Matrices& matrices, const Info
 template <class C>
 void describe_key(const KeyHeader<C>& key, Facts& facts) {
   facts.add("wires", key.wires).add("public values", key.public_count()).add("domain", key.domain_size);
-  if (key.convention == Convention::bellman)
-    facts.add("wires used", fmt::format("{} in A, {} in B", key.a_count, key.b_count));
+  if (key.form().filters_wires) facts.add("wires used", fmt::format("{} in A, {} in B", key.a_count, key.b_count));
   key.verifying_key.validate(Workers{});
   warn_if_forgeable(key.verifying_key);
 }

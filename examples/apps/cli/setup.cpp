@@ -15,8 +15,9 @@ using namespace grothkit;
 
 template <class C>
 void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile& circuit) {
-  const Convention convention = arguments.format == "bellman" ? Convention::bellman : Convention::snarkjs;
-  if (convention == Convention::bellman && !BellmanCurve<C>)
+  const bool bellman = arguments.format == "bellman";
+  const Convention convention = bellman ? Convention::bellman : Convention::snarkjs;
+  if (bellman && !BellmanCurve<C>)
     circuit.fail(fmt::format("it is for {}, and bellman's format is for bls12-381 only", C::name));
   std::optional<OutputFile> file;
   auto r1cs = run.timed("read circuit", [&] {
@@ -28,7 +29,7 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
     run.timed("prepare setup", [&] { generator.emplace(backend, r1cs, convention); });
     run.timed("compute and write points", [&] {
       if constexpr (BellmanCurve<C>) {
-        if (convention == Convention::bellman) return write_bellman_parameters(*file, *generator, backend.workers());
+        if (bellman) return write_bellman_parameters(*file, *generator, backend.workers());
       }
       write_zkey(*file, *generator, backend.workers());
     });

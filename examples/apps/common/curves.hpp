@@ -39,7 +39,7 @@ void write_as_asked(grothkit::OutputFile& file, const std::string& path, const g
                     const Value& value) {
   if constexpr (grothkit::BellmanCurve<C>) {
     const bool json = path.size() >= 5 && ::strcasecmp(&path[path.size() - 5], ".json") == 0;
-    if (key.convention == grothkit::Convention::bellman && !json) return file.write(to_bellman(value));
+    if (key.form().has_binary_proofs && !json) return file.write(to_bellman(value));
   }
   file.write(to_json(value));
 }

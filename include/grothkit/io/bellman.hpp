@@ -237,8 +237,7 @@ template <KeySource Source>
   requires BellmanCurve<typename Source::CurveType>
 void write_bellman_parameters(OutputFile& file, const Source& source, const Workers& workers = Workers{1}) {
   using C = typename Source::CurveType;
-  if (source.header().convention != Convention::bellman)
-    throw InputError("only a key of the bellman convention can be written as bellman parameters");
+  source.header().require_convention(Convention::bellman, "bellman parameters");
   file.declare(OutputKind::proving_key);
   file.write(to_bellman(BellmanVerifyingKey<C>::of(source.header())));
   for (const KeyList list : detail::bellman_lists) {

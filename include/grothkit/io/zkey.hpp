@@ -221,8 +221,7 @@ void write_zkey(OutputFile& file, const Source& source, const Workers& workers =
   using C = typename Source::CurveType;
   const KeyHeader<C>& header = source.header();
   const VerifyingKey<C>& key = header.verifying_key;
-  if (header.convention != Convention::snarkjs)
-    throw InputError("only a key of the snarkjs convention can be written as a .zkey");
+  header.require_convention(Convention::snarkjs, "a .zkey");
   file.declare(OutputKind::proving_key);
   detail::ContainerWriter out{file, "zkey", 1, 10};
   out.begin_section(1, 4);

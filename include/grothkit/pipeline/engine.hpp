@@ -205,7 +205,7 @@ class Engine {
     if constexpr (requires { source.circuit(); }) {
       return true;
     } else {  // a snarkjs key's are slow to read, and always there
-      return source.header().convention == Convention::snarkjs || source.matrices().a.rows() != 0;
+      return source.header().form().stores_matrices || source.matrices().a.rows() != 0;
     }
   }
 
