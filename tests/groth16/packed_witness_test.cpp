@@ -2,6 +2,7 @@
 #include <grothkit/io/wtns.hpp>
 #include <map>
 
+#include "../../examples/counting.hpp"
 #include "support/backends.hpp"
 #include "support/plans.hpp"
 
@@ -11,33 +12,44 @@ namespace {
 
 /// Splits sums with a device's own code, on the host, and records the room that each split asks for.
 struct SplittingCpu : Cpu {
+  static constexpr bool takes_packed_scalars = true;
+  using Cpu::start_msm;
+
   template <Prime F, Group... G>
-  friend auto start_split_msm(const SplittingCpu& backend, GatherJob<F> wires, std::size_t skipped,
-                              std::size_t most_wide, const MsmOptions& options, std::span<const Affine<G>>... bases) {
+  std::tuple<PendingSum<G>...> start_msm(const PackedScalars<F>& scalars, const MsmOptions& options,
+                                         std::span<const Affine<G>>... bases) const {
     using Kind = typename detail::WireSplit<F>::Kind;
-    ((*backend.rooms)[G::index].push_back(most_wide), ...);
-    const std::size_t size = std::max({bases.size()...}) / options.copies;
+    ((*rooms)[G::index].push_back(scalars.most_wide), ...);
     F value;
     std::uint32_t base = 0, entry = 0;
+    GatherJob<F> wires = scalars.wires;
     wires.out = &value;
-    const detail::WireSplit<F> split{wires, skipped, size, options.copies, &base, &entry};
-    std::vector<F> ones(size), wide(size);
+    const detail::WireSplit<F> split{wires, scalars.skipped, scalars.size(), options.copies, &base, &entry};
+    std::vector<F> values(scalars.size());
     std::size_t found = 0;
     for (std::size_t i = 0; i < wires.count; ++i) {
       const Kind kind = split.kind(i);
       split.write(i, kind, 0);
-      if (kind == Kind::one) ones.at(entry / 2 / options.copies) = F::one();
-      if (kind == Kind::wide) wide.at(base) = value;
+      if (kind == Kind::one) values.at(entry / 2 / options.copies) += F::one();
+      if (kind == Kind::wide) values.at(base) += value;
       found += kind == Kind::wide ? 1U : 0U;
     }
-    CHECK(found <= most_wide);
-    return std::pair{grothkit::start_msm(backend, ones, options, bases...),
-                     grothkit::start_msm(backend, wide, options, bases...)};
+    CHECK(found <= scalars.most_wide);
+    return Cpu::start_msm(std::span<const F>{values}, options, bases...);
   }
 
   using Rooms = std::map<unsigned, std::vector<std::size_t>>;  // by group
   std::shared_ptr<Rooms> rooms = std::make_shared<Rooms>();
 };
+
+struct SplitCounter {
+  std::size_t count = 0;
+  void record(const TimedSpan& span) { count += span.path.back() == "split wires" ? 1U : 0U; }
+};
+
+std::size_t points_of_a_proof(const KeyHeader<Bn254>& key) {
+  return key.a_count + key.b_count + key.wires + key.domain_size;
+}
 
 }  // namespace
 
@@ -63,12 +75,12 @@ TEST_CASE("the count of wide values in a range of wires is a bound, and a close 
   }
 }
 
-TEST_CASE("a tight plan splits every step of a packed witness's sums", "[plan]") {
+TEST_CASE("a tight plan splits every step of a packed witness's sums, on a derived backend too", "[plan]") {
   using C = Bn254;
   const test::SparseInB circuit{4000};
   WitnessOnly<C::Fr> cs;
   circuit(cs);
-  const SplittingCpu backend;
+  const Counting<SplittingCpu> backend{SplittingCpu{}};
   const ProvingKey<C> key = setup<C>(Cpu{}, record<C::Fr>(circuit), Convention::bellman);
   const Prover prover{backend, key, {.memory_budget = test::least_budget(key.header(), key.matrices())}};
   const std::size_t step = prover.key().plan().wire_chunk, steps = detail::ceil_div(key.header().wires, step);
@@ -77,7 +89,35 @@ TEST_CASE("a tight plan splits every step of a packed witness's sums", "[plan]")
   CHECK(prover.prove(cs.witness, fixed) == prover.prove(cs.witness.unpack(), fixed));
   CHECK(((*backend.rooms)[2].size() == steps && (*backend.rooms)[1].size() == 2 * steps));
   CHECK(std::ranges::max((*backend.rooms)[1]) <= step / 100 + 5);
+  CHECK(backend.counts->points == 2 * points_of_a_proof(key.header()));
 }
+
+#if GROTHKIT_TEST_CUDA
+TEST_CASE("a backend derived from Cuda keeps every fast path, and sees every MSM", "[plan][gpu]") {
+  using C = Bn254;
+  using Derived = Counting<Cuda>;
+  STATIC_REQUIRE((PackedMsmBackend<Derived, G1Group<C>> && PackedMsmBackend<Derived, G2Group<C>> &&
+                  CopyingBackend<Derived, G1Group<C>> && FixedBaseBackend<Derived, G2Group<C>> &&
+                  ImportingBackend<Derived, C::Fr> && SamplingBackend<Derived, C::Fr> &&
+                  StagingBackend<Derived, C::Fr> && AsideBackend<Derived, C::Fr> && DeviceTimed<Derived>));
+  test::on_gpu([](const Cuda&) {
+    const test::SparseInB circuit{4000};
+    WitnessOnly<C::Fr> cs;
+    circuit(cs);
+    const ProvingKey<C> key = setup<C>(Cpu{}, record<C::Fr>(circuit), Convention::bellman);
+    const ProveOptions<C::Fr> fixed{.blinding = Rerandomization<C::Fr>{3, 4}};
+    SplitCounter splits;
+    Timeline timeline;
+    timeline.attach(splits);
+    const Derived backend{Cuda{{.timeline = &timeline}}};
+    CHECK(Prover{backend, key}.prove(cs.witness, fixed) == Prover{Cpu{}, key}.prove(cs.witness, fixed));
+    backend.synchronize();
+    CHECK(splits.count == 3);  // B, A and L
+    CHECK(backend.counts->sums == 4);
+    CHECK(backend.counts->points == points_of_a_proof(key.header()));
+  });
+}
+#endif
 
 TEST_CASE("a witness of mostly -1 is not packed", "[plan]") {
   using Fr = Bn254::Fr;

@@ -1,8 +1,10 @@
 // Arrays of other libraries' types, built here byte by byte from big integers.
 
+#include "../../examples/counting.hpp"
 #include "support/backends.hpp"
 #include "support/big_integers.hpp"
 #include "support/msm_cases.hpp"
+#include "support/remote.hpp"
 
 using namespace grothkit;
 
@@ -56,6 +58,24 @@ std::vector<R> records(const Values& values, unsigned excess = 0) {
 
 using PlainScalar = Record<Bn254::Fr, 32, ElementFormat{.form = NumberForm::plain}>;
 using OddScalar = Record<Bn254::Fr, 37, ElementFormat{.byte_order = std::endian::big, .offset = 3}>;
+using PlainPoint = Record<G1Affine<Bn254>, 64, ElementFormat{.form = NumberForm::plain}>;
+
+/// Replaces two members by ones that take only the library's own types.
+struct OwnTypesOnly : Cpu {
+  template <Prime F, Group... G>
+  auto start_msm(Span<const F> scalars, const MsmOptions& options, Span<const Affine<G>>... bases) const {
+    ++*calls;
+    return Cpu::start_msm(scalars, options, bases...);
+  }
+
+  template <Prime F>
+  void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
+    ++*calls;
+    Cpu::transform<F>(domain, values, direction, order);
+  }
+
+  std::shared_ptr<std::size_t> calls = std::make_shared<std::size_t>();
+};
 
 }  // namespace
 
@@ -106,4 +126,39 @@ KERNEL_TEST_CASE(foreign_ntt, "the NTT transforms other libraries' arrays in pla
     CHECK((to_host(backend, plain) == records<PlainScalar>(input)));
     CHECK_ERROR(InputError, "has 2 points", ntt(backend, Domain<Fr>{2}, odd));
   }
+}
+
+/// Two sums of 90 points and two transforms: of arrays on the host, and of arrays in the backend's memory.
+template <class B>
+static void check_foreign_arrays(const B& backend) {
+  using Fr = Bn254::Fr;
+  auto random = test::generator();
+  const auto one = test::uniform_case<G1Group<Bn254>>(90, random);
+  const auto bases = records<PlainPoint>(one.bases);
+  CHECK(msm(backend, bases, one.scalars) == one.expected(90));
+  CHECK(msm(backend, to_backend(backend, bases), to_backend(backend, records<OddScalar>(one.scalars))) ==
+        one.expected(90));
+  const Domain<Fr> domain{128};
+  const std::vector<Fr> input = test::random_elements<Fr>(128, random);
+  std::vector<Fr> expected = input;
+  ntt(Cpu{}, domain, expected);
+  auto odd = records<OddScalar>(input);
+  ntt(backend, domain, odd);
+  CHECK((odd == records<OddScalar>(expected)));
+  auto plain = to_backend(backend, records<PlainScalar>(expected));
+  inverse_ntt(backend, domain, plain);
+  CHECK((to_host(backend, plain) == records<PlainScalar>(input)));
+}
+
+BACKEND_TEST_CASE(derived_foreign, "a derived backend sees the sums over other libraries' arrays", "[msm]") {
+  const Counting<B> derived{backend};
+  check_foreign_arrays(derived);
+  CHECK((derived.counts->sums == 2 && derived.counts->points == 180));
+}
+
+TEST_CASE("the host converts other libraries' arrays for a backend that cannot read them", "[msm]") {
+  check_foreign_arrays(test::Remote{});
+  const OwnTypesOnly derived;
+  check_foreign_arrays(derived);
+  CHECK(*derived.calls == 4);
 }

@@ -1,5 +1,6 @@
 #include "support/backends.hpp"
 #include "support/msm_cases.hpp"
+#include "support/remote.hpp"
 
 using namespace grothkit;
 
@@ -64,6 +65,24 @@ KERNEL_TEST_CASE(wrong_hints, "a wrong count of wide scalars changes no sum", "[
   const auto one = test::uniform_case<G1Group<Bls12_381>>(700, random);
   for (const std::size_t hint : {std::size_t{0}, ~std::size_t{0}})
     CHECK(msm(backend, one.bases, one.scalars, {.wide_scalars = hint}) == one.expected(700));
+}
+
+TEST_CASE("a backend with no optional members prepares bases and multiplies a fixed one", "[msm]") {
+  using G = G1Group<Bn254>;
+  auto random = test::generator();
+  const auto one = test::uniform_case<G>(150, random);
+  const test::Remote backend;
+  for (const auto& prepared :
+       {PreparedBases{backend, one.bases}, PreparedBases{backend, to_backend(backend, one.bases)}}) {
+    CHECK(prepared.copies() == 1);
+    CHECK(msm(backend, prepared, one.scalars) == one.expected(150));
+  }
+  std::vector<Affine<G>> multiples(one.scalars.size());
+  for (std::size_t i = 0; i < multiples.size(); ++i)
+    multiples[i] = (Point<G>::generator() * one.scalars[i]).to_affine();
+  const FixedBase generator{backend, Affine<G>::generator(), multiples.size()};
+  CHECK((to_host(backend, generator.multiply(one.scalars)) == multiples));
+  CHECK((to_host(backend, generator.multiply(to_backend(backend, one.scalars))) == multiples));
 }
 
 #if GROTHKIT_TEST_CUDA

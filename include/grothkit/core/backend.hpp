@@ -46,6 +46,31 @@ concept BasicBackend = std::copy_constructible<B> && Timed<B> &&
                          backend.synchronize();
                        };
 
+// A fast path is an optional member of a backend, which a concept names. Where a backend lacks it, the library does
+// the same work through the required members. A derived backend inherits its base's fast paths like any other member.
+
+/// Optional: `upload_staged<T>(from, to)` copies a large array from pageable memory faster than `upload_async` does.
+template <class B, class T>
+concept StagingBackend = BasicBackend<B> && requires(const B& backend, std::span<const T> from, SpanOf<B, T> to) {
+  backend.template upload_staged<T>(from, to);
+};
+
+/// Optional: `upload_aside(values)` fills a new buffer without waiting for the queued work, and is done on return.
+template <class B, class T>
+concept AsideBackend = BasicBackend<B> && requires(const B& backend, std::span<const T> from) {
+  { backend.upload_aside(from) } -> std::same_as<BufferOf<B, T>>;
+};
+
+/// Optional: `download_every(values, stride, count)` gives a host array of so many evenly spaced elements.
+template <class B, class T>
+concept SamplingBackend = BasicBackend<B> && requires(const B& backend, const T* values) {
+  backend.download_every(values, std::size_t{}, std::size_t{});
+};
+
+/// Optional: `release_memory()` gives back the memory that the backend keeps for reuse.
+template <class B>
+concept CachingBackend = BasicBackend<B> && requires(const B& backend) { backend.release_memory(); };
+
 /// The element type of a host range, a backend buffer or a backend span.
 template <class Array>
 using ElementOf = std::remove_cvref_t<decltype(*std::declval<Array&>().data())>;
@@ -92,10 +117,14 @@ auto prefix(Array& values, std::size_t count) {
 
 namespace detail {
 
-/// For an array that may be large and in pageable memory, which a backend with `upload_staged` copies faster.
+/// An array that the host can read.
+template <class Array>
+concept OnHost = std::convertible_to<const Array&, std::span<const ElementOf<Array>>>;
+
+/// Uploads an array that may be large and in pageable memory.
 template <class T, BasicBackend B>
 void upload_large(const B& backend, std::span<const T> from, SpanOf<B, T> to) {
-  if constexpr (requires { backend.template upload_staged<T>(from, to); }) {
+  if constexpr (StagingBackend<B, T>) {
     backend.template upload_staged<T>(from, to);
   } else {
     backend.template upload_async<T>(from, to);
@@ -134,7 +163,7 @@ class MemoryReturn {
   struct Release {
     void operator()(const B* owned) const noexcept try {
       const std::unique_ptr<const B> backend{owned};
-      if constexpr (requires { backend->release_memory(); }) backend->release_memory();
+      if constexpr (CachingBackend<B>) backend->release_memory();
     } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed shows it in its next call
     }
   };

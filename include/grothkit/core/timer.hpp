@@ -114,6 +114,15 @@ concept Timed = requires(const T& source) {
   { source.timeline() } -> std::same_as<Timeline*>;
 };
 
+using detail::DeviceClock;
+
+/// Optional for a backend that queues its work: `device_clock()` times that work. Without it, timers use the host's
+/// clock.
+template <class T>
+concept DeviceTimed = requires(const T& source) {
+  { source.device_clock() } -> std::convertible_to<DeviceClock*>;
+};
+
 /// Times its own scope. Timers nest per thread and per timeline.
 class ScopedTimer {
  public:
@@ -130,7 +139,7 @@ class ScopedTimer {
   ScopedTimer(const Backend& backend, std::string_view name) {
     if (backend.timeline() == nullptr) return;
     detail::DeviceClock* clock = nullptr;
-    if constexpr (requires { device_clock(backend); }) clock = device_clock(backend);
+    if constexpr (DeviceTimed<Backend>) clock = backend.device_clock();
     open(*backend.timeline(), clock, name);
   }
 

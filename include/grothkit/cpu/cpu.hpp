@@ -10,9 +10,10 @@
 #include <grothkit/cpu/detail/matrix.hpp>
 #include <grothkit/cpu/detail/msm.hpp>
 #include <grothkit/cpu/detail/ntt.hpp>
-#include <grothkit/msm/detail/shifted_copies.hpp>
 #include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/msm/prepared_bases.hpp>
 #include <grothkit/poly/detail/twiddle_cache.hpp>
+#include <grothkit/poly/ntt.hpp>
 #include <grothkit/r1cs/backend_matrix.hpp>
 #include <grothkit/r1cs/density.hpp>
 #include <memory>
@@ -123,7 +124,7 @@ class Cpu {
 
   template <Prime F>
   void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
-    strided_transform(*this, domain, detail::strided(values.data(), values.size()), direction, order);
+    transform_all(domain, detail::strided(values.data(), values.size()), direction, order);
   }
 
   /// out = a * b, element by element.
@@ -175,35 +176,34 @@ class Cpu {
                 detail::strided(bases.data(), bases.size())...);
   }
 
-  template <Group G>
-  friend PendingSum<G> strided_msm(const Cpu& backend, const detail::Strided<Affine<G>>& bases,
-                                   const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
-    return std::get<0>(backend.sums(scalars, options, bases));
+  /// Arrays with a `Layout` are read and written in place, by the two overloads below.
+  static constexpr bool takes_layouts = true;
+
+  template <class Scalar, class Base>
+  std::tuple<PendingSum<typename ValueOf<Base>::GroupType>> start_msm(Span<const Scalar> scalars,
+                                                                      const MsmOptions& options,
+                                                                      Span<const Base> bases) const
+    requires(Foreign<Scalar> || Foreign<Base>)
+  {
+    detail::require_msm_sizes(bases.size(), scalars.size(), options);
+    return sums(detail::strided(scalars.data(), scalars.size()), options, detail::strided(bases.data(), bases.size()));
   }
 
-  friend detail::MsmCosts msm_costs(const Cpu& /*backend*/) { return detail::host_msm_costs; }
-
-  template <Group G>
-  friend void run_shifted_copies(const Cpu& backend, const detail::ShiftedCopiesJob<G>& job) {
-    backend.workers_.for_each(job.count, [&](std::size_t i) { job.run(i); });
+  template <Prime F, Foreign T>
+  void transform(const Domain<F>& domain, Span<T> values, NttDirection direction, NttOrder order) const {
+    transform_all(domain, detail::as_stored(detail::strided(values.data(), values.size())), direction, order);
   }
 
-  template <Prime F>
-  friend void strided_transform(const Cpu& backend, const Domain<F>& domain, const detail::Strided<F>& values,
-                                NttDirection direction, NttOrder order) {
-    const auto twiddles = backend.twiddles_->get(
-        domain.root(), [&] { return detail::host_twiddles(backend.workers_, backend.instructions_, domain); });
-    backend.workers_.for_each(detail::batch_size(domain, values.size), [&](std::size_t i) {
-      detail::host_ntt(backend.workers_, backend.instructions_, domain, twiddles->data(),
-                       values.part(i * domain.size(), domain.size()), direction, order);
-    });
+  static MsmCosts msm_costs() { return detail::host_msm_costs; }
+
+  template <Group G>
+  void shift_copies(const ShiftedCopiesJob<G>& job) const {
+    workers_.for_each(job.count, [&](std::size_t i) { job.run(i); });
   }
 
   template <Group G>
-  friend void run_fixed_base(const Cpu& backend, const detail::FixedBaseJob<G>& job) {
-    constexpr std::size_t batch = 64;
-    backend.workers_.for_ranges(job.count, batch,
-                                [&](std::size_t first, std::size_t) { job.template run<batch>(first); });
+  void multiply_fixed_base(const FixedBaseJob<G>& job) const {
+    detail::host_fixed_base(workers_, job);
   }
 
  private:
@@ -211,6 +211,16 @@ class Cpu {
       : workers_(std::move(workers)),
         timeline_(options.timeline),
         instructions_(std::min(options.instructions.value_or(available_instructions()), available_instructions())) {}
+
+  template <Prime F>
+  void transform_all(const Domain<F>& domain, const Strided<F>& values, NttDirection direction, NttOrder order) const {
+    const auto twiddles =
+        twiddles_->get(domain.root(), [&] { return detail::host_twiddles(workers_, instructions_, domain); });
+    workers_.for_each(detail::batch_size(domain, values.size), [&](std::size_t i) {
+      detail::host_ntt(workers_, instructions_, domain, twiddles->data(), values.part(i * domain.size(), domain.size()),
+                       direction, order);
+    });
+  }
 
   template <class F, class Value>
   void generate(std::span<F> out, Value value) const {
@@ -246,7 +256,7 @@ class Cpu {
   std::shared_ptr<detail::TwiddleCache> twiddles_ = std::make_shared<detail::TwiddleCache>();
 };
 
-static_assert(BasicBackend<Cpu>);
+static_assert(BasicBackend<Cpu> && CachingBackend<Cpu> && LayoutBackend<Cpu>);
 
 }  // namespace grothkit
 

@@ -15,7 +15,9 @@
 #include <grothkit/cuda/device_buffer.hpp>
 #include <grothkit/cuda/pinned.hpp>
 #include <grothkit/msm/fixed_base.hpp>
+#include <grothkit/msm/prepared_bases.hpp>
 #include <grothkit/r1cs/backend_matrix.hpp>
+#include <grothkit/r1cs/packed_scalars.hpp>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -199,60 +201,58 @@ class Cuda {
     return detail::device_msm(context_, scalars, nullptr, options, bases...);
   }
 
-  // Only for this very type: the sums of a derived policy must go through its own `start_msm`.
-  template <std::same_as<Cuda> Self, Prime F, Group... G>
-  friend auto start_split_msm(const Self& backend, const GatherJob<F>& wires, std::size_t skipped,
-                              std::size_t most_wide, const MsmOptions& options, Span<const Affine<G>>... bases) {
-    return detail::device_split_msm(backend.context_, wires, skipped, most_wide, options, bases...);
+  /// The overload below skips the zeros of a packed witness, and adds up its ones with no sort.
+  static constexpr bool takes_packed_scalars = true;
+
+  template <Prime F, Group... G>
+  std::tuple<PendingSum<G>...> start_msm(const PackedScalars<F>& scalars, const MsmOptions& options,
+                                         Span<const Affine<G>>... bases) const
+    requires(std::same_as<typename G::Scalar, F> && ...)
+  {
+    (detail::require_msm_sizes(bases.size(), scalars.size(), options), ...);
+    return detail::device_split_msm(context_, scalars.wires, scalars.skipped, scalars.most_wide, options, bases...);
   }
 
-  template <Group G>
-  friend PendingSum<G> strided_msm(const Cuda& backend, const detail::Strided<Affine<G>>& bases,
-                                   const detail::Strided<typename G::Scalar>& scalars, const MsmOptions& options) {
-    Buffer<Affine<G>> base_copy;
-    Buffer<typename G::Scalar> scalar_copy;
-    const Span<const Affine<G>> points = detail::imported(*backend.context_, bases, base_copy);
-    const Span<const typename G::Scalar> factors = detail::imported(*backend.context_, scalars, scalar_copy);
-    return std::get<0>(backend.start_msm(factors, options, points));
+  /// Converts an array with a `Layout` on the device. A host array crosses the bus as it is.
+  template <class V>
+  Buffer<V> import_array(const Strided<V>& from) const {
+    return detail::imported(*context_, from);
   }
 
   template <Prime F>
-  friend void strided_transform(const Cuda& backend, const Domain<F>& domain, const detail::Strided<F>& values,
-                                NttDirection direction, NttOrder order) {
-    const detail::WaitOnError<Cuda> guard{backend};
-    Buffer<F> copy;
-    const Span<F> own = detail::imported(*backend.context_, values, copy);
-    backend.transform(domain, own, direction, order);
-    detail::for_device_parts(*backend.context_, values, true, [&](const detail::Strided<F>& part, std::size_t first) {
-      detail::FieldLaunchers<F>::export_array(backend.queue(), own.data() + first, part);
+  void export_array(Span<const F> from, const Strided<F>& to) const {
+    detail::require_same_size(from.size(), to.size, "a copy");
+    detail::for_device_parts(*context_, to, true, [&](const Strided<F>& part, std::size_t first) {
+      detail::FieldLaunchers<F>::export_array(queue(), from.data() + first, part);
     });
-    if (!values.resident) backend.synchronize();
   }
 
   template <Group G>
-  friend void run_fixed_base(const Cuda& backend, const detail::FixedBaseJob<G>& job) {
-    detail::GroupLaunchers<G>::fixed_base(backend.queue(), job);
+  void multiply_fixed_base(const FixedBaseJob<G>& job) const {
+    detail::GroupLaunchers<G>::fixed_base(queue(), job);
   }
 
   template <Group G>
-  friend void run_shifted_copies(const Cuda& backend, const detail::ShiftedCopiesJob<G>& job) {
-    detail::GroupLaunchers<G>::shifted_copies(backend.queue(), job);
+  void shift_copies(const ShiftedCopiesJob<G>& job) const {
+    detail::GroupLaunchers<G>::shifted_copies(queue(), job);
   }
 
-  friend detail::MsmCosts msm_costs(const Cuda& backend) { return msm_costs(backend.context_->tuning); }
+  MsmCosts msm_costs() const { return grothkit::msm_costs(context_->tuning); }
 
+  /// Every stride-th of the values in the device's memory. It waits for the queued work.
   template <class T>
-  friend HostBuffer<T> sampled(const Cuda& backend, const T* values, const detail::ScalarSample& sample) {
-    HostBuffer<T> some{sample.count};
-    const detail::DeviceScope scope{backend.queue().context()};
-    check_cuda(cudaMemcpy2DAsync(some.data(), sizeof(T), values, sample.stride * sizeof(T), sizeof(T), sample.count,
-                                 cudaMemcpyDeviceToHost, backend.stream()),
+  HostBuffer<T> download_every(const T* values, std::size_t stride, std::size_t count) const {
+    HostBuffer<T> some{count};
+    const detail::DeviceScope scope{queue().context()};
+    check_cuda(cudaMemcpy2DAsync(some.data(), sizeof(T), values, stride * sizeof(T), sizeof(T), count,
+                                 cudaMemcpyDeviceToHost, stream()),
                "sampling scalars");
-    backend.synchronize();
+    synchronize();
     return some;
   }
 
-  friend detail::DeviceClock* device_clock(const Cuda& backend) { return device_clock(*backend.context_); }
+  /// Null without a timeline.
+  DeviceClock* device_clock() const noexcept { return context_->device_clock(); }
 
  private:
   const detail::DeviceQueue& queue() const noexcept { return *context_->queue; }
@@ -293,7 +293,8 @@ class Cuda {
   std::shared_ptr<const detail::CudaContext> context_;
 };
 
-static_assert(BasicBackend<Cuda>);
+static_assert(BasicBackend<Cuda> && StagingBackend<Cuda, int> && AsideBackend<Cuda, int> &&
+              SamplingBackend<Cuda, int> && CachingBackend<Cuda> && DeviceTimed<Cuda>);
 
 }  // namespace grothkit
 

@@ -175,7 +175,7 @@ class MemoryPlanner {
 template <PairingCurve C, class Matrices = KeyMatrices<typename C::Fr>>
   requires std::same_as<Matrices, KeyMatrices<typename C::Fr>> || std::same_as<Matrices, R1cs<typename C::Fr>>
 MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const KeyOptions& options,
-                       const std::optional<detail::MsmCosts>& costs = {}) {
+                       const std::optional<MsmCosts>& costs = {}) {
   if (options.copies == 0 || options.copies > MsmOptions::max_copies)
     throw InputError(fmt::format("a key can have 1 to {} copies, not {}", MsmOptions::max_copies, options.copies));
   if (options.batch == 0 || options.batch > 65536)

@@ -212,8 +212,8 @@ void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices
                                       const std::optional<Repetition>& repetition, KeyOptions options,
                                       const LoadHooks& hooks) {
   if (!options.memory_budget) options.memory_budget = backend.available_memory();
-  if constexpr (detail::CopyingBackend<B, G1Group<C>>) {
-    plan_ = plan_memory(header_, matrices, options, msm_costs(backend));
+  if constexpr (CopyingBackend<B, G1Group<C>>) {
+    plan_ = plan_memory(header_, matrices, options, backend.msm_costs());
   } else {
     options.copies = std::min(options.copies, 1U);
     plan_ = plan_memory(header_, matrices, options);

@@ -34,8 +34,9 @@ struct Trapdoor {
   }
 };
 
+/// A setup asks a backend only for memory. It is faster on a `FixedBaseBackend`.
 template <class B, class C>
-concept SetupBackend = PairingCurve<C> && FixedBaseBackend<B, G1Group<C>> && FixedBaseBackend<B, G2Group<C>>;
+concept SetupBackend = PairingCurve<C> && BasicBackend<B>;
 
 namespace detail {
 
@@ -175,7 +176,7 @@ class KeyGenerator {
 
   template <Group G>
   BufferOf<B, Affine<G>> multiply(const FixedBase<G, B>& generator, std::span<const Fr> secrets) const {
-    if constexpr (ResidentArray<std::span<const Fr>, B>) {
+    if constexpr (!FixedBaseBackend<B, G> || ResidentArray<std::span<const Fr>, B>) {
       return generator.multiply(secrets);
     } else {
       detail::UploadedSecrets<B, Fr> copy{backend_, secrets.size()};

@@ -4,18 +4,33 @@
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/msm/detail/fixed_base_batch.hpp>
+#include <span>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace grothkit {
 
-/// A backend that can run `FixedBase` for the group G.
-template <class B, class G>
-concept FixedBaseBackend =
-    BasicBackend<B> && Group<G> &&
-    requires(const B& backend, const detail::FixedBaseJob<G>& job) { run_fixed_base(backend, job); };
+using detail::FixedBaseJob;
 
-/// Multiplies one point of the subgroup by many scalars, from a table in the backend's memory.
-template <Group G, FixedBaseBackend<G> B>
+/// Optional: `multiply_fixed_base(job)` calls `job.run<N>(first)` for each multiple `first` of N below `job.count`,
+/// with an N of its choice. Without it, the host's threads compute the points.
+template <class B, class G>
+concept FixedBaseBackend = BasicBackend<B> && Group<G> &&
+                           requires(const B& backend, const FixedBaseJob<G>& job) { backend.multiply_fixed_base(job); };
+
+namespace detail {
+
+template <Group G>
+void host_fixed_base(const Workers& workers, const FixedBaseJob<G>& job) {
+  constexpr std::size_t batch = 64;
+  workers.for_ranges(job.count, batch, [&](std::size_t first, std::size_t) { job.template run<batch>(first); });
+}
+
+}  // namespace detail
+
+/// Multiplies one point of the subgroup by many scalars, from a table of its multiples.
+template <Group G, BasicBackend B>
 class FixedBase {
  public:
   using Scalar = typename G::Scalar;
@@ -36,21 +51,35 @@ class FixedBase {
       for (std::size_t k = 1; k < row; ++k) multiples[k] += multiples[k - 1];
       batch_to_affine(multiples.data(), &table[window * row], row);
     });
-    table_ = to_backend(backend, table);
+    if constexpr (FixedBaseBackend<B, G>) {
+      table_ = to_backend(backend, table);
+    } else {
+      table_ = std::move(table);
+    }
   }
 
   /// scalars[i] * base for each i, in the backend's memory.
   template <ArrayFor<B> Scalars>
     requires std::same_as<ElementOf<Scalars>, Scalar>
   BufferOf<B, Affine<G>> multiply(const Scalars& scalars) const {
-    if constexpr (ResidentArray<Scalars, B>) {
+    if constexpr (FixedBaseBackend<B, G> && ResidentArray<Scalars, B>) {
       auto points = backend_.template allocate<Affine<G>>(scalars.size());
-      run_fixed_base(backend_,
-                     detail::FixedBaseJob<G>{windows_, table_.data(), scalars.data(), points.data(), points.size()});
+      backend_.multiply_fixed_base(
+          FixedBaseJob<G>{windows_, table_.data(), scalars.data(), points.data(), points.size()});
+      backend_.synchronize();
+      return points;
+    } else if constexpr (FixedBaseBackend<B, G>) {
+      return multiply(to_backend(backend_, scalars));
+    } else if constexpr (detail::OnHost<Scalars>) {
+      auto points = backend_.template allocate<Affine<G>>(scalars.size());
+      backend_.template fill<Affine<G>>(points, [&](std::size_t offset, std::span<Affine<G>> chunk) {
+        const FixedBaseJob<G> job{windows_, table_.data(), scalars.data() + offset, chunk.data(), chunk.size()};
+        detail::host_fixed_base(backend_.workers(), job);
+      });
       backend_.synchronize();
       return points;
     } else {
-      return multiply(to_backend(backend_, scalars));
+      return multiply(to_host(backend_, scalars));
     }
   }
 
@@ -59,7 +88,7 @@ class FixedBase {
 
   B backend_;
   detail::Windows windows_;
-  BufferOf<B, Affine<G>> table_;
+  std::conditional_t<FixedBaseBackend<B, G>, BufferOf<B, Affine<G>>, std::vector<Affine<G>>> table_;
 };
 
 }  // namespace grothkit

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/curve/point.hpp>
-#include <grothkit/field/detail/strided.hpp>
+#include <grothkit/field/layout_backend.hpp>
 #include <grothkit/msm/options.hpp>
 #include <tuple>
 #include <vector>
@@ -29,17 +29,24 @@ concept MsmArguments =
 
 namespace detail {
 
-/// A host array is sampled in place. A backend can offer `sampled(backend, span, sample)` for its own memory.
+template <class B, class Bases, class Scalars>
+concept SumsInPlace =
+    LayoutBackend<B> && ResidentArray<Bases, B> && ResidentArray<Scalars, B> &&
+    requires(const B& backend, SpanOf<B, const ElementOf<Scalars>> scalars, SpanOf<B, const ElementOf<Bases>> bases) {
+      backend.start_msm(scalars, MsmOptions{}, bases);
+    };
+
+/// About how many scalars are not 0, 1 or -1, from a sample. Empty where a sample is not worth taking.
 template <class B, class Scalars>
 std::optional<std::size_t> estimate_wide_scalars(const B& backend, const Scalars& scalars) {
   const ScalarSample sample{scalars.size()};
   if (sample.size < 4096) return std::nullopt;
-  if constexpr (std::convertible_to<const Scalars&, std::span<const ElementOf<Scalars>>>) {
+  if constexpr (OnHost<Scalars>) {
     return sample.wide_scalars(
         [&, all = strided(scalars.data(), sample.size)](std::size_t k) { return all.get(k * sample.stride); });
-  } else if constexpr (requires { sampled(backend, scalars.data(), sample); }) {
+  } else if constexpr (SamplingBackend<B, ElementOf<Scalars>>) {
     if (sample.size < 1 << 18) return std::nullopt;  // the wait would cost more than a better window saves
-    const auto some = sampled(backend, scalars.data(), sample);
+    const auto some = backend.download_every(scalars.data(), sample.stride, sample.count);
     return sample.wide_scalars([&](std::size_t k) { return strided(some.data(), some.size()).get(k); });
   }
   return std::nullopt;
@@ -61,13 +68,19 @@ std::vector<Point<G>> msm_batch(const B& backend, const Bases& bases, const Scal
     backend.workers().for_each(sums.size() - 1, [&](std::size_t i) { sums[i + 1] = pending.get(i + 1); });
     return sums;
   };
-  if constexpr (Foreign<ElementOf<Bases>> || Foreign<ElementOf<Scalars>>) {
-    const detail::WaitOnError<B> guard{backend};
-    return collect(strided_msm(backend, detail::strided_for<B>(bases), detail::strided_for<B>(scalars), options));
-  } else {
+  if constexpr (!Foreign<ElementOf<Bases>> && !Foreign<ElementOf<Scalars>>) {
     const detail::Resident<B, typename G::Scalar> resident_scalars{backend, scalars};
     const detail::Resident<B, Affine<G>> resident_bases{backend, bases};
     return collect(std::get<0>(backend.start_msm(resident_scalars.span(), options, resident_bases.span())));
+  } else if constexpr (detail::SumsInPlace<B, Bases, Scalars>) {
+    const SpanOf<B, const ElementOf<Scalars>> their_scalars = scalars;
+    const SpanOf<B, const ElementOf<Bases>> their_bases = bases;
+    return collect(std::get<0>(backend.start_msm(their_scalars, options, their_bases)));
+  } else {
+    const detail::WaitOnError<B> guard{backend};
+    const detail::Converted<B, Affine<G>> own_bases{backend, bases};
+    const detail::Converted<B, typename G::Scalar> own_scalars{backend, scalars};
+    return collect(std::get<0>(backend.start_msm(own_scalars.span(), options, own_bases.span())));
   }
 }
 

@@ -19,14 +19,25 @@ struct PrepareOptions {
   std::size_t memory_budget = std::numeric_limits<std::size_t>::max();
 };
 
-namespace detail {
+using detail::MsmCosts;
+using detail::ShiftedCopiesJob;
 
-/// `Cpu`, `Cuda` and the backends that derive from them. No other is ever given bases with copies.
+/// Optional: `shift_copies(job)` calls `job.run(i)` for each i below `job.count`, `msm_costs()` decides how many copies
+/// are worth storing, and `start_msm` heeds `MsmOptions::copies`. No other backend is ever given bases with copies.
 template <class B, class G>
-concept CopyingBackend = requires(const B& backend, const ShiftedCopiesJob<G>& job) {
-  run_shifted_copies(backend, job);
-  msm_costs(backend);
+concept CopyingBackend = BasicBackend<B> && Group<G> && requires(const B& backend, const ShiftedCopiesJob<G>& job) {
+  backend.shift_copies(job);
+  { backend.msm_costs() } -> std::same_as<MsmCosts>;
 };
+
+/// What `plan_memory` needs to know of a backend that stores copies.
+template <BasicBackend B>
+  requires requires(const B& backend) { backend.msm_costs(); }
+MsmCosts msm_costs(const B& backend) {
+  return backend.msm_costs();
+}
+
+namespace detail {
 
 /// How many copies of `size` bases are worth storing, up to `most`. Any limit from the result to `most` gives the same.
 inline unsigned useful_copies(unsigned scalar_bits, std::size_t size, const MsmCosts& costs, unsigned most) {
@@ -49,18 +60,11 @@ class PreparedBases {
  public:
   /// Throws `ResourceError` if not even the bases themselves fit the budget.
   template <ArrayFor<B> Bases>
-    requires std::same_as<ElementOf<Bases>, Affine<G>> && detail::CopyingBackend<B, G>
+    requires std::same_as<ElementOf<Bases>, Affine<G>>
   PreparedBases(const B& backend, const Bases& bases, const PrepareOptions& options = {})
-      : size_(bases.size()), copies_(best_copies(backend, options)) {
-    const detail::Resident<B, Affine<G>> resident{backend, bases};
-    const ScopedTimer timer{backend, "shift bases"};
-    auto points = backend.template allocate<Affine<G>>(size_ * copies_);
-    const unsigned shift = detail::Windows::cover(G::Scalar::bits, 2, copies_).span();
-    run_shifted_copies(backend,
-                       detail::ShiftedCopiesJob<G>{resident.span().data(), points.data(), size_, copies_, shift});
-    backend.synchronize();
-    points_ = std::make_shared<const BufferOf<B, Affine<G>>>(std::move(points));
-  }
+      : size_(bases.size()),
+        copies_(best_copies(backend, options)),
+        points_(std::make_shared<const BufferOf<B, Affine<G>>>(with_copies(backend, bases))) {}
 
   std::size_t size() const noexcept { return size_; }
   unsigned copies() const noexcept { return copies_; }
@@ -81,16 +85,37 @@ class PreparedBases {
   }
 
  private:
-  unsigned best_copies(const B& backend, const PrepareOptions& options) const {
+  unsigned best_copies([[maybe_unused]] const B& backend, const PrepareOptions& options) const {
     if (options.copies == 0 || options.copies > MsmOptions::max_copies)
       throw InputError(fmt::format("bases can have 1 to {} copies, not {}", MsmOptions::max_copies, options.copies));
     const std::size_t bytes = detail::checked_bytes<Affine<G>>(size_);
     if (bytes > options.memory_budget)
       throw ResourceError(fmt::format("{} bases need {} but the budget is {}", size_, format_bytes(bytes),
                                       format_bytes(options.memory_budget)));
-    const std::size_t fitting = options.memory_budget / std::max<std::size_t>(bytes, 1);
-    return detail::useful_copies(G::Scalar::bits, size_, msm_costs(backend),
-                                 static_cast<unsigned>(std::min<std::size_t>(options.copies, fitting)));
+    if constexpr (CopyingBackend<B, G>) {
+      const std::size_t fitting = options.memory_budget / std::max<std::size_t>(bytes, 1);
+      return detail::useful_copies(G::Scalar::bits, size_, backend.msm_costs(),
+                                   static_cast<unsigned>(std::min<std::size_t>(options.copies, fitting)));
+    } else {
+      return 1;
+    }
+  }
+
+  template <class Bases>
+  BufferOf<B, Affine<G>> with_copies(const B& backend, const Bases& bases) const {
+    if constexpr (CopyingBackend<B, G>) {
+      const detail::Resident<B, Affine<G>> resident{backend, bases};
+      const ScopedTimer timer{backend, "shift bases"};
+      auto points = backend.template allocate<Affine<G>>(size_ * copies_);
+      const unsigned shift = detail::Windows::cover(G::Scalar::bits, 2, copies_).span();
+      backend.shift_copies(ShiftedCopiesJob<G>{resident.span().data(), points.data(), size_, copies_, shift});
+      backend.synchronize();
+      return points;
+    } else if constexpr (detail::OnHost<Bases>) {
+      return to_backend(backend, bases);
+    } else {
+      return to_backend(backend, to_host(backend, bases));
+    }
   }
 
   std::size_t size_;

@@ -4,9 +4,10 @@
 
 #include <concepts>
 #include <grothkit/core/backend.hpp>
-#include <grothkit/field/detail/strided.hpp>
+#include <grothkit/field/layout_backend.hpp>
 #include <grothkit/poly/domain.hpp>
 #include <span>
+#include <vector>
 
 namespace grothkit {
 
@@ -45,20 +46,54 @@ std::size_t batch_size(const Domain<F>& domain, std::size_t size) {
   return size / domain.size();
 }
 
+/// The most direct view of a foreign array for a transform. A transform is linear, so the Montgomery factor passes
+/// through it, and plain numbers need no conversion.
+template <Prime F>
+Strided<F> as_stored(Strided<F> array) {
+  array.format.form = NumberForm::montgomery;
+  return array;
+}
+
+template <class B, class F, class Array>
+concept TransformsInPlace = LayoutBackend<B> && std::convertible_to<Array&, SpanOf<B, ElementOf<Array>>> &&
+                            requires(const B& backend, const Domain<F>& domain, SpanOf<B, ElementOf<Array>> values) {
+                              backend.template transform<F>(domain, values, NttDirection::forward, NttOrder::natural);
+                            };
+
+/// Takes any array to the backend's `transform`, and the result back.
 template <class B, class F, class Array>
 void transform_anywhere(const B& backend, const Domain<F>& domain, Array& values, NttDirection direction,
                         NttOrder order) {
+  using T = ElementOf<Array>;
   if (batch_size(domain, values.size()) == 0) return;
-  if constexpr (Foreign<ElementOf<Array>>) {
-    Strided<F> array = strided_for<B>(values);
-    array.format.form = NumberForm::montgomery;  // the transform is linear, so the factor R passes through it
-    strided_transform(backend, domain, array, direction, order);
-  } else if constexpr (std::convertible_to<Array&, SpanOf<B, F>>) {
+  if constexpr (std::convertible_to<Array&, SpanOf<B, F>>) {
     backend.template transform<F>(domain, values, direction, order);
-  } else {
+  } else if constexpr (!Foreign<T>) {
     auto copy = to_backend(backend, values);
     backend.template transform<F>(domain, copy, direction, order);
     backend.template download<F>(copy, values);
+  } else if constexpr (TransformsInPlace<B, F, Array>) {
+    const SpanOf<B, T> span = values;
+    backend.template transform<F>(domain, span, direction, order);
+  } else if constexpr (ImportingBackend<B, F>) {
+    const WaitOnError<B> guard{backend};
+    const Strided<F> array = as_stored(strided_for<B>(values));
+    BufferOf<B, F> copy = backend.import_array(array);
+    backend.template transform<F>(domain, copy, direction, order);
+    backend.template export_array<F>(copy, array);
+    if (!array.resident) backend.synchronize();
+  } else if constexpr (OnHost<Array>) {
+    const Strided<F> array = as_stored(strided(values.data(), values.size()));
+    std::vector<F> copy(array.size);
+    for (std::size_t i = 0; i < array.size; ++i) copy[i] = array.get(i);
+    transform_anywhere(backend, domain, copy, direction, order);
+    backend.synchronize();
+    for (std::size_t i = 0; i < array.size; ++i) array.set(i, copy[i]);
+  } else {
+    std::vector<T> copy = to_host(backend, values);
+    transform_anywhere(backend, domain, copy, direction, order);
+    backend.template upload_async<T>(copy, values);
+    backend.synchronize();
   }
 }
 

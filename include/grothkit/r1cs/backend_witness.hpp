@@ -38,7 +38,7 @@ class BackendWitness {
       if (!aside_) {
         copy = backend.template allocate<T>(size);
         upload_large<T>(backend, values, copy);
-      } else if constexpr (requires { backend.upload_aside(values); }) {
+      } else if constexpr (AsideBackend<B, T>) {
         copy = backend.upload_aside(values);
       } else {
         copy = to_backend(backend, values);

@@ -52,7 +52,7 @@ class CudaContext {
   }
 
   Timeline* timeline() const noexcept { return timeline_; }
-  friend DeviceClock* device_clock(const CudaContext& context) { return context.clock_.get(); }
+  DeviceClock* device_clock() const noexcept { return clock_.get(); }
 
   CudaTuning tuning;
   Workers workers;

@@ -28,12 +28,11 @@ void for_device_parts(const CudaContext& context, const Strided<V>& array, bool 
   }
 }
 
-/// The array as the kernels need it: itself if it is so already, otherwise a copy in `storage`.
+/// A copy of the array on the device, in the form that the kernels need.
 template <class V>
-DeviceSpan<V> imported(const CudaContext& context, const Strided<V>& array, DeviceBuffer<V>& storage) {
-  if (array.native && array.resident) return DeviceSpan<V>{reinterpret_cast<V*>(array.bytes), array.size};
+DeviceBuffer<V> imported(const CudaContext& context, const Strided<V>& array) {
   const ScopedTimer timer{context, "import array"};
-  storage = context.allocate<V>(array.size);
+  DeviceBuffer<V> storage = context.allocate<V>(array.size);
   for_device_parts(context, array, false, [&](const Strided<V>& part, std::size_t first) {
     if constexpr (Prime<V>) {
       FieldLaunchers<V>::import_array(*context.queue, part, storage.data() + first);

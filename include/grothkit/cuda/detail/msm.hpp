@@ -96,6 +96,7 @@ class DeviceSum {
   /// Waits for the device, then runs the final doublings on the calling thread.
   Point<G> get(std::size_t member = 0) const {
     require_batch_member(member, batch_);
+    const Point<G> earlier = earlier_ ? earlier_->get(member) : Point<G>{};
     std::span<const Point<G>> planes;
     {
       const ScopedTimer timer{context_->timeline(), "wait for the device"};
@@ -103,8 +104,11 @@ class DeviceSum {
       context_->collect_spans();
     }
     const ScopedTimer timer{context_->timeline(), "combine windows"};
-    return combine_planes<G>(windows_, planes.subspan(member * planes_each()));
+    return earlier + combine_planes<G>(windows_, planes.subspan(member * planes_each()));
   }
+
+  /// Has `get` add on a sum that was queued before this one.
+  void include(DeviceSum earlier) { earlier_ = std::make_unique<const DeviceSum>(std::move(earlier)); }
 
   /// Queues the work for what `sort` covers: some windows of one member, or all windows of several.
   friend void add_windows(DeviceSum& sum, const DigitSort<typename G::Scalar>& sort, std::size_t first_member,
@@ -132,6 +136,7 @@ class DeviceSum {
   Windows windows_;
   std::size_t batch_;
   Staging<Point<G>> planes_;
+  std::unique_ptr<const DeviceSum> earlier_;
 };
 
 /// Sorts the digits once, as many windows at a time as the workspace holds, and queues sums for each list of bases.
@@ -186,12 +191,12 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
   return sums;
 }
 
-/// Sums straight from packed wires, of which at most `most_wide` are not bits; it may be 0. Each list gets two:
-/// that of the ones, which are all one bucket, and that of the wide values, which have a window of their own.
+/// Sums straight from packed wires, of which at most `most_wide` are not bits; it may be 0. A list's sum has two
+/// parts: that of the ones, which are all one bucket, and that of the wide values, which have a window of their own.
 template <Prime F, Group... G>
-std::pair<std::tuple<DeviceSum<G>...>, std::tuple<DeviceSum<G>...>> device_split_msm(
-    const std::shared_ptr<const CudaContext>& context, GatherJob<F> wires, std::size_t skipped, std::size_t most_wide,
-    const MsmOptions& options, DeviceSpan<const Affine<G>>... bases) {
+std::tuple<DeviceSum<G>...> device_split_msm(const std::shared_ptr<const CudaContext>& context, GatherJob<F> wires,
+                                             std::size_t skipped, std::size_t most_wide, const MsmOptions& options,
+                                             DeviceSpan<const Affine<G>>... bases) {
   const std::size_t points = std::max({bases.size()...}), size = points / options.copies;
   require_device_msm_size(points);
   DeviceBuffer<F> wide = context->allocate<F>(most_wide);
@@ -214,7 +219,11 @@ std::pair<std::tuple<DeviceSum<G>...>, std::tuple<DeviceSum<G>...>> device_split
   std::tuple<DeviceSum<G>...> sums{DeviceSum<G>{context, sorted.windows, 1}...};
   const SortForecast forecast{size / 2, msm_workspace(*context, options, points)};
   std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sorted, 0, forecast, bases), ...); }, sums);
-  return {std::move(sums), device_msm(context, std::as_const(wide).span(), wide_bases.data(), options, bases...)};
+  auto totals = device_msm(context, std::as_const(wide).span(), wide_bases.data(), options, bases...);
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    (std::get<I>(totals).include(std::move(std::get<I>(sums))), ...);
+  }(std::index_sequence_for<G...>{});
+  return totals;
 }
 
 }  // namespace grothkit::detail

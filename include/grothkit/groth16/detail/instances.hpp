@@ -21,10 +21,10 @@
   how class grothkit::Qap<C::Fr>;                                                                                    \
   how grothkit::MemoryPlan grothkit::plan_memory(const grothkit::KeyHeader<C>&, const grothkit::R1cs<C::Fr>&,        \
                                                  const grothkit::KeyOptions&,                                        \
-                                                 const std::optional<grothkit::detail::MsmCosts>&);                  \
+                                                 const std::optional<grothkit::MsmCosts>&);                          \
   how grothkit::MemoryPlan grothkit::plan_memory(const grothkit::KeyHeader<C>&, const grothkit::KeyMatrices<C::Fr>&, \
                                                  const grothkit::KeyOptions&,                                        \
-                                                 const std::optional<grothkit::detail::MsmCosts>&);                  \
+                                                 const std::optional<grothkit::MsmCosts>&);                          \
   how grothkit::Proof<C> grothkit::assemble(const grothkit::KeyHeader<C>&, const grothkit::ProofSums<C>&,            \
                                             const grothkit::Blinding<C::Fr>&, const grothkit::Workers&)
 

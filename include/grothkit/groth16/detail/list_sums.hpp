@@ -7,6 +7,7 @@
 #include <grothkit/groth16/detail/base_list.hpp>
 #include <grothkit/r1cs/density.hpp>
 #include <grothkit/r1cs/detail/wide_counts.hpp>
+#include <grothkit/r1cs/packed_scalars.hpp>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -68,6 +69,19 @@ struct ListScalars {
   }
 };
 
+/// Starts one step's sums: straight from the packed wires where the backend can do that, and else from gathered values.
+template <Prime F, class B, class... Bases>
+auto start_step(const B& backend, const ListScalars<F, B>& scalars, const PackedScalars<F>& step,
+                const MsmOptions& options, const Bases&... bases) {
+  if constexpr ((PackedMsmBackend<B, typename ElementOf<Bases>::GroupType> && ...)) {
+    // The backend lists the ones and the wide values apart, in the room that the plan has for gathered scalars.
+    if (options.batch == 1 && step.most_wide <= step.count / 3) return backend.start_msm(step, options, bases...);
+  }
+  BufferOf<B, F> storage;
+  const SpanOf<B, const F> values = scalars.select(backend, step.wires, storage);
+  return backend.start_msm(values.subspan(step.skipped, options.batch * step.count), options, bases...);
+}
+
 /// Starts the sums for lists of one length, `step` positions at a time. A batch must take whole lists in one step.
 template <Prime F, class B, Group... G>
 std::tuple<PendingTotal<G, B>...> start_in_steps(const B& backend, const ListScalars<F, B>& scalars, std::size_t step,
@@ -99,20 +113,9 @@ std::tuple<PendingTotal<G, B>...> start_in_steps(const B& backend, const ListSca
     } else if (scalars.wide) {
       options.wide_scalars = *scalars.wide * size / witness.size;
     }
-    const auto start = [&](const auto&... bases) {
-      if constexpr (requires { start_split_msm(backend, job, skipped, size, options, bases...); }) {
-        // The lists of a split must fit the room that the plan has for gathered scalars.
-        if (options.batch == 1 && most_wide <= size / 3) {
-          auto sums = start_split_msm(backend, job, skipped, most_wide, options, bases...);
-          add(std::move(sums.first));
-          return add(std::move(sums.second));
-        }
-      }
-      BufferOf<B, F> storage;
-      const SpanOf<B, const F> values = scalars.select(backend, job, storage);
-      add(start_msm(backend, values.subspan(skipped, options.batch * size), options, bases...));
-    };
-    std::apply([&](auto&... reader) { start(reader.next(size)...); }, readers);
+    const PackedScalars<F> wires{job, skipped, size, most_wide};
+    std::apply([&](auto&... reader) { add(start_step(backend, scalars, wires, options, reader.next(size)...)); },
+               readers);
   }
   return totals;
 }
