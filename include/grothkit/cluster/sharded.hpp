@@ -1,26 +1,30 @@
 #pragma once
 
-// Every shard has its part of each list of bases, and all of the matrices. It takes the whole witness, computes the
-// quotient for itself, and sums over its own bases, so only a few points pass between shards.
+// One proof on several devices or processes. Every shard has its part of each list of bases, and all of the matrices.
+// It takes the whole witness, computes the quotient for itself, and sums over its own bases, so only a few points pass
+// between shards.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <grothkit/cluster/ranks.hpp>
 #include <grothkit/groth16/prover.hpp>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace grothkit {
 
 /// A backend on which a `Prover` splits its key's bases over several devices, or several ranks, or both. Anything else
-/// runs on the first device, as it would there.
+/// runs on the first device, as it would there. A memory budget is each device's. With several ranks, each of them
+/// constructs the prover and calls `prove` with the same witness, one proof at a time, and gets the same proof or
+/// error.
 template <BasicBackend B>
 class Sharded : public B {
  public:
@@ -36,6 +40,9 @@ class Sharded : public B {
   const std::vector<B>& devices() const noexcept { return devices_; }
   const Ranks& ranks() const noexcept { return ranks_; }
 
+  /// A thread for each device.
+  const Workers& drivers() const noexcept { return drivers_; }
+
   void synchronize() const {
     for (const B& device : devices_) device.synchronize();
   }
@@ -48,45 +55,36 @@ class Sharded : public B {
   }
 
  private:
-  template <PairingCurve C, ProverBackend<C> Backend>
-  friend class Prover;
-
   std::vector<B> devices_;
   Ranks ranks_;
-  Workers drivers_;  // a thread for each device
+  Workers drivers_;
 };
 
-/// As any `Prover`, with a memory budget that is each device's. With several ranks, each of them constructs it and
-/// calls `prove` with the same witness, one proof at a time, and gets the same proof, or an error.
-template <PairingCurve C, class B>
-  requires ProverBackend<Sharded<B>, C>
-class Prover<C, Sharded<B>> {
-  using Part = Prover<C, B>;
+namespace detail {
 
- public:
+/// Splits a key's lists over the devices, and adds up their sums. All else is `Prover`'s, as on one device.
+template <PairingCurve C, BasicBackend B>
+class PlacedKey<C, Sharded<B>> {
+  using Part = PlacedKey<C, B>;
   using Fr = typename C::Fr;
 
-  class Uploaded {
-    friend Prover;
-    Uploaded() = default;
-    std::vector<std::unique_ptr<typename Part::Uploaded>> parts_;
+ public:
+  using Key = typename Part::Key;
+
+  struct Uploaded {
+    std::vector<typename Part::Uploaded> parts;
   };
 
-  class Started {
-   public:
-    std::size_t size() const noexcept { return parts_[0]->size(); }
-    std::span<const Fr> public_values(std::size_t member = 0) const { return parts_[0]->public_values(member); }
+  struct Started {
+    std::vector<typename Part::Started> parts;
 
-   private:
-    friend Prover;
-    Started() = default;
-    std::vector<std::unique_ptr<typename Part::Started>> parts_;
+    std::size_t size() const { return parts.at(0).size(); }
+    std::span<const Fr> public_values(std::size_t member = 0) const { return parts.at(0).public_values(member); }
   };
 
   /// `hooks.on_plan` sees the first device's plan; the others' parts are as large, to within a point.
   template <KeySource Source>
-  Prover(Sharded<B> backend, const Source& source, KeyOptions options = {}, LoadHooks hooks = {})
-      : backend_(std::move(backend)) {
+  PlacedKey(const Sharded<B>& backend, const Source& source, KeyOptions options, LoadHooks hooks) : backend_(backend) {
     const Ranks& ranks = backend_.ranks();
     const std::size_t devices = backend_.devices().size();
     const KeyHeader<C>& header = source.header();
@@ -109,76 +107,51 @@ class Prover<C, Sharded<B>> {
     });
   }
 
-  /// The part of one of this rank's devices.
-  const PreparedKey<C, B>& key(std::size_t device = 0) const { return parts_.at(device)->key(); }
-  const Verifier<C>& verifier() const { return parts_[0]->verifier(); }
-  std::span<const Fr> public_values(std::span<const Fr> witness) const { return parts_[0]->public_values(witness); }
-
-  Proof<C> prove(std::span<const Fr> witness, const ProveOptions<Fr>& options = {}) const {
-    return prove_witness(witness, options);
-  }
-
-  template <std::same_as<Witness<Fr>> Packed>
-  Proof<C> prove(const Packed& witness, const ProveOptions<Fr>& options = {}) const {
-    return prove_witness(witness, options);
-  }
-
-  template <AssignmentOf<Fr> Assignment>
-  Proof<C> prove(const Assignment& assignment, const ProveOptions<Fr>& options = {}) const {
-    Started started;
-    backend_.ranks().together([&] { started = start(assignment, options.is_classic()); });
-    try {
-      return finish(started, 0, options);
-    } catch (const UnsatisfiedError&) {
-      detail::explain_failure(assignment, backend_.workers());
+  template <std::invocable Work>
+  static auto together(const Sharded<B>& backend, Work work) {
+    using Result = std::invoke_result_t<Work&>;
+    if constexpr (std::is_void_v<Result>) {
+      backend.ranks().together(work);
+    } else {
+      std::unique_ptr<Result> result;
+      backend.ranks().together([&] { result = std::make_unique<Result>(work()); });
+      return std::move(*result);
     }
   }
 
-  template <class Circuit>
-    requires std::invocable<Circuit&, WitnessOnly<Fr>&> && std::invocable<Circuit&, ProvingAssignment<Fr>&>
-  ProvedStatement<C> prove_circuit(Circuit&& circuit, const ProveOptions<Fr>& options = {}) const {
-    return detail::prove_circuit<C>(*this, backend_.timeline(), circuit, options,
-                                    [&](auto work) { backend_.ranks().together(work); });
+  const Key& key(std::size_t device = 0) const {
+    if (device >= parts_.size())
+      throw InputError(fmt::format("a prover on {} devices has no device {}", parts_.size(), device));
+    return parts_[device]->key();
   }
 
-  /// Of the three stages only `finish` involves the other ranks, so run the first two within `Ranks::together`.
-  Uploaded upload(std::span<const Fr> witness, Upload when = Upload::ahead) const { return upload_all(witness, when); }
-
-  template <std::same_as<Witness<Fr>> Packed>
-  Uploaded upload(const Packed& witness, Upload when = Upload::ahead) const {
-    return upload_all(witness, when);
+  template <class Values>
+  Uploaded upload(const Values& values, Upload when) const {
+    return {on_each_device([&](std::size_t i) { return parts_[i]->upload(values, when); })};
   }
 
-  Started start(std::vector<Uploaded> witnesses, bool classic = false) const {
-    return each<Started>([&](std::size_t i) {
+  Started start(std::vector<Uploaded> witnesses, bool classic) const {
+    return {on_each_device([&](std::size_t i) {
       std::vector<typename Part::Uploaded> own;
       own.reserve(witnesses.size());
-      for (Uploaded& witness : witnesses) own.push_back(std::move(*witness.parts_.at(i)));
+      for (Uploaded& witness : witnesses) own.push_back(std::move(witness.parts.at(i)));
       return parts_[i]->start(std::move(own), classic);
-    });
+    })};
   }
 
-  template <AssignmentOf<Fr> Assignment>
-  Started start(const Assignment& assignment, bool classic = false) const {
-    return each<Started>([&](std::size_t i) { return parts_[i]->start(assignment, classic); });
-  }
-
-  /// The first rank's blinding counts.
-  Proof<C> finish(const Started& started, std::size_t member = 0, ProveOptions<Fr> options = {}) const {
+  /// Every rank must get the same proof, so the first rank's blinding travels with the sums and replaces the others'.
+  ProofSums<C> sums(const Started& started, std::size_t member, const Workers& /*workers*/,
+                    ProveOptions<Fr>& options) const {
     const auto shares = backend_.ranks().gather([&] {
-      std::vector<Share> own(parts_.size(), {{}, options.blinding ? *options.blinding : Rerandomization<Fr>::random()});
-      backend_.drivers_.for_each(own.size(), [&](std::size_t i) { own[i].sums = started.parts_.at(i)->sums(member); });
-      return own;
+      const Blinding<Fr> blinding = options.blinding_or_random();
+      return on_each_device([&](std::size_t i) { return Share{started.parts.at(i).sums(member), blinding}; });
     });
-    ProofSums<C> sums;
-    for (const std::vector<Share>& rank : shares) {
-      for (const Share& share : rank) sums += share.sums;
-    }
     options.blinding = shares[0][0].blinding;
-    Proof<C> proof;
-    backend_.ranks().together(
-        [&] { proof = parts_[0]->conclude(sums, started.public_values(member), options, backend_.workers()); });
-    return proof;
+    ProofSums<C> total;
+    for (const std::vector<Share>& rank : shares) {
+      for (const Share& share : rank) total += share.sums;
+    }
+    return total;
   }
 
  private:
@@ -194,35 +167,16 @@ class Prover<C, Sharded<B>> {
     Blinding<Fr> blinding;
   };
 
-  template <class Result, class Make>
-  Result each(Make make) const {
-    Result result;
-    result.parts_.resize(parts_.size());
-    backend_.drivers_.for_each(parts_.size(),
-                               [&](std::size_t i) { result.parts_[i] = std::make_unique<decltype(make(i))>(make(i)); });
-    return result;
-  }
-
-  template <class Values>
-  Uploaded upload_all(const Values& witness, Upload when) const {
-    return each<Uploaded>([&](std::size_t i) { return parts_[i]->upload(witness, when); });
-  }
-
-  template <class Values>
-  Proof<C> prove_witness(const Values& witness, const ProveOptions<Fr>& options) const {
-    Started started;
-    backend_.ranks().together([&] {
-      const std::lock_guard turn{*queueing_};
-      std::vector<Uploaded> one;
-      one.push_back(upload_all(witness, Upload::in_turn));
-      started = start(std::move(one), options.is_classic());
-    });
-    return finish(started, 0, options);
+  template <std::invocable<std::size_t> Make>
+  std::vector<std::invoke_result_t<Make&, std::size_t>> on_each_device(Make make) const {
+    std::vector<std::invoke_result_t<Make&, std::size_t>> results(parts_.size());
+    backend_.drivers().for_each(results.size(), [&](std::size_t i) { results[i] = make(i); });
+    return results;
   }
 
   Sharded<B> backend_;
   std::vector<std::unique_ptr<const Part>> parts_;
-  std::unique_ptr<std::mutex> queueing_ = std::make_unique<std::mutex>();  // each part's plan has room for one witness
 };
 
+}  // namespace detail
 }  // namespace grothkit

@@ -30,6 +30,17 @@ struct ClassicBlinding {
 template <Prime F>
 using Blinding = std::variant<Rerandomization<F>, ClassicBlinding<F>>;
 
+template <Prime F>
+struct ProveOptions {
+  /// By default it is drawn afresh from the operating system's generator.
+  std::optional<Blinding<F>> blinding{};
+  /// Without the check, a wrong witness, a damaged key or a device fault gives a proof that does not verify.
+  bool verify = true;
+
+  bool is_classic() const noexcept { return blinding && std::holds_alternative<ClassicBlinding<F>>(*blinding); }
+  Blinding<F> blinding_or_random() const { return blinding ? *blinding : Rerandomization<F>::random(); }
+};
+
 /// The results of a proof's MSMs. They depend on the witness and are not blinded: keep them secret.
 template <PairingCurve C>
 struct ProofSums {

@@ -28,6 +28,13 @@ struct Proof {
   friend bool operator==(const Proof&, const Proof&) = default;
 };
 
+/// All that a verifier is sent.
+template <PairingCurve C>
+struct ProvedStatement {
+  Proof<C> proof{};
+  std::vector<typename C::Fr> public_values{};
+};
+
 /// A verifier was given a key for which proofs can be made without a witness.
 class ForgeableKeyError : public InputError {
  public:

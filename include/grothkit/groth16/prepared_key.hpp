@@ -8,12 +8,15 @@
 #include <grothkit/groth16/detail/list_loader.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/groth16/qap.hpp>
+#include <grothkit/groth16/uploaded_witness.hpp>
 #include <grothkit/msm/msm.hpp>
 #include <grothkit/r1cs/backend_matrix.hpp>
 #include <grothkit/r1cs/density.hpp>
 #include <grothkit/r1cs/proving_assignment.hpp>
 #include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 namespace grothkit {
 
@@ -21,19 +24,6 @@ namespace grothkit {
 template <class B, class C>
 concept ProverBackend = PairingCurve<C> && PolynomialBackend<B, typename C::Fr> && MatrixBackend<B, typename C::Fr> &&
                         GatherBackend<B, typename C::Fr> && MsmBackend<B, G1Group<C>> && MsmBackend<B, G2Group<C>>;
-
-/// The wires that the A and B lists of a bellman key have points for.
-template <BasicBackend B>
-struct Densities {
-  Density<B> a, b;
-};
-
-/// The part of a `ProvingAssignment` that the A, B and L sums need, in a backend's memory.
-template <Prime F, BasicBackend B>
-struct UploadedAssignment {
-  BufferOf<B, F> witness;
-  std::optional<Densities<B>> densities;
-};
 
 /// Calls on the thread that prepares a key. Either may throw, to give up.
 struct LoadHooks {
@@ -43,14 +33,12 @@ struct LoadHooks {
   std::function<void(std::size_t points_read, std::size_t all_points)> on_progress{};
 };
 
-template <PairingCurve C, ProverBackend<C> B>
-class Prover;
-
 /// A proving key, placed by a `MemoryPlan`. It never changes, so any number of proofs may share it.
 template <PairingCurve C, ProverBackend<C> B>
 class PreparedKey {
  public:
   using Fr = typename C::Fr;
+  using Uploaded = UploadedWitness<C, B>;
   template <class G>
   using Bases = SpanOf<B, const Affine<G>>;
 
@@ -79,37 +67,36 @@ class PreparedKey {
                                    rows - size.inputs));
   }
 
-  /// Which wires `a` and the B lists are for. Empty in the snarkjs convention, where they have a point for every wire.
-  const std::optional<Densities<B>>& densities() const {
-    require_matrices();
-    return densities_;
+  /// Throws `InputError` unless the plan has room for so many proofs together.
+  void require_batch(std::size_t proofs) const {
+    if (proofs == 0 || proofs > plan_.batch)
+      throw InputError(fmt::format("this key's plan takes batches of 1 to {} proofs, not {}", plan_.batch, proofs));
   }
 
-  /// These throw `InputError` for a list that is streamed or precomputed. A shard has only its part.
-  /// L has a point for every wire, infinity at the public ones, so the witness is its scalars.
-  Bases<G1Group<C>> a() const { return a_.resident(); }
-  Bases<G1Group<C>> l() const { return l_.resident(); }
-  Bases<G2Group<C>> b_g2() const { return b_g2_.resident(); }
-  /// Empty unless it was kept.
-  Bases<G1Group<C>> b_g1() const { return b_g1_.resident(); }
-
-  /// Pairs with the scalars that `qap().quotient` leaves.
-  Bases<G1Group<C>> h() const { return h_.resident(); }
-
-  /// The first stage of a proof. A key has no C matrix, so C w is taken to be (A w)(B w); if the witness is wrong, the
-  /// proof does not verify.
-  Evaluations<Fr, B> evaluate(const B& backend, SpanOf<B, const Fr> witness) const {
-    const WitnessView<Fr> view{witness.data(), witness.size()};
-    return evaluate(backend, {&view, 1}, [] {});
+  /// The part of a witness that the verifier is given. Throws `InputError` for a witness that is not this key's.
+  std::span<const Fr> public_values(std::span<const Fr> witness) const {
+    detail::require_witness_shape(witness, header_.wires, "the proving key");
+    return witness.subspan(1, header_.public_count());
   }
 
-  /// Checks an assignment's shape and queues the upload of its variables. Like `evaluations`, it may go on reading a
-  /// pinned assignment until the backend has been waited for.
+  // The stages that need the key's matrices or its sizes. They work under any plan; see also proof_stages.hpp.
+
+  /// Checks a witness's shape and queues its upload. In turn, that may go on reading the witness until the backend has
+  /// been waited for.
+  Uploaded upload(const B& backend, std::span<const Fr> witness, Upload when = Upload::in_turn) const;
+
+  template <std::same_as<Witness<Fr>> Packed>
+  Uploaded upload(const B& backend, const Packed& witness, Upload when = Upload::in_turn) const {
+    return upload_packed(backend, witness, when);
+  }
+
+  /// The same for an assignment, which needs no matrices in the key. `evaluate` reads it again.
   template <AssignmentOf<Fr> Assignment>
-  UploadedAssignment<Fr, B> upload(const B& backend, const Assignment& assignment) const {
-    require_fitting(assignment);
+  Uploaded upload(const B& backend, const Assignment& assignment) const {
+    assignment.validate();
+    require_size(assignment.size());
     const ScopedTimer timer{backend, "upload variables"};
-    UploadedAssignment<Fr, B> uploaded;
+    Uploaded uploaded;
     if (header_.form().filters_wires) {
       Bitmap in_a, in_b = assignment.b_input_density;
       for (std::size_t i = 0; i < assignment.inputs.size(); ++i) in_a.push_back(true);
@@ -118,46 +105,76 @@ class PreparedKey {
       uploaded.densities = checked_densities(backend, in_a, in_b);
     }
     uploaded.witness = joined(backend, header_.wires, assignment.inputs, assignment.aux);
+    uploaded.wires = {uploaded.witness, detail::estimate_wide_scalars(backend, assignment.aux)};
+    uploaded.public_values.assign(assignment.public_values().begin(), assignment.public_values().end());
+    uploaded.rows = detail::AssignmentRows<Fr>::of(assignment);
     return uploaded;
   }
 
-  /// What `evaluate` would compute, uploaded from an assignment.
+  /// The rows' values A w, B w and C w. A key has no C matrix, so for a witness C w is taken to be (A w)(B w); if the
+  /// witness is wrong, the proof does not verify. For a batch, each vector has one proof's values after another's. The
+  /// witnesses are freed before the third vector is allocated, since the plan has no room for both.
+  Evaluations<Fr, B> evaluate(const B& backend, std::vector<Uploaded> batch) const;
+
+  Evaluations<Fr, B> evaluate(const B& backend, Uploaded witness) const {
+    std::vector<Uploaded> one;
+    one.push_back(std::move(witness));
+    return evaluate(backend, std::move(one));
+  }
+
+  /// From a value for every wire, in the backend's memory.
+  Evaluations<Fr, B> evaluate(const B& backend, SpanOf<B, const Fr> witness) const {
+    return multiply_matrices(backend, {WitnessView<Fr>{witness.data(), witness.size()}}, {});
+  }
+
+  /// From an assignment, without uploading its variables.
   template <AssignmentOf<Fr> Assignment>
   Evaluations<Fr, B> evaluations(const B& backend, const Assignment& assignment) const {
-    require_fitting(assignment);
-    const ScopedTimer timer{backend, "upload constraints"};
-    const std::size_t size = header_.domain_size;
-    return {joined(backend, size, assignment.a, assignment.inputs), joined(backend, size, assignment.b, {}),
-            joined(backend, size, assignment.c, {})};
+    assignment.validate();
+    return upload_rows(backend, detail::AssignmentRows<Fr>::of(assignment));
+  }
+
+  /// The wires of a batch. Throws `InputError` unless they are this key's, and the plan has room for them together.
+  std::vector<WitnessView<Fr>> wires_of(std::span<const Uploaded> batch) const;
+
+  /// A list where the plan has put it, for `start_sums`.
+  template <KeyList List>
+  const auto& list() const noexcept {
+    if constexpr (List == KeyList::b_g2) {
+      return b_g2_;
+    } else {
+      return List == KeyList::a ? a_ : List == KeyList::b_g1 ? b_g1_ : List == KeyList::l ? l_ : h_;
+    }
+  }
+
+  // The lists as arrays, for an MSM of the caller's own. These throw `InputError` for a list that is streamed or
+  // precomputed. A shard has only its part.
+
+  Bases<G1Group<C>> a() const { return a_.resident(); }
+  Bases<G2Group<C>> b_g2() const { return b_g2_.resident(); }
+  /// Empty unless it was kept.
+  Bases<G1Group<C>> b_g1() const { return b_g1_.resident(); }
+  /// It has a point for every wire, infinity at the public ones, so the witness is its scalars.
+  Bases<G1Group<C>> l() const { return l_.resident(); }
+  /// It pairs with the scalars that `qap().quotient` leaves.
+  Bases<G1Group<C>> h() const { return h_.resident(); }
+
+  /// Which wires `a` and the B lists are for; empty if they have a point for every wire. The matrices say that, so for
+  /// a key with none it throws `InputError`, and an uploaded assignment has the densities.
+  const std::optional<Densities<B>>& densities() const {
+    require_matrices();
+    return densities_;
   }
 
  private:
-  friend class Prover<C, B>;
-
   PreparedKey(const B& backend, const detail::SourceView<C>& source, const KeyOptions& options, const LoadHooks& hooks);
 
-  /// For a batch, each vector has one proof's values after another's. Calls `release()` once the witnesses are no
-  /// longer needed, which is before the third vector is allocated.
-  template <class Release>
-  Evaluations<Fr, B> evaluate(const B& backend, std::span<const WitnessView<Fr>> witnesses, Release release) const {
-    require_matrices();
-    const ScopedTimer timer{backend, "evaluate constraints"};
-    const std::size_t size = header_.domain_size;
-    const auto vector = [&, all = witnesses.size() * size] { return backend.template allocate<Fr>(all); };
-    Evaluations<Fr, B> values{vector(), vector(), {}};
-    const SpanOf<B, Fr> a = values.a, b = values.b;
-    for (std::size_t i = 0; i < witnesses.size(); ++i) {
-      detail::require_witness_size(witnesses[i].size, header_.wires, "the proving key");
-      a_matrix_.multiply(backend, witnesses[i], a.subspan(i * size, size));
-      b_matrix_.multiply(backend, witnesses[i], b.subspan(i * size, size));
-      backend.gather(GatherJob<Fr>{witnesses[i], nullptr, 0, input_rows_, a.data() + i * size + a_matrix_.rows()});
-    }
-    release();
-    if (!header_.form().reads_c) return values;
-    values.c = vector();
-    backend.template multiply<Fr>(values.c, values.a, values.b);
-    return values;
-  }
+  Uploaded upload_packed(const B& backend, const Witness<Fr>& witness, Upload when) const;
+  Evaluations<Fr, B> upload_rows(const B& backend, const detail::AssignmentRows<Fr>& rows) const;
+
+  /// `owners` hold the memory that the witnesses point into.
+  Evaluations<Fr, B> multiply_matrices(const B& backend, const std::vector<WitnessView<Fr>>& witnesses,
+                                       std::vector<Uploaded> owners) const;
 
   template <class Matrices>
   void load_matrices(const B& backend, const Matrices& matrices, const std::optional<Repetition>& repetition,
@@ -166,12 +183,6 @@ class PreparedKey {
   void require_matrices() const {
     if (!has_matrices())
       throw InputError("this key has no matrices: prove a ProvingAssignment, or prepare the key with_circuit");
-  }
-
-  template <class Assignment>
-  void require_fitting(const Assignment& assignment) const {
-    assignment.validate();
-    require_size(assignment.size());
   }
 
   Densities<B> checked_densities(const B& backend, const Bitmap& in_a, const Bitmap& in_b) const {
@@ -222,12 +233,12 @@ void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices
   a_matrix_ = {backend, matrices.a, plan_.matrix_chunk, repetition};
   b_matrix_ = {backend, matrices.b, plan_.matrix_chunk, repetition};
   if (!has_matrices() || !header_.form().filters_wires) return;
-  const auto wires_of = [&](const SparseMatrix<Fr>& matrix) {
+  const auto used_in = [&](const SparseMatrix<Fr>& matrix) {
     return used_wires(matrix, repetition.value_or(Repetition{}), header_.wires, backend.workers());
   };
-  Bitmap in_a = wires_of(matrices.a);
+  Bitmap in_a = used_in(matrices.a);
   for (std::size_t wire = 0; wire < input_rows_; ++wire) in_a.set(wire);
-  densities_ = checked_densities(backend, in_a, wires_of(matrices.b));
+  densities_ = checked_densities(backend, in_a, used_in(matrices.b));
 }
 
 template <PairingCurve C, ProverBackend<C> B>
@@ -254,6 +265,77 @@ PreparedKey<C, B>::PreparedKey(const B& backend, const detail::SourceView<C>& so
   } else {
     reader.check_b_g1();  // unused, but damage there is damage all the same
   }
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+UploadedWitness<C, B> PreparedKey<C, B>::upload(const B& backend, std::span<const Fr> witness, Upload when) const {
+  const std::span<const Fr> inputs = public_values(witness);
+  const WitnessView<Fr> host{witness.data(), witness.size()};
+  return {.public_values = std::vector<Fr>(inputs.begin(), inputs.end()),
+          .wires = {backend, host, detail::estimate_wide_scalars(backend, witness), when == Upload::ahead}};
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+UploadedWitness<C, B> PreparedKey<C, B>::upload_packed(const B& backend, const Witness<Fr>& witness,
+                                                       Upload when) const {
+  const std::span<const Fr> inputs = witness.public_values();
+  header_.require_wires(inputs.size(), witness.size());
+  return {.public_values = std::vector<Fr>(inputs.begin(), inputs.end()),
+          .wires = {backend, witness.view(), witness.wide_count(), when == Upload::ahead}};
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+std::vector<WitnessView<typename C::Fr>> PreparedKey<C, B>::wires_of(std::span<const Uploaded> batch) const {
+  require_batch(batch.size());
+  std::vector<WitnessView<Fr>> views;
+  for (const Uploaded& witness : batch) {
+    header_.require_wires(witness.public_values.size(), witness.wires.view().size);
+    if (witness.rows && batch.size() != 1) throw InputError("an assignment is proved alone, and not in a batch");
+    views.push_back(witness.wires.view());
+  }
+  return views;
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+Evaluations<typename C::Fr, B> PreparedKey<C, B>::evaluate(const B& backend, std::vector<Uploaded> batch) const {
+  const std::vector<WitnessView<Fr>> witnesses = wires_of(batch);
+  const std::optional<detail::AssignmentRows<Fr>> rows = batch[0].rows;
+  if (!rows) return multiply_matrices(backend, witnesses, std::move(batch));
+  batch.clear();
+  return upload_rows(backend, *rows);
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+Evaluations<typename C::Fr, B> PreparedKey<C, B>::upload_rows(const B& backend,
+                                                              const detail::AssignmentRows<Fr>& rows) const {
+  require_size(rows.size);
+  const ScopedTimer timer{backend, "upload constraints"};
+  const std::size_t size = header_.domain_size;
+  return {joined(backend, size, rows.a, rows.inputs), joined(backend, size, rows.b, {}),
+          header_.form().reads_c ? joined(backend, size, rows.c, {}) : BufferOf<B, Fr>{}};
+}
+
+template <PairingCurve C, ProverBackend<C> B>
+Evaluations<typename C::Fr, B> PreparedKey<C, B>::multiply_matrices(const B& backend,
+                                                                    const std::vector<WitnessView<Fr>>& witnesses,
+                                                                    std::vector<Uploaded> owners) const {
+  require_matrices();
+  const ScopedTimer timer{backend, "evaluate constraints"};
+  const std::size_t size = header_.domain_size;
+  const auto vector = [&, all = witnesses.size() * size] { return backend.template allocate<Fr>(all); };
+  Evaluations<Fr, B> values{vector(), vector(), {}};
+  const SpanOf<B, Fr> a = values.a, b = values.b;
+  for (std::size_t i = 0; i < witnesses.size(); ++i) {
+    detail::require_witness_size(witnesses[i].size, header_.wires, "the proving key");
+    a_matrix_.multiply(backend, witnesses[i], a.subspan(i * size, size));
+    b_matrix_.multiply(backend, witnesses[i], b.subspan(i * size, size));
+    backend.gather(GatherJob<Fr>{witnesses[i], nullptr, 0, input_rows_, a.data() + i * size + a_matrix_.rows()});
+  }
+  owners.clear();
+  if (!header_.form().reads_c) return values;
+  values.c = vector();
+  backend.template multiply<Fr>(values.c, values.a, values.b);
+  return values;
 }
 
 template <PairingCurve C, ProverBackend<C> B>

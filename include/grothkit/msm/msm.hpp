@@ -40,7 +40,7 @@ concept SumsInPlace =
 template <class B, class Scalars>
 std::optional<std::size_t> estimate_wide_scalars(const B& backend, const Scalars& scalars) {
   const ScalarSample sample{scalars.size()};
-  if (sample.size < 4096) return std::nullopt;
+  if (sample.size < ScalarSample::least_size) return std::nullopt;
   if constexpr (OnHost<Scalars>) {
     return sample.wide_scalars(
         [&, all = strided(scalars.data(), sample.size)](std::size_t k) { return all.get(k * sample.stride); });

@@ -63,6 +63,9 @@ Windows choose_windows(std::size_t scalars, const MsmOptions& options, const Msm
 /// Evenly spaced scalars, to estimate what kinds there are. The stride is odd, so that it does not fall in step with a
 /// pattern.
 struct ScalarSample {
+  /// With fewer scalars than this, a sample costs more than it can save.
+  static constexpr std::size_t least_size = 4096;
+
   explicit ScalarSample(std::size_t all) : size(all), stride(all / 512 | 1), count(ceil_div(all, stride)) {}
 
   /// `get(k)` is the scalar at k * stride. It errs upward, which costs less than a window that is too narrow.

@@ -24,7 +24,7 @@ struct PendingTotal {
                                                                           MsmOptions{}, SpanOf<B, const Affine<G>>{}))>;
   std::vector<Part> parts;
 
-  Point<G> get(std::size_t member) const {
+  Point<G> get(std::size_t member = 0) const {
     Point<G> total;
     for (const Part& part : parts) total += part.get(member);
     return total;

@@ -1,0 +1,118 @@
+// The public stages, called as a prover of one's own would call them.
+
+#include "support/backends.hpp"
+#include "support/plans.hpp"
+#include "support/remote.hpp"
+
+using namespace grothkit;
+
+namespace {
+
+/// One circuit as each kind of input, with a key and the proof that `Prover` gives.
+struct StageCase {
+  using Fr = Bn254::Fr;
+
+  explicit StageCase(Convention convention) : key(setup<Bn254>(Cpu{}, record<Fr>(circuit), convention)) {
+    circuit(packed);
+    circuit(assignment);
+    plain = packed.witness.unpack();
+    expected = Prover{Cpu{}, key, {.keep_b_g1 = true}}.prove(plain, {blinding});
+  }
+
+  test::BitsAndHashes circuit{26};
+  ProvingKey<Bn254> key;
+  Blinding<Fr> blinding = ClassicBlinding<Fr>{3, 4};
+  WitnessOnly<Fr> packed;
+  ProvingAssignment<Fr> assignment;
+  std::vector<Fr> plain;
+  Proof<Bn254> expected;
+};
+
+}  // namespace
+
+BACKEND_TEST_CASE(stages_by_hand, "the stages give the prover's proof for any input, form and plan", "[groth16]") {
+  for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
+    const StageCase one{convention};
+    for (const KeyOptions& options : {KeyOptions{.keep_b_g1 = true}, KeyOptions{.keep_b_g1 = true, .copies = 2},
+                                      KeyOptions{.keep_b_g1 = true, .streamed = true}}) {
+      const PreparedKey<Bn254, B> key{backend, one.key, options};
+      CAPTURE(convention, test::letters(key.plan()));
+      const auto prove = [&](UploadedWitness<Bn254, B> witness) {
+        const auto [b, a, l] = start_sums<KeyList::b_g2, KeyList::a, KeyList::l>(backend, key, witness);
+        const auto [b_g1] = start_sums<KeyList::b_g1>(backend, key, witness);
+        auto values = key.evaluate(backend, std::move(witness));
+        key.qap().quotient(backend, values);
+        const G1<Bn254> h = start_h_sum(backend, key, std::move(values)).get();
+        return assemble(key.header(), {a.get(), l.get(), h, b.get(), b_g1.get()}, one.blinding);
+      };
+      CHECK(prove(key.upload(backend, one.plain)) == one.expected);
+      CHECK(prove(key.upload(backend, one.packed.witness)) == one.expected);
+      CHECK(prove(key.upload(backend, one.assignment)) == one.expected);
+    }
+  }
+}
+
+BACKEND_TEST_CASE(lists_as_arrays, "a resident key's lists give the same proof as arrays", "[groth16]") {
+  using Fr = Bn254::Fr;
+  const StageCase one{Convention::bellman};
+  const PreparedKey<Bn254, B> key{backend, one.key, {.keep_b_g1 = true}};
+  const auto prove = [&](const BufferOf<B, Fr>& witness, const std::optional<Densities<B>>& densities,
+                         Evaluations<Fr, B> values) {
+    if (!densities) throw Error("a bellman key has no densities");
+    const auto in_b = densities->b.template select<Fr>(backend, witness);
+    key.qap().quotient(backend, values);
+    const ProofSums<Bn254> sums{msm(backend, key.a(), densities->a.template select<Fr>(backend, witness)),
+                                msm(backend, key.l(), witness), msm(backend, key.h(), values.a),
+                                msm(backend, key.b_g2(), in_b), msm(backend, key.b_g1(), in_b)};
+    return assemble(key.header(), sums, one.blinding);
+  };
+  const auto resident = to_backend(backend, one.plain);
+  CHECK(prove(resident, key.densities(), key.evaluate(backend, resident)) == one.expected);
+  const auto uploaded = key.upload(backend, one.assignment);
+  CHECK(prove(uploaded.witness, uploaded.densities, key.evaluations(backend, one.assignment)) == one.expected);
+}
+
+TEST_CASE("the stages refuse what the key was not prepared for", "[groth16]") {
+  const StageCase one{Convention::snarkjs};
+  const Cpu cpu;
+  const Prover prover{cpu, one.key, {.batch = 2}};
+  const PreparedKey<Bn254, Cpu>& key = prover.key();
+  const auto batch_of = [&](std::size_t count, const auto& values) {
+    std::vector<UploadedWitness<Bn254, Cpu>> batch;
+    while (batch.size() < count) batch.push_back(key.upload(cpu, values));
+    return batch;
+  };
+  CHECK_ERROR(InputError, "keep_b_g1", start_sums<KeyList::b_g1>(cpu, key, batch_of(1, one.plain)));
+  CHECK_ERROR(InputError, "1 to 2 proofs, not 3", start_proofs(cpu, key, batch_of(3, one.plain)));
+  CHECK_ERROR(InputError, "1 to 2 proofs, not 0", key.evaluate(cpu, batch_of(0, one.plain)));
+  CHECK_ERROR(InputError, "1 to 2 proofs, not 0", start_h_sum(cpu, key, {}));
+  CHECK_ERROR(InputError, "proved alone", key.evaluate(cpu, batch_of(2, one.assignment)));
+  CHECK_ERROR(InputError, "has no device 1", prover.key(1).shard());
+}
+
+TEST_CASE("a backend with only the required members sets up and proves, within the plan", "[groth16]") {
+  using Fr = Bn254::Fr;
+  const test::BitsAndHashes circuit{130};  // enough wires for a plain witness to be packed
+  const R1cs<Fr> r1cs = record<Fr>(circuit);
+  WitnessOnly<Fr> cs;
+  ProvingAssignment<Fr> assignment;
+  circuit(cs);
+  circuit(assignment);
+  const Trapdoor<Fr> secret{7, 13, 17, 19, 23};
+  const ProveOptions<Fr> fixed{.blinding = Rerandomization<Fr>{3, 4}};
+  const Proof<Bn254> expected =
+      Prover{Cpu{}, setup<Bn254>(Cpu{}, r1cs, Convention::bellman, secret)}.prove(cs.witness, fixed);
+  const ProvingKey<Bn254> key = setup<Bn254>(test::Remote{}, r1cs, Convention::bellman, secret);
+  for (const std::size_t budget : {1_GiB, test::least_budget(key.header(), key.matrices())}) {
+    CAPTURE(budget);
+    const test::Remote backend;
+    const Prover prover{backend, key, {.memory_budget = budget}};
+    const MemoryPlan& plan = prover.key().plan();
+    const std::size_t kept = backend.meter().in_use;
+    CHECK(prover.prove(cs.witness.unpack(), fixed) == expected);
+    CHECK(prover.prove(assignment, fixed) == expected);
+    CHECK((kept <= plan.key_bytes && backend.meter().in_use == kept));
+    // This backend's NTT tables are not in its buffers, so they leave no slack that could hide an excess.
+    CHECK(backend.meter().peak + sizeof(Fr) * key.header().domain_size / 2 <= plan.backend_bytes);
+  }
+}
