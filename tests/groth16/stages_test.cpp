@@ -90,6 +90,37 @@ TEST_CASE("the stages refuse what the key was not prepared for", "[groth16]") {
   CHECK_ERROR(InputError, "has no device 1", prover.key(1).shard());
 }
 
+TEST_CASE("a list, a matrix and a witness allocate what they report", "[plan]") {
+  using Fr = Bn254::Fr;
+  using G = G1Group<Bn254>;
+  const test::Remote backend;
+  const auto taken_by = [&](auto make) {
+    const auto part = make();
+    return backend.meter().in_use;
+  };
+  const R1cs<Fr> r1cs = record<Fr>(test::BitsAndHashes{3});
+  for (const bool streamed : {false, true}) {
+    CAPTURE(streamed);
+    const Placement placement = streamed ? Placement::streamed : Placement::resident;
+    using List = detail::BaseList<G, test::Remote>;
+    const auto make_list = [&] {
+      return List{backend, 0, 100, placement, 1, [](std::size_t, std::span<Affine<G>>) {}};
+    };
+    const detail::MemoryNeed need = detail::list_need(placement, 100, sizeof(Affine<G>), 1);
+    CHECK(taken_by(make_list) == need.kept);
+    CHECK(taken_by([&] { return BackendMatrix<Fr, test::Remote>{backend, r1cs.a, streamed ? 64U : 0U}; }) ==
+          detail::matrix_need(r1cs.a, streamed).kept);
+    const List list = make_list();
+    CHECK(taken_by([&] { return List::Reader{backend, list, 10}; }) == need.kept + 10 * need.per_item);
+  }
+  std::vector<Fr> values(1000, Fr{5});
+  values[0] = Fr::one();
+  const Witness<Fr> wide = Witness<Fr>::pack(values, 0);
+  const std::size_t taken = taken_by(
+      [&] { return detail::BackendWitness<Fr, test::Remote>{backend, wide.view(), wide.wide_count(), false}; });
+  CHECK((values.size() * sizeof(Fr) < taken && taken <= detail::witness_bytes<Fr>(values.size())));
+}
+
 TEST_CASE("a backend with only the required members sets up and proves, within the plan", "[groth16]") {
   using Fr = Bn254::Fr;
   const test::BitsAndHashes circuit{130};  // enough wires for a plain witness to be packed

@@ -6,55 +6,19 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <grothkit/core/memory_need.hpp>
+#include <grothkit/groth16/detail/base_list.hpp>
+#include <grothkit/groth16/key_options.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/msm/options.hpp>
 #include <grothkit/msm/prepared_bases.hpp>
-#include <grothkit/r1cs/detail/matrix_slices.hpp>
+#include <grothkit/r1cs/backend_matrix.hpp>
+#include <grothkit/r1cs/backend_witness.hpp>
+#include <grothkit/r1cs/density.hpp>
 #include <limits>
 #include <optional>
-#include <string_view>
 
 namespace grothkit {
-
-/// Part `index` of `count` equal parts of each list of a key.
-struct Shard {
-  std::size_t index = 0, count = 1;
-
-  std::size_t begin(std::size_t size) const noexcept { return size * index / count; }
-  std::size_t end(std::size_t size) const noexcept { return size * (index + 1) / count; }
-};
-
-struct KeyOptions {
-  /// Keeps B in G1, which only `ClassicBlinding` needs.
-  bool keep_b_g1 = false;
-  /// Checks every point's subgroup too, on the host.
-  bool check_subgroups = false;
-  /// The most of the backend's memory for the key and a proof. By default, nearly all that is free.
-  std::optional<std::size_t> memory_budget{};
-  /// Stores up to so many shifted copies of the bases, as far as they help and the whole key fits; see `PreparedBases`.
-  unsigned copies = 1;
-  /// Leaves room to start up to so many proofs as one batch, if the whole key is then resident.
-  std::size_t batch = 1;
-  /// Loads only this part of the bases. Such a key gives sums, not proofs; `Sharded` adds them up.
-  Shard shard{};
-  /// Leaves so much of the budget to other keys, as far as smaller workspaces for the MSMs can.
-  std::size_t spare_bytes = 0;
-  /// Streams every part, even if it would fit, so that a card that others share holds next to nothing between proofs.
-  /// The steps then shrink too, to leave `spare_bytes`. It stores no copies and runs no batches.
-  bool streamed = false;
-};
-
-enum class Placement {
-  absent,
-  streamed,    ///< kept in host memory, pinned for a GPU, and uploaded under the work of every proof
-  resident,    ///< in the backend's memory
-  precomputed  ///< there, with shifted copies
-};
-
-constexpr std::string_view name_of(Placement placement) {
-  constexpr std::string_view names[] = {"absent", "streamed", "resident", "precomputed"};
-  return names[static_cast<std::size_t>(placement)];
-}
 
 /// Where a key's parts go, and in what steps a proof takes them. Every plan gives the same proofs.
 struct MemoryPlan {
@@ -73,8 +37,8 @@ struct MemoryPlan {
 
 namespace detail {
 
-/// The arithmetic of a plan. It follows `Prover`, whose stages are the sums over the wires, the matrices, the
-/// transforms, and the sum over H.
+/// Adds up the needs that the parts of a prover report. It knows only which of them are alive together in each stage
+/// of protocol.hpp: the sums over the wires, the matrices, the quotient, and the sum over H.
 template <PairingCurve C>
 class MemoryPlanner {
   using Fr = typename C::Fr;
@@ -83,16 +47,11 @@ class MemoryPlanner {
   template <class Matrices>
   MemoryPlanner(const KeyHeader<C>& key, const Matrices& matrices, const Shard& shard,
                 const std::optional<MsmCosts>& costs)
-      : key_(key), shard_(shard), costs_(costs) {
-    for (const SparseMatrix<Fr>* matrix : {&matrices.a, &matrices.b}) {
-      matrix_bytes_ += matrix->offsets().size_bytes() + matrix->terms().size_bytes();
-      always_ += matrix->dictionary().size_bytes();
-      longest_row_ = std::max(longest_row_, matrix->longest_row());
-    }
-    // The twiddles and the coset tables; and two densities in the key and two from an assignment, at 2 bits a wire.
-    always_ += sizeof(Fr) * (key.domain_size / 2 + (std::size_t{4} << (std::bit_width(key.domain_size) / 2))) +
-               key.wires + 16_KiB;
-  }
+      : key_(key),
+        matrices_{&matrices.a, &matrices.b},
+        shard_(shard),
+        costs_(costs),
+        longest_row_(std::max(matrices.a.longest_row(), matrices.b.longest_row())) {}
 
   /// What `PreparedBases` stores of a list when it is allowed `most` copies, or with no costs a bound on that.
   unsigned copies_of(KeyList list, unsigned most) const {
@@ -102,21 +61,28 @@ class MemoryPlanner {
 
   /// Sets the longest steps that fit the budget, or else the shortest, and the sizes that follow.
   MemoryPlan completed(MemoryPlan plan, std::size_t budget, std::size_t spare) const {
-    std::size_t fixed = always_, wire_slots = 0, largest = 0;
+    // What stays between proofs. The key has two densities, and an assignment brings two more.
+    plan.key_bytes = ntt_table_bytes<Fr>(key_.domain_size) + density_bytes(4, key_.wires) + small_allocations;
+    std::size_t loading = 0, per_wire = 0, per_h_point = 0, per_term = 0;
     for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h}) {
-      const std::size_t point = list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>),
-                        bytes = point * ceil_div(key_.padded_size_of(list), shard_.count);
-      if (plan.of(list) >= Placement::resident) fixed += bytes * copies_of(list, plan.copies);
-      if (plan.of(list) == Placement::precomputed) largest = std::max(largest, bytes);
-      if (plan.of(list) != Placement::streamed) continue;
-      plan.host_bytes += bytes;
-      if (list != KeyList::h) wire_slots += 2 * point;
+      const MemoryNeed need = need_of(list, plan);
+      plan.key_bytes += need.kept;
+      plan.host_bytes += need.host;
+      loading = std::max(loading, need.loading);
+      (list == KeyList::h ? per_h_point : per_wire) += need.per_item;
     }
-    (plan.matrices == Placement::streamed ? plan.host_bytes : fixed) += matrix_bytes_;
-    // A packed witness that is all wide takes three bits a wire more than a plain one.
+    for (const SparseMatrix<Fr>* matrix : matrices_) {
+      const MemoryNeed need = matrix_need(*matrix, plan.matrices == Placement::streamed);
+      plan.key_bytes += need.kept;
+      plan.host_bytes += need.host;
+      per_term = std::max(per_term, need.per_item);  // the two are multiplied one after the other
+    }
+
     const std::size_t scalar = plan.batch * sizeof(Fr), vector = key_.domain_size * scalar,
-                      witness = key_.wires * scalar + plan.batch * key_.wires / 2;
-    const auto room = [&](std::size_t held) { return budget - std::min(budget, fixed + held); };
+                      witnesses = plan.batch * witness_bytes<Fr>(key_.wires);
+    const auto room = [&](std::size_t held) { return budget - std::min(budget, plan.key_bytes + held); };
+
+    // A stage of sums holds its scalars, `each` bytes for every position of a step, and the MSM's workspace.
     std::size_t least_sums = 0;
     const auto sums = [&](std::size_t held, std::size_t size, std::size_t each, std::size_t& chunk,
                           std::size_t& workspace) {
@@ -128,18 +94,20 @@ class MemoryPlanner {
       least_sums = std::max(least_sums, held + chunk * each + least());
       return held + chunk * each + workspace;
     };
-    const std::size_t wires = sums(witness, key_.wires, scalar + wire_slots, plan.wire_chunk, plan.wire_workspace);
-    const std::size_t h_slots = plan.of(KeyList::h) == Placement::streamed ? 2 * sizeof(G1Affine<C>) : 0;
-    const std::size_t h = sums(vector, key_.domain_size, h_slots, plan.h_chunk, plan.h_workspace);
-    const std::size_t rows = witness + 2 * vector + sizeof(Fr) * matrix_slice_count(key_.domain_size, key_.wires);
+    const std::size_t wire_sums = sums(witnesses, key_.wires, scalar + per_wire, plan.wire_chunk, plan.wire_workspace);
+    const std::size_t h_sum = sums(vector, key_.domain_size, per_h_point, plan.h_chunk, plan.h_workspace);
+
+    const std::size_t rows = witnesses + 2 * vector + matrix_product_bytes<Fr>(key_.domain_size, key_.wires);
     std::size_t least_terms = 0;
-    if (plan.matrices == Placement::streamed) {
+    if (per_term != 0) {
       least_terms = std::max(longest_row_, std::size_t{64});
-      plan.matrix_chunk = std::max(std::min(room(rows) / 32, std::size_t{1} << 22), least_terms);
+      plan.matrix_chunk = std::max(std::min(room(rows) / per_term, std::size_t{1} << 22), least_terms);
     }
-    plan.key_bytes = fixed;
-    plan.backend_bytes = fixed + std::max({wires, rows + 32 * plan.matrix_chunk, 3 * vector, h, largest});
-    plan.least_bytes = fixed + std::max({least_sums, rows + 32 * least_terms, 3 * vector, largest});
+    const std::size_t quotient = key_.form().quotient_vectors * vector;
+
+    plan.backend_bytes =
+        plan.key_bytes + std::max({wire_sums, rows + per_term * plan.matrix_chunk, quotient, h_sum, loading});
+    plan.least_bytes = plan.key_bytes + std::max({least_sums, rows + per_term * least_terms, quotient, loading});
     return plan;
   }
 
@@ -161,10 +129,19 @@ class MemoryPlanner {
   /// A shard's positions, with room to begin and end at multiples of 64.
   std::size_t whole_step(std::size_t size) const { return std::min(size, (size / shard_.count / 64 + 3) * 64); }
 
+  MemoryNeed need_of(KeyList list, const MemoryPlan& plan) const {
+    return list_need(plan.of(list), ceil_div(key_.padded_size_of(list), shard_.count),
+                     list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>), copies_of(list, plan.copies));
+  }
+
+  /// Covers the rounding in the parts' own figures, and the few bytes of counters that some kernels take.
+  static constexpr std::size_t small_allocations = 16_KiB;
+
   const KeyHeader<C>& key_;
+  const SparseMatrix<Fr>* matrices_[2];
   Shard shard_;
   std::optional<MsmCosts> costs_;
-  std::size_t always_ = 0, matrix_bytes_ = 0, longest_row_ = 0;
+  std::size_t longest_row_;
 };
 
 }  // namespace detail

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <concepts>
+#include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/field/layout_backend.hpp>
 #include <grothkit/poly/domain.hpp>
@@ -44,6 +46,13 @@ std::size_t batch_size(const Domain<F>& domain, std::size_t size) {
     throw InputError(
         fmt::format("the domain has {} points but the array has {} values, which is no multiple", domain.size(), size));
   return size / domain.size();
+}
+
+/// What a backend may allocate to transform on a domain: half its size in twiddles, and the two tables of a coset's
+/// factors, which have about the square root of its size each.
+template <Prime F>
+constexpr std::size_t ntt_table_bytes(std::size_t size) {
+  return sizeof(F) * (size / 2 + (std::size_t{4} << (std::bit_width(size) / 2)));
 }
 
 /// The most direct view of a foreign array for a transform. A transform is linear, so the Montgomery factor passes

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/backend.hpp>
+#include <grothkit/core/memory_need.hpp>
+#include <grothkit/r1cs/detail/matrix_slices.hpp>
 #include <grothkit/r1cs/repeated_r1cs.hpp>
 #include <grothkit/r1cs/witness_view.hpp>
 #include <optional>
@@ -94,6 +96,21 @@ class BackendMatrix {
 };
 
 namespace detail {
+
+/// What a `BackendMatrix` allocates. Its dictionary stays on the backend even if its rows are streamed.
+template <Prime F>
+MemoryNeed matrix_need(const SparseMatrix<F>& matrix, bool streamed) {
+  const std::size_t dictionary = matrix.dictionary().size_bytes(),
+                    rows = matrix.offsets().size_bytes() + matrix.terms().size_bytes();
+  if (!streamed) return {.kept = dictionary + rows};
+  return {.kept = dictionary, .per_item = stream_slots * (sizeof(std::uint64_t) + sizeof(MatrixTerm)), .host = rows};
+}
+
+/// The scratch that a backend's `evaluate` may take.
+template <Prime F>
+constexpr std::size_t matrix_product_bytes(std::size_t rows, std::size_t columns) {
+  return sizeof(F) * matrix_slice_count(rows, columns);
+}
 
 template <class F>
 void require_matrix_fits(const MatrixView<F>& matrix, std::size_t witness, std::size_t out) {

@@ -10,6 +10,13 @@
 
 namespace grothkit::detail {
 
+/// The most that a `BackendWitness` allocates. A packed witness whose values are all wide takes three bits a wire more
+/// than a plain one.
+template <Prime F>
+constexpr std::size_t witness_bytes(std::size_t wires) {
+  return wires * sizeof(F) + wires / 2;
+}
+
 /// A witness where a backend can read it, whole or packed as it came. What the backend can address is borrowed. An
 /// upload from pinned memory may go on until the backend has been waited for, unless it is made `aside`.
 template <Prime F, BasicBackend B>

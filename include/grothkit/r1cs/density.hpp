@@ -44,6 +44,11 @@ Bitmap wires_of_rows(const SparseMatrix<F>& matrix, std::size_t first, std::size
   return Bitmap::from_words(std::move(used), wires);
 }
 
+/// What `count` densities allocate together, but for the rounding of each to a whole word.
+constexpr std::size_t density_bytes(std::size_t count, std::size_t wires) {
+  return count * wires * sizeof(DensityWord) / 64;
+}
+
 }  // namespace detail
 
 /// The wires that have a coefficient other than zero in some row, once repeats within the row are added up.

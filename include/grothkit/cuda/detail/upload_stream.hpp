@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <grothkit/core/memory_need.hpp>
 #include <grothkit/cuda/detail/context.hpp>
 #include <memory>
 #include <span>
@@ -49,6 +50,8 @@ class PinnedArray {
 /// work on the chunk before it. The two streams wait for each other, and the host waits for neither.
 template <class T>
 class UploadStream {
+  static_assert(stream_slots == 2, "a plan must leave room for both buffers");
+
  public:
   UploadStream(std::shared_ptr<const CudaContext> context, std::size_t capacity)
       : context_(std::move(context)),

@@ -4,13 +4,23 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <grothkit/groth16/memory_plan.hpp>
+#include <grothkit/core/memory_need.hpp>
+#include <grothkit/groth16/key_options.hpp>
 #include <grothkit/msm/prepared_bases.hpp>
 #include <optional>
 #include <span>
 #include <utility>
 
 namespace grothkit::detail {
+
+/// What a `BaseList` allocates for `points` bases of `each` bytes. It computes its copies from a plain list, which it
+/// frees afterwards.
+constexpr MemoryNeed list_need(Placement placement, std::size_t points, std::size_t each, unsigned copies) {
+  const std::size_t bytes = points * each;
+  if (placement == Placement::absent) return {};
+  if (placement == Placement::streamed) return {.per_item = stream_slots * each, .host = bytes};
+  return {.kept = bytes * copies, .loading = placement == Placement::precomputed ? bytes : 0};
+}
 
 /// One of a key's lists, or a shard's part of it, where the plan puts it.
 template <Group G, MsmBackend<G> B>

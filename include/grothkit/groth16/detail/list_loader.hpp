@@ -7,6 +7,7 @@
 #include <functional>
 #include <grothkit/groth16/detail/base_list.hpp>
 #include <grothkit/groth16/detail/source_view.hpp>
+#include <grothkit/groth16/memory_plan.hpp>
 #include <span>
 #include <tuple>
 #include <vector>
