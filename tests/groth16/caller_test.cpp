@@ -2,12 +2,15 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <boost/asio/packaged_task.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <cfenv>
 #include <csignal>
 #include <future>
+#include <latch>
+#include <memory>
 #include <thread>
 
 #include "support/backends.hpp"
@@ -37,6 +40,13 @@ std::string thread_settings() {
 
 std::ptrdiff_t thread_count() { return std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {}); }
 
+struct CountOnExit {
+  std::shared_ptr<std::atomic<int>> count;
+  ~CountOnExit() {
+    if (count) ++*count;
+  }
+};
+
 template <class B>
 void prove_and_fail(const B& backend) {
   const test::Squares<Bn254::Fr> circuit{3, 5000};
@@ -64,12 +74,19 @@ TEST_CASE("a backend's threads end with it, and on the caller's pool it starts n
   prove_and_fail(borrowing);
   CHECK(thread_count() <= before);
   CHECK(pool_settings() == settings);
+  // The kernel lists a thread for a moment after it has been joined, so each thread reports its own end.
+  const auto ended = std::make_shared<std::atomic<int>>(0);
   {
     const Cpu owning{{.threads = 4}};
     prove_and_fail(owning);
-    CHECK(thread_count() > before);
+    std::latch all_four{4};
+    owning.workers().for_each(4, [&, caller = std::this_thread::get_id()](std::size_t) {
+      thread_local CountOnExit farewell;
+      if (std::this_thread::get_id() != caller) farewell.count = ended;
+      all_four.arrive_and_wait();
+    });
+    CHECK((thread_count() > before && thread_count() <= before + 3));
+    CHECK(*ended == 0);
   }
-  // The kernel lists a thread for a moment after it has been joined.
-  for (int i = 0; i < 1000 && thread_count() > before; ++i) std::this_thread::sleep_for(std::chrono::milliseconds{10});
-  CHECK(thread_count() <= before);
+  CHECK(*ended == 3);
 }
