@@ -1,5 +1,7 @@
 #pragma once
 
+// `Ranks` over an MPI communicator.
+
 #include <fmt/format.h>
 #include <mpi.h>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// How the processes of one job exchange results and errors, whatever carries their bytes.
+
 #include <fmt/format.h>
 
 #include <concepts>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What every backend must have, its optional ways to move memory, and copies between it and the host.
+
 #include <fmt/format.h>
 
 #include <concepts>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Unsigned integers of a fixed number of limbs, for the host, a device and constant expressions.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -22,7 +24,7 @@ GROTHKIT_INLINE constexpr std::uint64_t multiply_add(std::uint64_t a, std::uint6
   return static_cast<std::uint64_t>(sum);
 }
 
-/// For a word that is not zero.
+/// The number of zero bits above the highest set one. The word must not be zero.
 GROTHKIT_INLINE unsigned leading_zeros(std::uint64_t word) {
 #ifdef __CUDA_ARCH__
   return static_cast<unsigned>(__clzll(static_cast<long long>(word)));

@@ -1,5 +1,7 @@
 #pragma once
 
+// A list of bits, for packed witnesses and sets of wires.
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -31,7 +33,7 @@ class Bitmap {
  public:
   Bitmap() = default;
 
-  /// All zero.
+  /// A list of `size` zeros.
   explicit Bitmap(std::size_t size) : words_(detail::ceil_div(size, 64)), size_(size) {}
 
   /// `words` has as many words as hold `size` bits, and zeros beyond those.
@@ -49,7 +51,7 @@ class Bitmap {
   bool operator[](std::size_t i) const noexcept { return ((words_[i / 64] >> (i % 64)) & 1) != 0; }
   void set(std::size_t i) noexcept { words_[i / 64] |= std::uint64_t{1} << (i % 64); }
 
-  /// How many are set.
+  /// The number of bits that are set.
   std::size_t count() const noexcept {
     std::size_t total = 0;
     for (const std::uint64_t word : words_) total += detail::count_ones(word);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The version, and the macros that let one function compile for both the host and a device.
+
 #define GROTHKIT_VERSION "0.2.0"
 
 // Define GROTHKIT_NO_ASSEMBLY, in every file of a program, to keep the host's arithmetic to plain C++.

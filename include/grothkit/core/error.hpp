@@ -1,5 +1,7 @@
 #pragma once
 
+// The exceptions that every part of the library throws.
+
 #include <stdexcept>
 
 namespace grothkit {

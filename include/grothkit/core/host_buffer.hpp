@@ -1,5 +1,7 @@
 #pragma once
 
+// The CPU backend's buffer.
+
 #include <fmt/format.h>
 
 #include <cstddef>

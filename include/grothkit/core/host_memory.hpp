@@ -1,5 +1,7 @@
 #pragma once
 
+// Allocating and copying large arrays on the host.
+
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -11,7 +13,7 @@
 
 namespace grothkit::detail {
 
-/// Spares a large array most of its page faults and TLB misses. It touches nothing, and the system may ignore it.
+/// Asks for huge pages, which spare a large array most of its page faults and TLB misses. It touches no memory.
 inline void prefer_huge_pages(void* memory, std::size_t bytes) noexcept {
   if (bytes >= 4_MiB && std::align(2_MiB, 2_MiB, memory, bytes) != nullptr)
     ::madvise(memory, bytes - bytes % 2_MiB, MADV_HUGEPAGE);

@@ -1,5 +1,7 @@
 #pragma once
 
+// How a caller describes another library's field elements and points, so that `msm` and `ntt` can read them.
+
 #include <bit>
 #include <concepts>
 #include <cstddef>

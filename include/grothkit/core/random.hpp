@@ -1,5 +1,7 @@
 #pragma once
 
+// Random words from the operating system, and the wiping of secrets.
+
 #include <sys/random.h>
 
 #include <cerrno>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Byte counts: their literals, their printing, and arithmetic that checks them.
+
 #include <fmt/format.h>
 
 #include <cstddef>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Makes text from outside safe to put in a message.
+
 #include <fmt/format.h>
 
 #include <string>

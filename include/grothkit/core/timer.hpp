@@ -1,5 +1,7 @@
 #pragma once
 
+// Timers for nested stretches of work, on the host or a device, and the timeline that collects them.
+
 #include <atomic>
 #include <chrono>
 #include <concepts>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Two ways to show a timeline: a table of totals, and a line for each span.
+
 #include <fmt/format.h>
 
 #include <algorithm>

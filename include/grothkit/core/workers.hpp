@@ -1,5 +1,7 @@
 #pragma once
 
+// Parallel loops on the host, over threads of their own or the caller's executor.
+
 #include <algorithm>
 #include <atomic>
 #include <concepts>
@@ -22,7 +24,7 @@ namespace grothkit {
 /// Runs a task, now or later, on any thread. The executors of Boost.Asio qualify.
 template <class E>
 concept Executor = requires(const E& executor, std::function<void()> task) { executor.execute(std::move(task)); } &&
-                   std::copy_constructible<E>;  // second, or asking whether `Workers` can be copied would ask itself
+                   std::copy_constructible<E>;  // checked last, or the check for `Workers` would depend on itself
 
 namespace detail {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The CPU backend.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -97,7 +99,7 @@ class Cpu {
     return allocate<T>(size);
   }
 
-  /// Not known: the system may have more to give than is free.
+  /// Empty, for no limit: the system may have more memory to give than is free just now.
   static std::optional<std::size_t> available_memory() { return std::nullopt; }
 
   template <class T>

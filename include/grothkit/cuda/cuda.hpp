@@ -273,7 +273,7 @@ class Cuda {
     };
   }
 
-  /// On a stream of its own, and done on return.
+  /// Copies what `produce` writes, through two pinned chunks and on a stream of its own. It is done on return.
   template <class T, class Produce>
   void send_in_chunks(Span<T> to, Produce&& produce, bool after_queue) const {
     const std::size_t chunk = std::min(to.size(), detail::ceil_div(32_MiB, sizeof(T)));

@@ -1,5 +1,7 @@
 #pragma once
 
+// The GPU backend's buffer and span.
+
 #include <fmt/format.h>
 
 #include <concepts>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Shows a timeline in NVIDIA's profilers.
+
 #include <nvtx3/nvToolsExt.h>
 
 #include <grothkit/core/timer.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Pinned host memory: a pool, an allocator, and a guard for the caller's own arrays.
+
 #include <fmt/format.h>
 #include <sys/mman.h>
 
@@ -65,7 +67,7 @@ class PinnedPool {
  public:
   explicit PinnedPool(std::size_t byte_limit) : blocks_(std::make_shared<Blocks>(byte_limit)) {}
 
-  // Copies only: a container that was moved from may still allocate.
+  // A pool is copied and never moved, because a container that was moved from may still allocate from it.
   PinnedPool(const PinnedPool&) = default;
   PinnedPool& operator=(const PinnedPool&) = default;
   ~PinnedPool() = default;

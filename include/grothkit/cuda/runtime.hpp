@@ -1,5 +1,7 @@
 #pragma once
 
+// The CUDA runtime's errors, devices and handles in C++ terms.
+
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Every value here was chosen by measuring BN254 and BLS12-381 on an H200 or H100. Grids follow from the device's own
-// number of multiprocessors and occupancy.
+// The settings of the GPU's MSM and NTT. Every value here was chosen by measuring BN254 and BLS12-381 on an H200 or
+// H100. Grids follow from the device's own number of multiprocessors and occupancy.
 
 #include <cstddef>
 #include <grothkit/core/sizes.hpp>
@@ -48,7 +48,7 @@ struct PointKernelShape {
 
 }  // namespace detail
 
-/// For planning with no device at hand.
+/// The costs that a `Cuda` backend with this tuning has, for `plan_memory` where there is no device.
 inline detail::MsmCosts msm_costs(const CudaTuning& tuning) { return {tuning.bucket_cost, MsmOptions::max_window}; }
 
 }  // namespace grothkit

@@ -1,5 +1,7 @@
 #pragma once
 
+// The families of pairing curves, BN [BN05] and BLS12 [BLS02], and the check of a curve's seed.
+
 #include <concepts>
 #include <cstdint>
 #include <grothkit/curve/group.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// How a curve's literals describe its groups, and the checks of those literals.
+
 #include <concepts>
 #include <grothkit/field/prime_field.hpp>
 #include <string_view>
@@ -32,7 +34,7 @@ namespace detail {
 template <class C>
 constexpr bool family_fits();
 
-/// The generator's place on the curve vouches for the base field. This vouches for the other literals.
+/// Checks the literals that the generator's place on the curve does not: that only shows the base field to be right.
 template <CurveSpec C>
 constexpr bool literals_fit() {
   if constexpr (requires { C::family; }) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The first half of a pairing: Miller's loop [Mil04] for the optimal ate pairing [Ver10].
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -127,7 +129,7 @@ Fq12<C> miller_loop(std::span<const PairingTerm<C>> terms);
 template <PairingCurve C>
 class PreparedG2 {
  public:
-  /// Infinity.
+  /// The point at infinity, whose pairings are all one.
   PreparedG2() = default;
 
   explicit PreparedG2(const G2Affine<C>& q) {

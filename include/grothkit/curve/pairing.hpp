@@ -1,5 +1,7 @@
 #pragma once
 
+// The second half of a pairing, the final exponentiation, and `pairing` itself.
+
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -10,7 +12,7 @@
 namespace grothkit {
 namespace detail {
 
-/// The square of an element whose order divides p^4 - p^2 + 1, in nine Fq2 squarings (Granger and Scott's method).
+/// The square of an element whose order divides p^4 - p^2 + 1, in nine Fq2 squarings (the method of [GS10]).
 /// Over Fq4 = Fq2[s] with s = w^3, (a + bw + cw^2)^2 = (3a^2 - 2a') + (3sc^2 + 2b') w + (3b^2 - 2c') w^2, where a' is
 /// the conjugate of a. The new b and c do not depend on a, so a `Compressed` square leaves a as it is, and takes six.
 template <bool Compressed = false, PairingCurve C>
@@ -44,8 +46,8 @@ Fq12<C> cyclotomic_square(Fq12<C> f) {
   return f;
 }
 
-/// f^|x| by compressed squares. Only those at the seed's few set bits get their a back, by Karabina's formulas and with
-/// one inversion. Empty if a denominator is zero, as it is for f = 1.
+/// f^|x| by compressed squares. Only those at the seed's few set bits get their a back, by the formulas of [Kar13] and
+/// with one inversion. Empty if a denominator is zero, as it is for f = 1.
 template <PairingCurve C>
 std::optional<Fq12<C>> compressed_pow_seed(Fq12<C> f) {
   constexpr std::uint64_t seed = C::family.seed;
@@ -96,13 +98,13 @@ Fq12<C> final_exponentiation(const Fq12<C>& miller) {
   Fq12<C> f = miller.conjugate() * miller.inverse();
   f *= f.frobenius().frobenius();
   if constexpr (BnCurve<C>) {
-    // The rest is (a + 6x^2 + 1) + (a - 2x) p + a p^2 + (a - 2x - 1) p^3, with a = 12x^3 + 6x^2 + 6x.
+    // The hard part [FKR11] is (a + 6x^2 + 1) + (a - 2x) p + a p^2 + (a - 2x - 1) p^3, with a = 12x^3 + 6x^2 + 6x.
     const Fq12<C> f_2x = cyclotomic_square(pow_seed(f)), f_6x = cyclotomic_square(f_2x) * f_2x;
     const Fq12<C> f_6xx = pow_seed(f_6x);
     const Fq12<C> a = pow_seed(cyclotomic_square(f_6xx)) * f_6xx * f_6x, b = a * f_2x.conjugate();
     return (((b * f.conjugate()).frobenius() * a).frobenius() * b).frobenius() * a * f_6xx * f;
   } else {
-    // The rest is (x - 1)^2 (x + p) (x^2 + p^2 - 1) + 3.
+    // The hard part [HHT20] is (x - 1)^2 (x + p) (x^2 + p^2 - 1) + 3.
     Fq12<C> g = pow_seed(f) * f.conjugate();
     g = pow_seed(g) * g.conjugate();
     g = pow_seed(g) * g.frobenius();

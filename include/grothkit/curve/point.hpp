@@ -1,5 +1,7 @@
 #pragma once
 
+// Points of a curve, in affine and XYZZ coordinates, and the group law.
+
 #include <cstddef>
 #include <grothkit/core/bigint.hpp>
 #include <grothkit/curve/group.hpp>
@@ -57,12 +59,12 @@ struct Point {
     return is_infinity() ? Affine<G>{} : to_affine_unchecked(zzz.inverse());
   }
 
-  /// For a finite point, given 1 / zzz.
+  /// The affine form of a finite point, given 1 / zzz.
   GROTHKIT_INLINE constexpr Affine<G> to_affine_unchecked(const Coordinate& zzz_inverse) const {
     return {x * (zz * zzz_inverse).square(), y * zzz_inverse};
   }
 
-  // 6M + 3S. Infinity and points of order 2 give zz = 0 by themselves.
+  // It costs 6 multiplications and 3 squarings. Infinity and points of order 2 give zz = 0 by themselves.
   GROTHKIT_INLINE constexpr Point doubled() const {
     const Coordinate u = y + y, v = u.square(), w = u * v, s = x * v;
     Coordinate slope = detail::times<3>(x.square());
@@ -85,7 +87,7 @@ struct Point {
     return *this;
   }
 
-  // 12M + 2S
+  // The sum of two points in XYZZ costs 12 multiplications and 2 squarings.
   GROTHKIT_INLINE constexpr Point& operator+=(const Point& q) {
     if (q.is_infinity()) return *this;
     if (is_infinity()) return *this = q;
@@ -106,7 +108,7 @@ struct Point {
     zz = zzz = Coordinate::one();
   }
 
-  /// `*this += q` when both are finite: 8M + 2S.
+  /// `*this += q` when both are finite, in 8 multiplications and 2 squarings.
   GROTHKIT_INLINE constexpr void add_finite(const Affine<G>& q) {
     const Coordinate dx = q.x * zz - x, dy = q.y * zzz - y;
     if (dx.is_zero()) {
@@ -131,7 +133,7 @@ struct Point {
     return p.x * q.zz == q.x * p.zz && p.y * q.zzz == q.y * p.zzz;
   }
 
-  /// By any integer, four bits at a time, so it also serves points outside the subgroup.
+  /// Multiplies by any integer, four bits at a time, so it also serves points outside the subgroup.
   template <std::size_t N>
   friend GROTHKIT_HD constexpr Point operator*(const Point& p, const BigInt<N>& k) {
     Point multiples[16];

@@ -1,5 +1,7 @@
 #pragma once
 
+// Checks that a point from outside is on its curve and in its subgroup, by an endomorphism [Sco21].
+
 #include <fmt/format.h>
 
 #include <grothkit/core/error.hpp>
@@ -12,7 +14,7 @@ namespace grothkit {
 
 namespace detail {
 
-/// By the curve's seed x, which has few bits set.
+/// Multiplies a point by the curve's seed x, which is cheap because x has few bits set.
 template <Group G>
 Point<G> times_seed(const Point<G>& point) {
   using C = typename G::CurveType;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The literals of BLS12-381.
+
 #include <grothkit/curve/family.hpp>
 #include <string_view>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The literals of BN254.
+
 #include <grothkit/curve/family.hpp>
 #include <string_view>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// What all fields have in common: the concept, powers, and batch inversion [Mon87].
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Integers modulo a prime, in Montgomery form [Mon85].
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -163,7 +165,7 @@ class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detai
     }
   }
 
-  /// Zero for zero.
+  /// The inverse, or zero for zero.
   GROTHKIT_INLINE constexpr PrimeField inverse() const {
 #ifdef __CUDA_ARCH__
     return from_montgomery_unchecked(detail::Inversion<Spec, std::int32_t, std::int64_t>::invert(form_));

@@ -1,5 +1,7 @@
 #pragma once
 
+// The field Fq2, in which the coordinates of G2 lie.
+
 #include <concepts>
 #include <grothkit/field/prime_field.hpp>
 
@@ -73,7 +75,7 @@ struct QuadraticExtension : detail::FieldOperators<QuadraticExtension<B, NonResi
   /// The product with the conjugate.
   GROTHKIT_INLINE constexpr Base norm() const { return Base::dot(c0, c0, detail::times<-NonResidue>(c1), c1); }
 
-  /// Zero for zero.
+  /// The inverse, or zero for zero.
   GROTHKIT_INLINE constexpr QuadraticExtension inverse() const { return conjugate() * norm().inverse(); }
 };
 

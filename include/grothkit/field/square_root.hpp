@@ -1,5 +1,7 @@
 #pragma once
 
+// Square roots in a prime field and its quadratic extension, for decompressing points.
+
 #include <grothkit/field/quadratic_extension.hpp>
 #include <optional>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The fields Fq6 and Fq12, in which pairings take their values.
+
 #include <array>
 #include <cstddef>
 #include <grothkit/field/detail/unreduced.hpp>
@@ -30,7 +32,7 @@ struct Xi {
   using Fq2 = typename T::Fq2;
   static constexpr int real = small_value(T::xi.c0), imaginary = small_value(T::xi.c1);
 
-  /// For an element of Fq2, reduced or not.
+  /// Multiplies an element of Fq2 by xi, whether the element is reduced or not.
   template <class X>
   static GROTHKIT_HOST_OUTLINE constexpr X multiply(const X& a) {
     constexpr Fq2 xi = T::xi;
@@ -60,14 +62,14 @@ struct UnreducedFq6 {
             Part::product(a.c0 + a.c2, b.c0 + b.c2) - p0 - p2 + p1};
   }
 
-  /// With b0 + b1 v, in five.
+  /// The product with the sparse element b0 + b1 v, in five products in Fq2.
   static GROTHKIT_HOST_OUTLINE constexpr UnreducedFq6 product(const Fq6<T>& a, const Fq2& b0, const Fq2& b1) {
     const Part p0 = Part::product(a.c0, b0), p1 = Part::product(a.c1, b1);
     return {p0 + Xi<T>::multiply(Part::product(a.c2, b1)), Part::product(a.c0 + a.c1, b0 + b1) - p0 - p1,
             Part::product(a.c2, b0) + p1};
   }
 
-  /// With k, or with k v.
+  /// The product with an element k of Fq2, or with k v.
   static GROTHKIT_HD constexpr UnreducedFq6 product(const Fq6<T>& a, const Fq2& k) {
     return {Part::product(a.c0, k), Part::product(a.c1, k), Part::product(a.c2, k)};
   }
@@ -188,7 +190,7 @@ struct Fq12 : detail::FieldOperators<Fq12<T>> {
   /// The p^6-th power, which inverts a pairing value.
   GROTHKIT_HD constexpr Fq12 conjugate() const { return {c0, -c1}; }
 
-  /// Zero for zero.
+  /// The inverse, or zero for zero.
   GROTHKIT_HD constexpr Fq12 inverse() const {
     const Fq6<T> scale = (c0.square() - c1.square().times_v()).inverse();
     return {c0 * scale, -(c1 * scale)};

@@ -1,5 +1,7 @@
 #pragma once
 
+// Bits, bytes and words in a circuit.
+
 #include <algorithm>
 #include <array>
 #include <bit>

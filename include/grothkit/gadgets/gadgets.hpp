@@ -1,5 +1,7 @@
 #pragma once
 
+// All of the gadgets.
+
 #include <grothkit/gadgets/bits.hpp>
 #include <grothkit/gadgets/logic.hpp>
 #include <grothkit/gadgets/merkle.hpp>

@@ -129,7 +129,8 @@ Bits<CS, N> bit_or(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b) {
 /// Two constraints a bit.
 template <class CS, std::size_t N>
 Bits<CS, N> majority(CS& cs, const Bits<CS, N>& a, const Bits<CS, N>& b, const Bits<CS, N>& c) {
-  // Each variable in B costs a point in G2. The operands are there already, and this keeps the new bits out.
+  // Each variable that B uses costs a point in G2. B has the operands already, and this order keeps the new bits out of
+  // it.
   return detail::BitsAccess::choose(cs, bit_xor(cs, a, b), c, a, "majority", true);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Merkle paths in a circuit.
+
 #include <fmt/format.h>
 
 #include <array>
@@ -48,7 +50,7 @@ Node merkle_root(CS& cs, Node leaf, std::type_identity_t<std::span<const Node>> 
   return leaf;
 }
 
-/// With Poseidon as the hash.
+/// The same root, with Poseidon as the hash.
 template <ConstraintSystem CS>
 Number<CS> merkle_root(CS& cs, const Number<CS>& leaf, std::type_identity_t<std::span<const Number<CS>>> siblings,
                        std::type_identity_t<std::span<const Bit<CS>>> index) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Field elements in a circuit, and the constraints on them.
+
 #include <concepts>
 #include <cstddef>
 #include <grothkit/gadgets/bits.hpp>

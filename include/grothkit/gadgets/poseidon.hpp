@@ -1,5 +1,7 @@
 #pragma once
 
+// The Poseidon hash [GKRRS21], in a circuit and outside one.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>

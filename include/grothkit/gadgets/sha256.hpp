@@ -1,5 +1,7 @@
 #pragma once
 
+// SHA-256 [FIPS180] in a circuit.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>

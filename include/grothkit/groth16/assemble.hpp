@@ -1,5 +1,7 @@
 #pragma once
 
+// From a proof's sums to its three points, with the blinding that hides the witness.
+
 #include <grothkit/core/error.hpp>
 #include <grothkit/core/random.hpp>
 #include <grothkit/groth16/keys.hpp>
@@ -9,7 +11,7 @@
 namespace grothkit {
 
 /// Blinds a proof made with rho = sigma = 0 as (A, B, C) -> (A / t, t B + t u delta, C + u A), which needs no B in G1.
-/// For uniform t != 0 and u, the result is distributed like a classic proof.
+/// For uniform t != 0 and u, the result is distributed like a classic proof [BKSV21].
 template <Prime F>
 struct Rerandomization {
   F t{}, u{};
@@ -20,7 +22,7 @@ struct Rerandomization {
   }
 };
 
-/// The blinding of Groth's paper, which bellman calls r and s. It needs B in G1.
+/// The blinding of Groth's paper [Gro16], which bellman calls r and s. It needs B in G1.
 template <Prime F>
 struct ClassicBlinding {
   F rho{}, sigma{};
@@ -59,7 +61,7 @@ struct ProofSums {
   }
 };
 
-/// The last stage of a proof, on the host. It has work for up to four threads.
+/// Adds alpha and beta to the sums and blinds them, on up to four of the host's threads. It does not check the proof.
 template <PairingCurve C>
 Proof<C> assemble(const KeyHeader<C>& key, const ProofSums<C>& sums,
                   const Blinding<typename C::Fr>& blinding = Rerandomization<typename C::Fr>::random(),

@@ -1,5 +1,7 @@
 #pragma once
 
+// Proofs, verifying keys and proving keys, and the concept through which any key is read.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Decides, before anything is allocated, where each part of a key goes and in what steps a proof takes it.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -111,7 +113,7 @@ class MemoryPlanner {
     return plan;
   }
 
-  /// Short steps make MSMs slower than streaming one more part would.
+  /// Whether the steps are long enough. With shorter ones the MSMs lose more time than streaming one more part costs.
   bool is_comfortable(const MemoryPlan& plan) const {
     return 8 * plan.wire_chunk >= std::min(whole_step(key_.wires), std::size_t{1} << 25) &&
            8 * plan.h_chunk >= whole_step(key_.domain_size);
@@ -126,7 +128,7 @@ class MemoryPlanner {
   }
 
  private:
-  /// A shard's positions, with room to begin and end at multiples of 64.
+  /// The step that takes all of a shard's part of a list, even when its ends are rounded outward to multiples of 64.
   std::size_t whole_step(std::size_t size) const { return std::min(size, (size / shard_.count / 64 + 3) * 64); }
 
   MemoryNeed need_of(KeyList list, const MemoryPlan& plan) const {
@@ -183,7 +185,7 @@ MemoryPlan plan_memory(const KeyHeader<C>& key, const Matrices& matrices, const 
   }
   for (unsigned copies = options.copies; copies >= 1; --copies) {
     const auto stores_all = [&](KeyList list) { return planner.copies_of(list, copies) == copies; };
-    // B has as many points in G1 as in G2.
+    // Skips counts that no list would store. B in G1 need not be asked, as it is as long as B in G2.
     if (std::ranges::none_of(std::array{KeyList::a, KeyList::b_g2, KeyList::l, KeyList::h}, stores_all)) continue;
     draft.copies = copies;
     std::ranges::fill(draft.lists, copies == 1 ? Placement::resident : Placement::precomputed);

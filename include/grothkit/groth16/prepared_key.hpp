@@ -1,5 +1,7 @@
 #pragma once
 
+// A proving key on a backend, and the stages of a proof that upload its input and evaluate its rows.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -263,7 +265,7 @@ PreparedKey<C, B>::PreparedKey(const B& backend, const detail::SourceView<C>& so
   if (options.keep_b_g1) {
     b_g1_ = reader.template load<G1Group<C>>(KeyList::b_g1);
   } else {
-    reader.check_b_g1();  // unused, but damage there is damage all the same
+    reader.check_b_g1();  // no proof will use it, but a key that is damaged there must be refused too
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Groth16's setup [Gro16] by a single party, for any form of key.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -246,7 +248,7 @@ ProvingKey<C> setup(const B& backend, const R1cs<typename C::Fr>& r1cs, Conventi
   return {generator, backend.workers()};
 }
 
-/// In the snarkjs convention.
+/// The same setup, in the snarkjs convention.
 template <PairingCurve C, SetupBackend<C> B>
 ProvingKey<C> setup(const B& backend, const R1cs<typename C::Fr>& r1cs,
                     const Trapdoor<typename C::Fr>& trapdoor = Trapdoor<typename C::Fr>::random()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Groth16's verifier [Gro16], for one proof or, with random weights [BGR98], for many.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -95,7 +97,7 @@ class Verifier {
     return batch;
   }
 
-  /// All that `validate_points` checks but the subgroup of B, which its Miller loop vouches for.
+  /// Everything that `validate_points` checks except the subgroup of B, which the Miller loop of B checks at no cost.
   static bool is_sound_but_for_b(const Proof<C>& proof) {
     return detail::point_fault(proof.a, PointCheck::subgroup) == nullptr &&
            detail::point_fault(proof.b, PointCheck::curve) == nullptr &&

@@ -1,5 +1,7 @@
 #pragma once
 
+// Joins a key that has no matrices to its circuit, so that it can prove from a witness alone.
+
 #include <fmt/format.h>
 
 #include <cstddef>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Many multiples of one point, which is the work of a setup.
+
 #include <concepts>
 #include <cstddef>
 #include <grothkit/core/backend.hpp>

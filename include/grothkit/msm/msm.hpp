@@ -1,5 +1,7 @@
 #pragma once
 
+// Multi-scalar multiplication on any backend, and what a backend must have for it.
+
 #include <concepts>
 #include <cstddef>
 #include <grothkit/core/backend.hpp>

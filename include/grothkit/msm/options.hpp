@@ -1,5 +1,7 @@
 #pragma once
 
+// The options of an MSM, their checks, and the sample of scalars from which a window is chosen.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -68,7 +70,8 @@ struct ScalarSample {
 
   explicit ScalarSample(std::size_t all) : size(all), stride(all / 512 | 1), count(ceil_div(all, stride)) {}
 
-  /// `get(k)` is the scalar at k * stride. It errs upward, which costs less than a window that is too narrow.
+  /// About how many scalars are not 0, 1 or -1. `get(k)` is the scalar at k * stride. The estimate errs upward, since a
+  /// window that is too wide costs less than one that is too narrow.
   template <class Get>
   std::size_t wide_scalars(Get get) const {
     return estimate([&](std::size_t k) { return SignedScalar{get(k)}.reach() > 2; });

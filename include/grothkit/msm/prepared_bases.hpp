@@ -1,5 +1,7 @@
 #pragma once
 
+// Bases that are used in many MSMs, stored with shifted copies that make each one faster [BGMW92].
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The points on which polynomials are evaluated: a group of roots of unity, or a coset of one.
+
 #include <fmt/format.h>
 
 #include <bit>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The number-theoretic transform [CT65] on any backend, and what a backend must have for it.
+
 #include <fmt/format.h>
 
 #include <bit>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Assignments as the prover reads them, whoever has made them.
+
 #include <fmt/format.h>
 
 #include <concepts>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A constraint matrix on a backend, resident or streamed, and its product with a witness.
+
 #include <fmt/format.h>
 
 #include <algorithm>

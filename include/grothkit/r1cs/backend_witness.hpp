@@ -1,5 +1,7 @@
 #pragma once
 
+// A witness on a backend.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/backend.hpp>

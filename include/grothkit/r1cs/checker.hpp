@@ -1,5 +1,7 @@
 #pragma once
 
+// The constraint system for debugging: it names the constraint that fails, and the variables that none uses.
+
 #include <fmt/format.h>
 
 #include <cstddef>

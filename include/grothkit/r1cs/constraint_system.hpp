@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface that circuits are written against, and the functions that run a circuit.
+
 #include <fmt/format.h>
 
 #include <concepts>

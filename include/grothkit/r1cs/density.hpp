@@ -1,6 +1,7 @@
 #pragma once
 
-// bellman's keys leave out the points of wires that a matrix does not use. A density says which wires remain.
+// Sets of wires, for keys that filter their lists. bellman's keys leave out the points of wires that a matrix does not
+// use. A density says which wires remain.
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// `x + 2 * y - one` is a small value whose type spells out the formula. A system reads its terms straight from it, so
-// it needs no storage, no field until then, and no multiplication for a coefficient of 1 or -1. It holds copies of its
-// operands, so it cannot dangle.
+// The formulas that make up the sides of a constraint. `x + 2 * y - one` is a small value whose type spells out the
+// formula. A system reads its terms straight from it, so it needs no storage, no field until then, and no
+// multiplication for a coefficient of 1 or -1. It holds copies of its operands, so it cannot dangle.
 
 #include <array>
 #include <concepts>

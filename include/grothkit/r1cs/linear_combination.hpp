@@ -1,5 +1,7 @@
 #pragma once
 
+// Linear combinations that are built at run time.
+
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/r1cs/expression.hpp>
@@ -46,7 +48,7 @@ class LinearCombination {
   using Field = F;
   using Storage = S;
 
-  /// Zero.
+  /// The combination with no terms, which is zero.
   LinearCombination() = default;
 
   template <LinearExpression E>
@@ -84,7 +86,7 @@ class LinearCombination {
     return *this;
   }
 
-  /// In the order of their variables, with no repeats and no zeros.
+  /// The terms in the order of their variables, with no repeats and no zeros.
   std::vector<Term<F>> terms() const {
     std::vector<Term<F>> merged(terms_.data(), terms_.data() + terms_.size());
     merged.resize(detail::normalize_terms<F>(merged));
@@ -98,7 +100,7 @@ class LinearCombination {
   /// How the systems read it; see `detail::ExpressionBase`.
   template <std::same_as<F>, class Scale, class Sink>
   void visit(const Scale& scale, Sink& sink) const {
-    // By index and by value, because the sink may be appending to this very combination.
+    // Terms are read by index and copied, because the sink may be appending to this very combination.
     for (std::size_t i = 0, size = terms_.size(); i < size; ++i) {
       const Term<F> term = terms_.data()[i];
       sink(term.variable, detail::product(scale, term.coefficient));

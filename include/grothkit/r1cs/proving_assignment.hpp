@@ -1,5 +1,7 @@
 #pragma once
 
+// The constraint system for proving with a key that has no matrices.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -141,7 +143,8 @@ class ProvingAssignment {
     return first;
   }
 
-  // Only terms of variables that are not dense yet have to be merged to see whether they cancel, and few are.
+  // A variable counts as used only if its terms do not cancel. Finding that out takes a merge, so it is done only for
+  // the few variables that are not marked as used yet.
   template <bool Tracked, class E>
   [[gnu::flatten]] F evaluate(const E& side, Bitmap* input_density, Bitmap* aux_density) {
     detail::TermSum<F> sum;

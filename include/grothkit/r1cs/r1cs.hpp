@@ -1,5 +1,7 @@
 #pragma once
 
+// A circuit as three matrices, and the check of a witness against them.
+
 #include <fmt/format.h>
 
 #include <atomic>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The constraint system that turns a circuit's code into its matrices.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/r1cs/r1cs.hpp>
@@ -64,7 +66,8 @@ class Recorder {
   }
 
  private:
-  // Wires are not known until the last input is, so until then columns interleave the two kinds.
+  // An aux variable's wire depends on the number of inputs, which is known only at the end. Until then, inputs and aux
+  // variables take alternate columns.
   static std::uint32_t column(Variable variable) {
     return static_cast<std::uint32_t>(2 * variable.index() + (variable.is_input() ? 0 : 1));
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// A constraint matrix on the host, and a view of one that kernels can read too.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -103,7 +105,7 @@ class SparseMatrix {
     detail::reserve_large(terms_, terms);
   }
 
-  /// In terms.
+  /// The most terms that any row has.
   std::size_t longest_row() const noexcept { return longest_row_; }
 
   std::size_t rows() const noexcept { return offsets_.empty() ? 0 : offsets_.size() - 1; }
@@ -178,7 +180,7 @@ struct MatrixView {
     return total;
   }
 
-  /// Zero beyond the last row.
+  /// The row times the witness, or zero beyond the last row.
   template <class Values>
   GROTHKIT_INLINE F row_times(std::size_t row, const Values& witness) const {
     return row < rows ? sum(offsets[row], offsets[row + 1], 1, witness) : F{};

@@ -1,5 +1,7 @@
 #pragma once
 
+// The variables of a circuit, and their renumbering when sub-circuits are joined.
+
 #include <compare>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The packed witness, and the constraint system that computes nothing else.
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -68,7 +70,7 @@ class Witness {
     return packed;
   }
 
-  /// It holds until the witness changes.
+  /// The view is valid until the witness changes.
   WitnessView<F> view() const noexcept {
     return {inputs_.data(), inputs_.size(),     size(), ones_.words().data(), wide_.data(),
             wide_.size(),   wide_values_.data()};
@@ -155,14 +157,14 @@ class Witness {
     return map;
   }
 
-  /// Touches no pages.
+  /// Sets room aside without writing to it, so pages that stay unused take no memory.
   void reserve(std::size_t aux, std::size_t wide = 0) {
     ones_.reserve(aux);
     if (wide != 0) detail::reserve_large(wide_, aux / 64 + 2);
     detail::reserve_large(wide_values_, wide);
   }
 
-  /// Keeps the memory.
+  /// Leaves only the constant, and keeps the memory for the next witness.
   void clear() {
     inputs_.assign(1, F::one());
     ones_.clear();
@@ -210,7 +212,7 @@ class WitnessOnly {
   void skip_constraints(std::size_t count) noexcept { constraints_ += count; }
   CircuitSize size() const noexcept { return {constraints_, witness.inputs().size(), witness.aux_count()}; }
 
-  /// As in `ProvingAssignment`.
+  /// A hint, which spares the copies of growing.
   void reserve(const CircuitSize& hint) { witness.reserve(hint.aux); }
   void clear() {
     witness.clear();

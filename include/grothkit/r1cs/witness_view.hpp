@@ -1,5 +1,7 @@
 #pragma once
 
+// How host threads and kernels read a witness, plain or packed.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/bitmap.hpp>

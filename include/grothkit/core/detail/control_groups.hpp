@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads a container's limits on processors and memory, from which the library takes its defaults.
+
 #include <fmt/format.h>
 #include <mntent.h>
 #include <unistd.h>
@@ -16,7 +18,7 @@
 
 namespace grothkit::detail {
 
-/// Empty if there is no such file.
+/// The text of a small file, or nothing if there is no such file.
 inline std::string short_file(const std::string& path) {
   std::string text(16_KiB, '\0');
   std::FILE* const file = std::fopen(path.c_str(), "re");
@@ -35,7 +37,7 @@ struct ControlGroups {
   /// Version 1 has a mount for each set of controllers, and its folder need not be named as `membership` names the set.
   std::string mount_table = "/proc/self/mounts";
 
-  /// Rounded up.
+  /// The CPU quota in processors, rounded up.
   std::size_t processors() const {
     return least("cpu", [](const std::string& folder, bool version2) {
       const std::string text = version2

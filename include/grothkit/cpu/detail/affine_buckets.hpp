@@ -1,5 +1,7 @@
 #pragma once
 
+// The buckets of the host's MSM.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -56,7 +58,7 @@ class AffineBuckets {
     }
   }
 
-  /// Once it is drained.
+  /// A bucket's sum, once `drain` has finished all additions.
   Affine<G> sum(std::uint32_t bucket) const {
     if (signs_[bucket] == Sign::empty) return {};
     return signs_[bucket] == Sign::minus ? -points_[bucket] : points_[bucket];
@@ -116,7 +118,7 @@ class AffineBuckets {
     for (std::size_t i = 0; i < count; ++i) put(targets_[i] / 2, left_[i], targets_[i] % 2 != 0);
   }
 
-  // Only repeated bases lead here, so it does without lanes.
+  // Only repeated bases lead here, which is too rare to be worth the lanes.
   [[gnu::noinline]] void run_doublings() {
     using C = typename G::Coordinate;
     const std::vector<Doubling> all = std::exchange(doublings_, {});

@@ -1,7 +1,7 @@
 #pragma once
 
-// Many additions of affine points with one inversion: in each lane, the denominators are multiplied up on the way
-// forward and their inverses are peeled off on the way back. That makes six multiplications an addition. In Fq2 the
+// Many additions of affine points with one inversion [Mon87]: in each lane, the denominators are multiplied up on the
+// way forward and their inverses are peeled off on the way back. That makes six multiplications an addition. In Fq2 the
 // denominators are the norms, which lie in Fq.
 
 #include <cstddef>

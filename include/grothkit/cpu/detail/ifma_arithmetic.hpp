@@ -1,5 +1,7 @@
 #pragma once
 
+// Montgomery multiplication with AVX-512 IFMA.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>

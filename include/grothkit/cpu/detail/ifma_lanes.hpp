@@ -1,5 +1,7 @@
 #pragma once
 
+// Lanes of eight field elements, for processors with AVX-512 IFMA; see scalar_lanes.hpp.
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Chooses the kind of lanes for a field and a processor; see scalar_lanes.hpp.
+
 #include <cstdint>
 #include <grothkit/core/processor.hpp>
 #include <grothkit/cpu/detail/ifma_lanes.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The product of a matrix and a witness on the host's threads.
+
 #include <cstddef>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/r1cs/detail/matrix_slices.hpp>

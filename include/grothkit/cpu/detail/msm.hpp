@@ -1,5 +1,7 @@
 #pragma once
 
+// The host's MSM, by Pippenger's bucket method [Pip80]: its windows, and how threads share them.
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -83,7 +85,7 @@ class HostMsm {
     if (units.additions != 0) jobs_.push_back(units);
   }
 
-  /// Of the jobs where one more thread would do more than fill and fold its own buckets.
+  /// Only jobs with enough work left count, since a thread that joins one must fill and fold buckets of its own.
   std::optional<std::size_t> furthest_behind(std::span<const Progress> progress) const {
     std::optional<std::size_t> best;
     std::size_t most = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The host's NTT: its tables, and how threads share its passes.
+
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/core/host_buffer.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The butterflies of the host's NTT.
+
 #include <cstddef>
 #include <grothkit/cpu/detail/lanes.hpp>
 #include <grothkit/poly/detail/ntt_pass.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Scalars in the form from which the host's MSM takes their digits.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>

@@ -14,7 +14,7 @@ struct alignas(8) WordPair {
   std::uint32_t first, second;
 };
 
-/// What a thread may have asked for at once.
+/// The reads that a thread may have under way at once.
 inline constexpr unsigned coordinate_slots = 5, pair_slots = 2;
 
 /// Says how a thread reads the operands of its additions: here, when it needs them. It asks for each ahead of time,
@@ -23,7 +23,7 @@ struct DirectReads {
   GROTHKIT_INLINE void request(unsigned /*slot*/, const void* /*from*/) const {}
   GROTHKIT_INLINE void end_group() const {}
 
-  /// For all groups of requests but the last `Later`.
+  /// Waits for all groups of requests but the last `Later`.
   template <unsigned Later>
   GROTHKIT_INLINE void wait() const {}
 

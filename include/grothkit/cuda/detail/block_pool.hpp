@@ -1,5 +1,7 @@
 #pragma once
 
+// The bookkeeping of `PinnedPool`, apart from CUDA so that it is tested without a card.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The options and the shared state of a `Cuda` backend.
+
 #include <cstddef>
 #include <grothkit/core/backend.hpp>
 #include <grothkit/cuda/detail/event_clock.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The stream and the memory pools of a `Cuda` backend.
+
 #include <fmt/format.h>
 
 #include <cstddef>
@@ -54,7 +56,7 @@ class DeviceQueue {
     return memory;
   }
 
-  /// From the host, beside the queued work. It is done on return.
+  /// Copies from the host without waiting for the queued work. It is done on return.
   void copy_aside(void* to, const void* from, std::size_t bytes) const {
     if (bytes == 0) return;
     const DeviceScope scope{context_};

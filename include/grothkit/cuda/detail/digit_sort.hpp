@@ -1,5 +1,7 @@
 #pragma once
 
+// The arguments of the sort in kernels/sort_digits.cuh.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/msm/detail/windows.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Times work on a device without waiting for it.
+
 #include <chrono>
 #include <deque>
 #include <grothkit/core/timer.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+// The host's side of the device's MSM, by Pippenger's bucket method [Pip80]: it sizes the buffers and queues the
+// kernels.
+
 #include <fmt/format.h>
 
 #include <algorithm>

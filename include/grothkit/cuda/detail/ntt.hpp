@@ -1,5 +1,7 @@
 #pragma once
 
+// The host's side of the device's NTT: it plans the passes and queues the kernels.
+
 #include <algorithm>
 #include <bit>
 #include <grothkit/cuda/detail/context.hpp>
@@ -7,7 +9,7 @@
 
 namespace grothkit::detail {
 
-/// As large as tuning and shared memory allow, but small enough to give every multiprocessor a few tiles.
+/// A tile is as large as tuning and shared memory allow, but small enough to give every multiprocessor a few tiles.
 inline unsigned ntt_tile_bits(const CudaContext& context, std::size_t elements, std::size_t element_bytes) {
   const cudaDeviceProp& device = context.queue->properties();
   const auto log2 = [](std::size_t value) { return static_cast<unsigned>(std::bit_width(value)) - 1; };

@@ -1,5 +1,7 @@
 #pragma once
 
+// The pinned arrays through which large uploads and the results of MSMs pass.
+
 #include <cstddef>
 #include <grothkit/cuda/detail/device_queue.hpp>
 #include <grothkit/cuda/pinned.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Streams the parts of a key that do not fit a device.
+
 #include <cstddef>
 #include <grothkit/core/memory_need.hpp>
 #include <grothkit/cuda/detail/context.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// One thread's work in taking a packed witness apart for an MSM.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/r1cs/witness_view.hpp>

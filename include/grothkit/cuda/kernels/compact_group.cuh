@@ -1,8 +1,9 @@
 #pragma once
 
-// A point formula with every multiplication inlined takes 40 to 100 KiB of code. That is fine where all warps run the
-// same loop, but warps that are in different loops push each other out of the instruction cache. This is the same
-// group, with the same bytes, over a field whose multipliers are called. It also compiles much faster.
+// Smaller code for the point kernels. A point formula with every multiplication inlined takes 40 to 100 KiB of code.
+// That is fine where all warps run the same loop, but warps that are in different loops push each other out of the
+// instruction cache. This is the same group, with the same bytes, over a field whose multipliers are called. It also
+// compiles much faster.
 
 #include <cstring>
 #include <grothkit/curve/point.hpp>

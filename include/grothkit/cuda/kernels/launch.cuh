@@ -1,5 +1,7 @@
 #pragma once
 
+// Launches a kernel on a backend's stream, and checks the launch.
+
 #include <cuda_runtime.h>
 
 #include <cstddef>

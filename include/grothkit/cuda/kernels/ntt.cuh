@@ -1,5 +1,7 @@
 #pragma once
 
+// The kernels of the NTT, and their launchers.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/cuda/detail/launchers.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The kernels that add points, and their launchers.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/cuda/detail/launchers.hpp>

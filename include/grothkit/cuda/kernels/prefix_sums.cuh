@@ -32,7 +32,7 @@ __device__ T block_total(typename TileScan<T>::TempStorage& memory, const T* val
   return total;
 }
 
-/// Launched for whole parts only.
+/// Each block adds up one part. The last part may be short, and no block needs its total, so it is left out.
 template <class T>
 __global__ void __launch_bounds__(scan_threads) total_parts_kernel(const T* values, std::size_t part, T* totals) {
   __shared__ typename TileScan<T>::TempStorage memory;

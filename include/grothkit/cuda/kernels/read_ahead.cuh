@@ -1,7 +1,8 @@
 #pragma once
 
-// A load into registers must land before a multiplier is called, so it cannot hide behind the arithmetic. A copy into
-// shared memory can. This is the counterpart of `DirectReads` for the cards that have such copies.
+// Lets the affine kernel read its next points while it multiplies. A load into registers must land before a multiplier
+// is called, so it cannot hide behind the arithmetic. A copy into shared memory can. This is the counterpart of
+// `DirectReads` for the cards that have such copies.
 
 #include <cstddef>
 #include <cstring>

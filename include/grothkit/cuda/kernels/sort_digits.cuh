@@ -1,10 +1,10 @@
 #pragma once
 
-// The non-zero digits are listed window by window, and then sorted by counting in two levels: into bins of neighbouring
-// buckets, and within those. Each level counts, sums the counts, and lets each block claim room from the ends. A block
-// orders its digits in shared memory first, because scattered writes are several times slower than runs. Unlike a radix
-// sort, this drops zero digits without the host having to learn how many remain. The order within a bucket varies from
-// run to run; the sum does not.
+// The kernels that sort an MSM's digits by bucket. The non-zero digits are listed window by window, and then sorted by
+// counting in two levels: into bins of neighbouring buckets, and within those. Each level counts, sums the counts, and
+// lets each block claim room from the ends. A block orders its digits in shared memory first, because scattered writes
+// are several times slower than runs. Unlike a radix sort, this drops zero digits without the host having to learn how
+// many remain. The order within a bucket varies from run to run; the sum does not.
 
 #include <algorithm>
 #include <cstddef>

@@ -1,7 +1,8 @@
 #pragma once
 
-// A point over Fq2 does not fit one thread's registers. Here two neighbouring threads hold one coefficient of each
-// coordinate and run the same formulas in step: every predicate is shared, so both always take the same branch.
+// Arithmetic in G2 on pairs of threads. A point over Fq2 does not fit one thread's registers. Here two neighbouring
+// threads hold one coefficient of each coordinate and run the same formulas in step: every predicate is shared, so both
+// always take the same branch.
 
 #include <grothkit/cuda/kernels/vectors.cuh>
 #include <grothkit/curve/point.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The kernels that work on vectors element by element, the product of a matrix and a witness, and their launchers.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/cuda/detail/launchers.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Many Miller loops side by side, for the verification of a batch of proofs.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/curve/miller_loop.hpp>
@@ -36,10 +38,10 @@ class AffineMiller {
     if (!pairs_.empty()) run();
   }
 
-  /// Means nothing unless every q is in the subgroup.
+  /// The product. It is right only if every q is in the subgroup.
   const Fq12<C>& value() const noexcept { return f_; }
 
-  /// If so, every q is in the subgroup; see `miller_end`.
+  /// True if the loops have shown that every q is in the subgroup; see `miller_end`.
   bool vouches() const noexcept { return vouches_; }
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+// The random weights of a batch verification, which an endomorphism makes cheap to apply [GLV01].
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/curve/family.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The device's additions and multiplications with a carry, which the host can emulate.
+
 #include <cstdint>
 #include <grothkit/core/config.hpp>
 

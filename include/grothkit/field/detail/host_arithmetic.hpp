@@ -1,12 +1,14 @@
 #pragma once
 
+// Chooses the host's field arithmetic at run time.
+
 #include <grothkit/core/processor.hpp>
 #include <grothkit/field/detail/mulx_arithmetic.hpp>
 #include <grothkit/field/detail/portable_arithmetic.hpp>
 
 namespace grothkit::detail {
 
-/// Set at start-up. Until then it is false, which is merely slower.
+/// Whether the processor has MULX. It is false until start-up sets it, so earlier code takes the portable path.
 inline const bool has_mulx = available_instructions() != Instructions::portable;
 
 /// The fastest arithmetic that this processor has for a field, chosen in each call. The loops of the MSM and the NTT

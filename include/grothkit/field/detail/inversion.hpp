@@ -1,5 +1,7 @@
 #pragma once
 
+// Inversion in a prime field [BY19].
+
 #include <cstddef>
 #include <grothkit/field/detail/modulus.hpp>
 #include <type_traits>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The constants of Montgomery arithmetic, derived from a field's modulus while compiling.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/bigint.hpp>

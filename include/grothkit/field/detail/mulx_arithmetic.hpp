@@ -1,7 +1,7 @@
 #pragma once
 
-// Inline assembly needs no -march flag, so every consumer gets these. The multipliers may be called only where the
-// processor has MULX and ADX; the rest is plain x86-64.
+// Montgomery arithmetic in x86-64 assembly. Inline assembly needs no -march flag, so every consumer gets these. The
+// multipliers may be called only where the processor has MULX and ADX; the rest is plain x86-64.
 
 #include <cstddef>
 #include <cstdint>
@@ -225,7 +225,7 @@ struct MulxArithmetic<Spec> {
     return result;
   }
 
-  // In these two, compilers would branch, and mispredict half the time.
+  // These two choose without a branch. A compiler would use one, and it would be mispredicted half the time.
   [[gnu::always_inline]] static const std::uint64_t* p_if(bool condition) {
     static constexpr Int choices[] = {{}, M::p};
     return choices[condition].limbs;

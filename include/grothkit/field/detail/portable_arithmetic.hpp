@@ -1,5 +1,7 @@
 #pragma once
 
+// The field arithmetic that runs everywhere, and whose results the other kinds must match.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/field/detail/modulus.hpp>
@@ -64,7 +66,7 @@ struct PortableArithmetic {
     return reduce_once(upper, overflow);
   }
 
-  /// Modulo pR.
+  /// The sum and the difference of double-width numbers, modulo pR.
   static GROTHKIT_HOST_OUTLINE constexpr Wide add_wide(Wide a, const Wide& b) {
     std::uint64_t carry = 0;
     Int upper;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The field arithmetic of the CUDA kernels.
+
 #include <cstdint>
 #include <grothkit/field/detail/carry_chain.hpp>
 #include <grothkit/field/detail/modulus.hpp>

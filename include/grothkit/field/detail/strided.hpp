@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads and writes the elements of an array that has a `Layout`.
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>

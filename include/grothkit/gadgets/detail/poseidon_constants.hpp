@@ -1,5 +1,7 @@
 #pragma once
 
+// Derives Poseidon's round constants and matrix [GKRRS21], and runs its permutation.
+
 #include <array>
 #include <bitset>
 #include <cstddef>

@@ -1,5 +1,7 @@
 #pragma once
 
+// One list of a prepared key, which hands out its points in the same way wherever they are kept.
+
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The verifier's MSM over the public values.
+
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/core/workers.hpp>

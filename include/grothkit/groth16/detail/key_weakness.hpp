@@ -1,9 +1,9 @@
 #pragma once
 
-// A proof holds if e(A, B) = e(alpha, beta) e(X, gamma) e(C, delta), where X is the sum of the IC points times the
-// public values. That takes a witness only while nobody knows how the key's points are related. With gamma = delta, for
-// one, (alpha, beta, -X) is a proof of anything. No test finds every relation; these are the ones that a skipped
-// ceremony, a secret left at 1 or a secret used twice leave behind.
+// Finds verifying keys for which anyone can forge proofs. A proof holds if e(A, B) = e(alpha, beta) e(X, gamma) e(C,
+// delta), where X is the sum of the IC points times the public values. That takes a witness only while nobody knows how
+// the key's points are related. With gamma = delta, for one, (alpha, beta, -X) is a proof of anything. No test finds
+// every relation; these are the ones that a skipped ceremony, a secret left at 1 or a secret used twice leave behind.
 
 #include <fmt/format.h>
 

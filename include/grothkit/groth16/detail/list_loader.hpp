@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads a key's lists into a prepared key, a chunk at a time.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,7 +39,7 @@ class ListLoader {
     return {backend_, begin(list), end(list), plan_.of(list), plan_.copies, produce};
   }
 
-  /// Reads that list and keeps nothing.
+  /// Reads B in G1, so that the source checks its points, and keeps nothing.
   void check_b_g1() {
     const ScopedTimer timer{backend_.timeline(), "check B in G1"};
     constexpr KeyList list = KeyList::b_g1;
@@ -47,7 +49,7 @@ class ListLoader {
   }
 
  private:
-  /// A source may need scratch for all that it is asked at once.
+  /// The most points in one read. A source may need scratch for all the points that it is asked for at once.
   static constexpr std::size_t chunk = std::size_t{1} << 19;
 
   std::size_t begin(KeyList list) const { return options_.shard.begin(source_.header.padded_size_of(list)); }

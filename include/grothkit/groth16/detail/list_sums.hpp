@@ -16,7 +16,7 @@
 
 namespace grothkit::detail {
 
-/// A batch of sums that was started in parts.
+/// The sums over one list for a batch of proofs, with a backend's handle for each step.
 template <Group G, MsmBackend<G> B>
 struct PendingTotal {
   using Part =

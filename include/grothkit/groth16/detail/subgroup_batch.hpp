@@ -1,5 +1,7 @@
 #pragma once
 
+// Checks the subgroup of a long list of points at once, for verifying keys with many public values.
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// One thread's work for `FixedBase`, on the host or a device.
+
 #include <cstddef>
 #include <grothkit/msm/detail/point_layout.hpp>
 #include <grothkit/msm/detail/windows.hpp>

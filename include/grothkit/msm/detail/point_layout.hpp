@@ -1,5 +1,7 @@
 #pragma once
 
+// Lets the per-thread code of an MSM run whether one thread holds a point or two share it.
+
 #include <grothkit/curve/point.hpp>
 
 namespace grothkit::detail {

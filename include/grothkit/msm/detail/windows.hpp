@@ -1,5 +1,7 @@
 #pragma once
 
+// Cuts scalars into the signed digits [Boo51] of Pippenger's bucket method [Pip80], and chooses their width.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/sizes.hpp>
@@ -37,7 +39,7 @@ struct Windows {
     return best;
   }
 
-  /// In additions of a base: one for each digit, and the price of each bucket that can be used.
+  /// The cost of an MSM, in additions of a base: one for each digit, and the price of each bucket that can be used.
   constexpr double cost(std::size_t scalars, const MsmCosts& costs) const {
     return static_cast<double>(scalars) * count * copies + costs.bucket * buckets() * (count + wide) / 2;
   }
@@ -48,7 +50,7 @@ struct Windows {
   GROTHKIT_INLINE constexpr unsigned bits(unsigned window) const { return window < wide ? width : width - 1; }
   GROTHKIT_INLINE constexpr unsigned span() const { return start(count); }
 
-  /// Per window. Digits are signed, so bucket k takes the digits k + 1 and -(k + 1).
+  /// The buckets of one window. Digits are signed, so bucket k takes the digits k + 1 and -(k + 1).
   GROTHKIT_INLINE constexpr std::uint32_t buckets() const { return 1U << width >> 1; }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Keeps the tables of roots of unity between transforms.
+
 #include <algorithm>
 #include <any>
 #include <cstddef>

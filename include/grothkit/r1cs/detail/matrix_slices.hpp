@@ -1,5 +1,7 @@
 #pragma once
 
+// Shares the product of a matrix and a witness evenly among threads.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/core/sizes.hpp>
@@ -32,10 +34,10 @@ struct MatrixSlices {
 
   GROTHKIT_INLINE std::uint64_t opening(std::size_t row) const { return matrix.offsets[row] - matrix.offsets[0] + row; }
 
-  /// The offsets may be on a device, where the host cannot read the total.
+  /// The positions in a slice. Each thread works this out, because the host cannot read offsets that are on a device.
   GROTHKIT_INLINE std::uint64_t length() const { return ceil_div(opening(matrix.rows), count); }
 
-  /// It is empty beyond the last row.
+  /// Slice number `index`, which is empty beyond the last row.
   GROTHKIT_INLINE Slice slice(std::size_t index) const {
     const std::uint64_t each = length(), total = opening(matrix.rows);
     Slice found{lesser(index * each, total), lesser((index + 1) * each, total), 0};

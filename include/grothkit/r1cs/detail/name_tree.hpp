@@ -1,5 +1,7 @@
 #pragma once
 
+// The paths of scopes, variables and constraints, for `Checker`.
+
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/r1cs/constraint_system.hpp>

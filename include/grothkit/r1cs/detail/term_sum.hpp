@@ -1,5 +1,7 @@
 #pragma once
 
+// The value of one side of a constraint, for `ProvingAssignment`.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Bounds the wide values in a range of a packed witness, so that a step of an MSM can set room aside for them.
+
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/core/sizes.hpp>
