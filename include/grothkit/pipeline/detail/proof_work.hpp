@@ -29,10 +29,10 @@ struct CurveKey final : EngineKey {
   mutable std::mutex explaining;  ///< a circuit is large, and in no budget, so one is read at a time
 };
 
-/// A packed witness that is all wide takes three bits a wire more than a plain one.
+/// The most that any witness of the key takes on a device.
 template <PairingCurve C>
 std::size_t most_upload_bytes(const KeyHeader<C>& key) {
-  return key.wires * sizeof(typename C::Fr) + key.wires / 2;
+  return witness_bytes<typename C::Fr>(key.wires);
 }
 
 template <PairingCurve C>
