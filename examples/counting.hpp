@@ -1,5 +1,7 @@
 #pragma once
 
+// A backend that is derived from another, for the examples that show how to change one.
+
 #include <atomic>
 #include <cstddef>
 #include <grothkit/msm/msm.hpp>

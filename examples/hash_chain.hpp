@@ -1,5 +1,7 @@
 #pragma once
 
+// A small circuit that several examples prove.
+
 #include <array>
 #include <grothkit/gadgets/gadgets.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// A pairing curve of the user's own, which is a short list of literals.
+
 #include <grothkit/curve/family.hpp>
 
 using namespace grothkit::literals;

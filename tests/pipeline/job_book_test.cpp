@@ -29,6 +29,15 @@ inline Booked add(JobBook& book, std::optional<std::size_t> kept_bytes = 100) {
   return booked;
 }
 
+TEST_CASE("a book cancels all jobs, though each ends within its cancellation", "[pipeline]") {
+  JobBook book{{.jobs = 3}};
+  std::vector<Booked> all{add(book, std::nullopt), add(book), add(book, std::nullopt)};
+  for (Booked& booked : all)
+    booked.cancellation.assign([&booked](boost::asio::cancellation_type) { booked.end("now"); });
+  book.cancel_all();
+  CHECK((book.pending() == 0 && book.kept() == 1));
+}
+
 TEST_CASE("a book refuses new jobs rather than drop a result that was not seen", "[pipeline]") {
   JobBook book{{.jobs = 2, .results = 1}};
   const Booked first = add(book), second = add(book);

@@ -155,6 +155,7 @@ class Routes {
   }
 
   /// The path's segments, percent-decoded. It is split first, so that a key's name may hold an encoded slash.
+  /// Boost.URL would do this, but it is a compiled library, and the service needs only Boost's headers.
   static std::vector<std::string> segments(std::string_view path) {
     std::vector<std::string> parts;
     if (!path.starts_with('/')) return parts;

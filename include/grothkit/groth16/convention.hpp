@@ -7,7 +7,8 @@
 //   quotient       takes the rows' values to the scalars of the H points
 //   h_logarithms   the discrete logarithms of the H points, from tau and (tau^n - 1) / delta, for a setup
 //
-// A new one needs a name in `Convention` and a case in `with_form`. No other code tells the forms apart.
+// A new one needs a name in `Convention` and a case in `with_form`. No other code tells the forms apart. A form has
+// no data of a key's own, and no say in the L points that a setup makes.
 
 #include <grothkit/groth16/detail/bellman_form.hpp>
 #include <grothkit/groth16/detail/snarkjs_form.hpp>

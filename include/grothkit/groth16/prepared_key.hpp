@@ -83,8 +83,8 @@ class PreparedKey {
 
   // The stages that need the key's matrices or its sizes. They work under any plan; see also proof_stages.hpp.
 
-  /// Checks a witness's shape and queues its upload. In turn, that may go on reading the witness until the backend has
-  /// been waited for.
+  /// Checks a witness's shape and queues its upload. With `Upload::in_turn`, the copy may go on reading the witness
+  /// until the backend has been waited for.
   Uploaded upload(const B& backend, std::span<const Fr> witness, Upload when = Upload::in_turn) const;
 
   template <std::same_as<Witness<Fr>> Packed>

@@ -150,6 +150,7 @@ class KeyGenerator {
     std::span<const Fr> scalars = h.span();
     if (list == KeyList::h) {
       detail::with_form(header_.convention, [&](auto form) {
+        static_assert(!decltype(form)::facts.has_public_l_points, "a setup computes L only for the private wires");
         form.h_logarithms(workers, roots_, h_constants_[0], h_constants_[1], offset, h.span());
       });
     } else if (list == KeyList::l) {

@@ -89,7 +89,8 @@ class Engine {
     if (!options.keep) key->circuit = options.circuit;
     key->shape = {{header.domain_size, header.public_count() + 1, header.size_of(KeyList::l)},
                   options.circuit || own_matrices};
-    // Three lists in G1 and one in G2, and as much again as H for the matrices and twiddles.
+    // A first estimate of the key's device memory, until it has a plan: three lists in G1 and one in G2, and as much
+    // again as H for the matrices and twiddles.
     key->bytes = 32_KiB + sizeof(G1Affine<C>) * (header.size_of(KeyList::a) + header.wires + 2 * header.domain_size +
                                                  2 * header.size_of(KeyList::b_g2));
     options.key.batch = key->shape.has_matrices ? scheduler_->options().batch_size : 1;

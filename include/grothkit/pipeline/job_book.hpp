@@ -48,7 +48,7 @@ class BookedJob {
     return failure_->fault == JobFault::cancelled ? JobState::cancelled : JobState::failed;
   }
 
-  /// The job may still end with its result, if that is all but made.
+  /// A job that is nearly finished may still end with its result.
   void cancel() {
     if (ended_) return;
     cancelling_ = true;
@@ -158,7 +158,12 @@ class JobBook {
   }
 
   void cancel_all() {
-    for (const auto& placed : pending_) placed.second->cancel();
+    // A job may end within its own cancellation, and so leave the list.
+    for (auto next = pending_.begin(); next != pending_.end();) {
+      const std::shared_ptr<BookedJob> job = next->second;
+      ++next;
+      job->cancel();
+    }
   }
 
   /// Drops the results that are too old. The book has no timer, so call this now and then.

@@ -26,7 +26,7 @@ class SchedulingPolicy {
   SchedulingPolicy(EngineOptions options, std::size_t devices, std::size_t host_budget, ResidentKeys& resident,
                    Actions& actions)
       : actions_(actions), board_(std::move(options), devices, resident), ledger_(host_budget, board_.lookahead()) {
-    // A device that is just short of `most_unchecked` may still start one more batch.
+    // The queues of checks never allocate, so each has room for `most_unchecked` proofs and one more batch a device.
     for (auto& queue : checks_)
       queue.set_capacity(devices * (2 * std::size_t{board_.options.finish_threads} + 4 * board_.largest_batch()));
   }

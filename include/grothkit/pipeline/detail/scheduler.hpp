@@ -217,7 +217,8 @@ class Scheduler final : private Actions {
         const std::size_t unclaimed = share.room - std::min(share.room, plan.backend_bytes + share.others);
         upload_room = store.reserve_uploads(
             key.name, std::min(batches_uploaded * key.upload_bytes, std::max(share.uploads, unclaimed)));
-        // The matrices are stored once, so dividing by the number of copies understates the size with one copy.
+        // `key.bytes` estimates the key's size with one copy. Dividing gives a lower bound: the matrices are not
+        // copied.
         report(
             [&] { key.bytes = plan.copies == 1 ? plan.key_bytes : std::max(key.bytes, plan.key_bytes / plan.copies); });
       });
