@@ -78,7 +78,7 @@ TEST_CASE("the command refuses bad usage and keeps earlier files", "[cli]") {
   const std::string proof = shell.read("proof.json");
   shell.write("gates.r1cs", patched(shell.read("circuit.r1cs"), 4, 0, 1U));
   shell.refuses("setup gates.r1cs k.zkey", 2, "custom gates");
-  shell.refuses("", 2, "Usage");
+  shell.refuses("", 2, "export-vk");
   shell.refuses("frobnicate", 2, "frobnicate");
   shell.refuses("prove circuit.zkey witness.wtns p.json", 2, "PUBLIC");
   shell.refuses("prove witness.wtns circuit.zkey p.json in.json", 2,

@@ -1,6 +1,7 @@
 // What the command and rapidsnark's `prover` may do to the files that are already there.
 
 #include <grothkit/io/io.hpp>
+#include <sstream>
 
 #include "support/shell.hpp"
 
@@ -123,8 +124,11 @@ TEST_CASE("an empty value is an error for every option", "[cli]") {
   for (const std::string& command :
        std::initializer_list<std::string>{"prove", "setup", "verify", "info", "serve", "bench msm", "bench pipeline"}) {
     const std::string help = shell.run(command + " --help").out;
-    for (std::size_t at = help.find("\n  --"); at != std::string::npos; at = help.find("\n  --", at + 1), ++options) {
-      const std::string name = help.substr(at + 3, help.find_first_of(" \n", at + 3) - at - 3);
+    std::istringstream lines{help};
+    for (std::string line, name; std::getline(lines, line);) {
+      // Versions of CLI11 indent options differently.
+      if (!(std::istringstream{line} >> name) || !name.starts_with("--") || line.find(name) > 12) continue;
+      ++options;
       shell.refuses(fmt::format("{} {} ''", command, name), 2, name + " is followed by an empty value");
       shell.refuses(fmt::format("{} {}=", command, name), 2, name + " has an empty value");
     }

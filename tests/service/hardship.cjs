@@ -5,7 +5,7 @@ const { execFileSync } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
 const os = require("node:os");
-const { padded, refused, run, sample, start, startUnder } = require("./client.cjs");
+const { grothkit, padded, refused, run, sample, scratch, start, startUnder } = require("./client.cjs");
 
 const mixed = sample("examples/circuits/mixed");
 const key = ["--key", `k=${mixed.zkey}`];
@@ -28,27 +28,43 @@ async function threads() {
   assert.fail("it never started");
 }
 
+const limitData = (service, bytes) => execFileSync("prlimit", ["--pid", `${service.child.pid}`, `--data=${bytes}:`]);
+
+function leaveSpare(service, bytes) {
+  const status = fs.readFileSync(`/proc/${service.child.pid}/status`, "utf8");
+  limitData(service, Number(status.match(/VmData:\s*(\d+)/)[1]) * 1024 + bytes);
+}
+
 async function memory() {
   const names = Array.from({ length: 4 }, (_, i) => `k${i}`);
   const service = await start(...names.flatMap((name) => ["--key", `${name}=${mixed.zkey}`]), "--on-demand", "--threads", "2");
-  const { pid } = service.child;
-  const limitData = (bytes) => execFileSync("prlimit", ["--pid", `${pid}`, `--data=${bytes}:`]);
-  const used = () => Number(fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/VmData:\s*(\d+)/)[1]) * 1024;
-  let failedJobs = 0;
   for (const [i, spare] of [0, MiB / 8, MiB, 3 * MiB].entries()) {
     const prove = (witness) => service.call("POST", `/v1/keys/${names[i]}/prove`, witness);
-    limitData(used() + spare);
+    leaveSpare(service, spare);
     const replies = [await prove(mixed.witness), ...(await Promise.all(Array.from({ length: 12 }, () => prove(mixed.witness))))];
     for (const reply of replies) {
       if (reply.status === 200) assert.ok(await mixed.verifies(reply.json));
-      else if ((await refused(reply, 503, "out_of_memory")).includes("under job")) ++failedJobs;
+      else await refused(reply, 503, "out_of_memory");
     }
     await refused(prove(padded(mixed.witness, 48 * MiB)), 503, "out_of_memory");
     assert.equal((await service.call("GET", "/v1/status")).status, 200);
-    limitData("unlimited");
+    limitData(service, "unlimited");
     assert.ok(await mixed.verifies((await prove(mixed.witness)).json));
   }
-  assert.ok(failedJobs > 0, "no job ran short once it was accepted");
+  assert.equal(await service.stop(), 0);
+}
+
+// Small jobs may fit the heap's slack. This one's witness of 2 MiB fits what is spare, and its key of 30 MiB cannot.
+async function memoryForAcceptedJob() {
+  const circuit = `${scratch}/dense-16`;
+  execFileSync(grothkit, ["bench", "files", "--log-size", "16", scratch], { stdio: "ignore" });
+  execFileSync(grothkit, ["setup", `${circuit}.r1cs`, `${circuit}.zkey`, "--backend", "cpu"], { stdio: "ignore" });
+  const service = await start("--key", `k=${circuit}.zkey`, "--on-demand", "--threads", "2");
+  const prove = () => service.call("POST", "/v1/keys/k/prove", fs.readFileSync(`${circuit}.wtns`));
+  leaveSpare(service, 12 * MiB);
+  assert.match(await refused(prove(), 503, "out_of_memory"), /under job/);
+  limitData(service, "unlimited");
+  assert.equal((await prove()).status, 200);
   assert.equal(await service.stop(), 0);
 }
 
@@ -84,5 +100,5 @@ async function closedStreams() {
 }
 
 run(async () => {
-  for (const test of [threads, memory, defaultBudgets, unreadLog, closedStreams]) await test();
+  for (const test of [threads, memory, memoryForAcceptedJob, defaultBudgets, unreadLog, closedStreams]) await test();
 });
