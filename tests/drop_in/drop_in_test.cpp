@@ -95,6 +95,7 @@ BACKEND_TEST_CASE(supraseal, "a C caller of supraseal-c2's interface gets the li
   CHECK_CONTAINS(call("supraseal_c2_caller", "GROTHKIT_MEMORY_BUDGET=1KiB").err, "the memory budget is 1.0 KiB");
   for (const char* name : {"BACKEND", "DEVICE", "THREADS", "MEMORY_BUDGET"}) {
     const std::string error = call("supraseal_c2_caller", fmt::format("GROTHKIT_{}=", name)).err;
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the macro takes temporaries too
     CHECK_CONTAINS(error, fmt::format("GROTHKIT_{} must be", name));
   }
 }
