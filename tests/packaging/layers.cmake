@@ -1,9 +1,11 @@
 # Each folder of include/grothkit may include only the layers up to its own, and only its own third-party libraries.
 cmake_minimum_required(VERSION 3.22)
 
-set(layers core field curve curves "poly|msm" r1cs gadgets groth16 "cpu|cuda" io pipeline cluster filecoin)
+set(layers core field curve curves "poly|msm" r1cs gadgets groth16 "cpu|cuda" io "ceremony|circom" pipeline cluster filecoin)
 set(libraries_cuda "cub|nvtx3|cuda_runtime")
 set(libraries_io "nlohmann")
+set(libraries_ceremony "openssl")
+set(libraries_circom "nlohmann")
 set(libraries_filecoin "boost|openssl")
 set(libraries_pipeline "nlohmann|boost")
 

@@ -73,6 +73,16 @@ concept SamplingBackend = BasicBackend<B> && requires(const B& backend, const T*
 template <class B>
 concept CachingBackend = BasicBackend<B> && requires(const B& backend) { backend.release_memory(); };
 
+/// Work that is written once for the host and the device: a small value whose `GROTHKIT_HD` member `run(i)` does one
+/// item. A job whose items are long says how many are worth a host thread's while, as `static constexpr host_grain`.
+template <class Job>
+concept ItemJob = std::is_trivially_copyable_v<Job> && requires(const Job& job) { job.run(std::size_t{}); };
+
+/// Optional: `run_each(count, job)` calls `job.run(i)` for each i below `count`, in any order, on the backend's memory.
+template <class B, class Job>
+concept JobBackend = BasicBackend<B> && ItemJob<Job> &&
+                     requires(const B& backend, const Job& job) { backend.run_each(std::size_t{}, job); };
+
 /// The element type of a host range, a backend buffer or a backend span.
 template <class Array>
 using ElementOf = std::remove_cvref_t<decltype(*std::declval<Array&>().data())>;
@@ -122,6 +132,16 @@ namespace detail {
 /// An array that the host can read.
 template <class Array>
 concept OnHost = std::convertible_to<const Array&, std::span<const ElementOf<Array>>>;
+
+/// Runs a job that points into host memory.
+template <ItemJob Job>
+void run_on_host(const Workers& workers, std::size_t count, const Job& job) {
+  std::size_t grain = 2048;
+  if constexpr (requires { Job::host_grain; }) grain = Job::host_grain;
+  workers.for_ranges(count, grain, [&](std::size_t i, std::size_t end) {
+    while (i < end) job.run(i++);
+  });
+}
 
 /// Uploads an array that may be large and in pageable memory.
 template <class T, BasicBackend B>

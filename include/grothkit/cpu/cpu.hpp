@@ -124,6 +124,11 @@ class Cpu {
     generate(values, [](std::size_t) { return T{}; });
   }
 
+  template <ItemJob Job>
+  void run_each(std::size_t count, const Job& job) const {
+    detail::run_on_host(workers_, count, job);
+  }
+
   template <Prime F>
   void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
     transform_all(domain, detail::strided(values.data(), values.size()), direction, order);

@@ -149,6 +149,12 @@ class Cuda {
     queue().zero(values.data(), values.size() * sizeof(T));
   }
 
+  /// A thread for each item. One .cu file must instantiate the job's kernel: see <grothkit/cuda/instantiate.cuh>.
+  template <ItemJob Job>
+  void run_each(std::size_t count, const Job& job) const {
+    detail::JobLauncher<Job>::run(queue(), count, job);
+  }
+
   template <Prime F>
   void transform(const Domain<F>& domain, Span<F> values, NttDirection direction, NttOrder order) const {
     if (const std::size_t batch = detail::batch_size(domain, values.size()); batch != 0)

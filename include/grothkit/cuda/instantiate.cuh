@@ -7,10 +7,14 @@
 //   GROTHKIT_INSTANTIATE_CUDA(grothkit::Bn254);
 
 #include <grothkit/cuda/cuda.hpp>
+#include <grothkit/cuda/kernels/jobs.cuh>
 #include <grothkit/cuda/kernels/ntt.cuh>
 #include <grothkit/cuda/kernels/points.cuh>
 #include <grothkit/cuda/kernels/sort_digits.cuh>
 #include <grothkit/cuda/kernels/vectors.cuh>
+
+/// For `run_each` with a job of this type, in files that nvcc does not compile.
+#define GROTHKIT_INSTANTIATE_CUDA_JOB(...) template struct grothkit::detail::JobLauncher<__VA_ARGS__>
 
 /// For NTTs over a prime field, and for MSMs with scalars from it.
 #define GROTHKIT_INSTANTIATE_CUDA_FIELD(...) template struct grothkit::detail::FieldLaunchers<__VA_ARGS__>

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <grothkit/core/backend.hpp>
 #include <grothkit/cuda/detail/affine_slices.hpp>
 #include <grothkit/cuda/detail/device_queue.hpp>
 #include <grothkit/cuda/detail/digit_sort.hpp>
@@ -20,6 +21,11 @@ namespace grothkit::detail {
 /// The threads that share a point of G.
 template <Group G>
 inline constexpr unsigned lanes_of = Quadratic<typename G::Coordinate> ? 2 : 1;
+
+template <ItemJob Job>
+struct JobLauncher {
+  static void run(const DeviceQueue& queue, std::size_t count, const Job& job);
+};
 
 template <Prime F>
 struct FieldLaunchers {
