@@ -5,6 +5,7 @@ grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp common
 grothkit_source_group(grothkit_cli bench_parts cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp
                       cli/bench/primitives.cpp cli/bench/verify.cpp)
 grothkit_source_group(grothkit_cli bench_circuits cli/bench/compiled_porep.cpp cli/bench/files.cpp cli/bench/synthesis.cpp)
+target_sources(grothkit_cli PRIVATE cli/prepare.cpp)
 grothkit_source_group(grothkit_cli proofs cli/setup.cpp cli/bench/prove.cpp)
 if(grothkit_with_cuda)
   target_sources(grothkit_cli PRIVATE cli/bench/field_chain.cu)

@@ -12,6 +12,7 @@
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
 #include <grothkit/gadgets/gadgets.hpp>
+#include <grothkit/groth16/key_on_domain.hpp>
 #include <grothkit/groth16/prover.hpp>
 #include <grothkit/groth16/setup.hpp>
 #include <grothkit/groth16/verifier.hpp>

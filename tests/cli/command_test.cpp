@@ -81,8 +81,9 @@ TEST_CASE("the command refuses bad usage and keeps earlier files", "[cli]") {
   shell.refuses("", 2, "export-vk");
   shell.refuses("frobnicate", 2, "frobnicate");
   shell.refuses("prove circuit.zkey witness.wtns p.json", 2, "PUBLIC");
-  shell.refuses("prove witness.wtns circuit.zkey p.json in.json", 2,
-                "expected a .zkey proving key or a bellman Parameters file but found a .wtns");
+  shell.refuses(
+      "prove witness.wtns circuit.zkey p.json in.json", 2,
+      "expected a .zkey proving key or a bellman Parameters file or a prepared proving key but found a .wtns");
   shell.refuses("prove circuit.zkey absent p.json in.json", 2, "absent: cannot open");
   shell.refuses("prove circuit.zkey witness.wtns p.json ./witness.wtns", 2, "same file");
   shell.refuses("prove circuit.zkey witness.wtns p.json ./p.json", 2, "same file");

@@ -14,7 +14,7 @@ BACKEND_TEST_CASE(sharded_devices, "a proof sharded over devices equals the unsh
   const ProveOptions<Fr> fixed{.blinding = ClassicBlinding<Fr>{3, 4}};
   ProvingAssignment<Fr> assignment;
   circuit(assignment);
-  for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
+  for (const Convention convention : {Convention::snarkjs, Convention::bellman, Convention::bellman_on_domain}) {
     const ProvingKey<Bn254> key = setup<Bn254>(backend, record<Fr>(circuit), convention);
     const Proof<Bn254> expected = Prover{backend, key, {.keep_b_g1 = true}}.prove(circuit.witness(), fixed);
     for (const auto& [count, budget] : {std::pair{1U, 1_GiB}, {2U, 1_GiB}, {3U, 1_GiB}, {2U, 170_KiB}}) {

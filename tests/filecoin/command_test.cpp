@@ -42,6 +42,31 @@ BACKEND_TEST_CASE(filecoin_round_trip, "test parameters prove a job, again and a
   shell.refuses("filecoin prove sample.json new" + keys + on, 2, "the key is damaged");
 }
 
+BACKEND_TEST_CASE(filecoin_prepared, "a folder's prepared key is preferred, unless it is stale", "[filecoin]") {
+  const test::Shell shell{"filecoin/jobs"};
+  const std::string on = test::backend_flag(backend), keys = " --params keys --test-parameters";
+  const std::string name = fc::parameter_name(fc::Circuit::named("window-2KiB"));
+  const auto proves = [&] {
+    return shell.run("filecoin prove window-2KiB.json proof" + keys + on).status == 0 &&
+           shell.run("filecoin verify window-2KiB.json proof" + keys).out == "valid\n";
+  };
+  REQUIRE(shell.run("filecoin setup window-2KiB keys --prepared" + on).status == 0);
+  CHECK(proves());
+  shell.refuses("filecoin prepare" + keys, 2, "no .params file");
+  CHECK_CONTAINS(shell.run("filecoin prepare window-2KiB" + keys + on).out, "prepared already");
+  shell.refuses("filecoin prove window-2KiB.json new --params keys" + on, 2, "pass --test-parameters");
+
+  REQUIRE(shell.run("filecoin setup window-2KiB other" + on).status == 0);
+  for (const char* ending : {".params", ".vk"})
+    shell.write("keys/" + name + ending, shell.read("other/" + name + ending));
+  shell.refuses("filecoin prove window-2KiB.json new" + keys + on, 2, ".gkey: it is stale");
+  shell.refuses("filecoin prepare" + keys + on, 2, ".gkey: it is stale");
+  if constexpr (!std::is_same_v<B, Cpu>) {  // it takes minutes on a few cores
+    REQUIRE(shell.run("filecoin prepare --force" + keys + on).status == 0);
+    CHECK(proves());
+  }
+}
+
 BACKEND_TEST_CASE(filecoin_bench, "the Filecoin benchmark reports checked proofs, which it can save", "[filecoin]") {
   const test::Shell shell{"filecoin/jobs"};
   const test::Outcome outcome =

@@ -15,6 +15,8 @@ constexpr SampleFile samples[] = {{"r1cs", "bn254/multiplier/circuit.r1cs"},
                                   {"wtns", "bn254/multiplier/witness.wtns"},
                                   {"zkey", "bn254/multiplier/circuit.zkey"},
                                   {"compiled", "formats/compiled-circuit-1.gkcc"},
+                                  {"prepared", "formats/prepared-key-1.gkey"},
+                                  {"prepared", "formats/partial-key-1.partial"},
                                   {"bellman", "bellman/multiplier.params"},
                                   {"bellman", "bellman/multiplier.vk"},
                                   {"bellman", "bellman/multiplier.proof"},
@@ -70,7 +72,7 @@ TEST_CASE("a file with changed bytes is refused, or gives values in range", "[da
       CAPTURE(sample.name, at, word, count);
       const auto found = read(sample, changed);
       refused += found ? 0U : 1U;
-      if (found && sample.parser == std::string_view{"compiled"}) REQUIRE(found == expected);  // it has a checksum
+      if (found && whole.starts_with("gk")) REQUIRE(found == expected);  // our own files have checksums
     }
     CHECK(refused > 40);
   }
@@ -92,8 +94,9 @@ TEST_CASE("a Filecoin vanilla proof with any byte changed is refused, or is anot
   CHECK(refused > 60);
 }
 
-TEST_CASE("a compiled circuit whose checksums fit its damage is refused, or gives values in range", "[damage]") {
-  const SampleFile sample{"compiled", "formats/compiled-circuit-1.gkcc"};
+TEST_CASE("a file whose checksums fit its damage is refused, or gives values in range", "[damage]") {
+  const SampleFile sample = GENERATE(SampleFile{"compiled", "formats/compiled-circuit-1.gkcc"},
+                                     SampleFile{"prepared", "formats/prepared-key-1.gkey"});
   const std::string whole = test::read_file(test::own_data(sample.name));
   REQUIRE(fuzz::with_right_checksums(whole) == whole);
   const auto expected = read(sample, whole);

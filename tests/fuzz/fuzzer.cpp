@@ -18,6 +18,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   constexpr std::string_view parser = GROTHKIT_FUZZ_PARSER;
   const std::string_view bytes{reinterpret_cast<const char*>(data), size};
   is_accepted(parser, bytes);
-  if (parser == "compiled") is_accepted(parser, fuzz::with_right_checksums(bytes));
+  if (bytes.starts_with("gk")) is_accepted(parser, fuzz::with_right_checksums(bytes));
   return 0;
 }

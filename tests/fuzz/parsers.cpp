@@ -107,6 +107,14 @@ std::string meaning(std::string_view parser, std::string_view bytes) {
     if (!values.empty() && values[0] == Fr::one()) Meaning::expect(read_packed_wtns<Fr>(file, 0).unpack() == values);
   } else if (parser == "zkey") {
     out.add_key(open_zkey<Bn254>(file));
+  } else if (parser == "prepared" && file_kind(file) == FileKind::partial_key) {
+    const detail::PartReader in{file, FileKind::partial_key, detail::partial_parts, ""};
+    out.add(detail::HeaderParts<Bn254>::read(in).counts);
+    const PartialKey<Bn254> partial = detail::read_partial_state<Bn254>(in, Workers{1});
+    out.add(std::size_t{partial.steps_done});
+    for (const auto* list : {&partial.h, &partial.l, &partial.work}) out.add(*list);
+  } else if (parser == "prepared") {
+    out.add_key(PreparedKeyFile<Bn254>{file});
   } else if (parser == "compiled") {
     visit_curve_of<Bn254, Bls12_381>(
         file, [&]<class C>(C) { out.add(CompiledCircuit{file}.r1cs<typename C::Fr>(Workers{1})); });
@@ -132,8 +140,8 @@ std::string meaning(std::string_view parser, std::string_view bytes) {
 
 std::string with_right_checksums(std::string_view bytes) {
   std::string sealed{bytes};
-  std::uint64_t sums[11]{};  // of sections 3 to 13
-  char* stored = nullptr;
+  std::uint64_t sums[14]{};  // of the sections from 3 on
+  std::span<char> stored;
   for (std::size_t at = 12; at + 12 <= bytes.size();) {
     std::uint32_t id = 0;
     std::uint64_t size = 0;
@@ -141,12 +149,12 @@ std::string with_right_checksums(std::string_view bytes) {
     std::memcpy(&size, &bytes[at + 4], sizeof size);
     at += 12;
     if (size > bytes.size() - at) break;
-    if (id == 2 && size == sizeof sums) stored = &sealed[at];
+    if (id == 2 && size <= sizeof sums) stored = {&sealed[at], size};
     if (id >= 3 && id - 3 < std::size(sums))
       sums[id - 3] = detail::checksum(std::as_bytes(std::span{bytes.substr(at, size)}), Workers{1});
     at += size;
   }
-  if (stored != nullptr) std::memcpy(stored, sums, sizeof sums);
+  if (!stored.empty()) std::memcpy(stored.data(), sums, stored.size());
   return sealed;
 }
 

@@ -164,7 +164,8 @@ TEST_CASE("a damaged key is not blamed on a witness that satisfies its circuit",
 TEST_CASE("a setup leaves no secret in the backend's memory", "[groth16]") {
   const auto instance = test::Instance<Bn254::Fr>{1, {1, 33, 3, 11}}.constrain({{2, 1}}, {{3, 1}}, {{1, 1}});
   const WatchedMemory backend;
-  for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
+  for (const Convention convention :
+       {Convention::snarkjs, Convention::bellman, Convention::snarkjs_on_domain, Convention::bellman_on_domain}) {
     WatchedMemory::freed = 0;
     const auto key = setup<Bn254>(backend, instance.r1cs, convention);
     CHECK(WatchedMemory::freed > instance.r1cs.wires);

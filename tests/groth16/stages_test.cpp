@@ -12,11 +12,15 @@ namespace {
 struct StageCase {
   using Fr = Bn254::Fr;
 
-  explicit StageCase(Convention convention) : key(setup<Bn254>(Cpu{}, record<Fr>(circuit), convention)) {
+  explicit StageCase(Convention convention) : key(key_of(convention)) {
     circuit(packed);
     circuit(assignment);
     plain = packed.witness.unpack();
-    expected = Prover{Cpu{}, key, {.keep_b_g1 = true}}.prove(plain, {blinding});
+    expected = Prover{Cpu{}, key_of(original_of(convention)), {.keep_b_g1 = true}}.prove(plain, {blinding});
+  }
+
+  ProvingKey<Bn254> key_of(Convention convention) const {
+    return setup<Bn254>(Cpu{}, record<Fr>(circuit), convention, {7, 13, 17, 19, 23});
   }
 
   test::BitsAndHashes circuit{26};
@@ -31,7 +35,8 @@ struct StageCase {
 }  // namespace
 
 BACKEND_TEST_CASE(stages_by_hand, "the stages give the prover's proof for any input, form and plan", "[groth16]") {
-  for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
+  for (const Convention convention :
+       {Convention::snarkjs, Convention::bellman, Convention::snarkjs_on_domain, Convention::bellman_on_domain}) {
     const StageCase one{convention};
     for (const KeyOptions& options : {KeyOptions{.keep_b_g1 = true}, KeyOptions{.keep_b_g1 = true, .copies = 2},
                                       KeyOptions{.keep_b_g1 = true, .streamed = true}}) {
@@ -54,7 +59,7 @@ BACKEND_TEST_CASE(stages_by_hand, "the stages give the prover's proof for any in
 
 BACKEND_TEST_CASE(lists_as_arrays, "a resident key's lists give the same proof as arrays", "[groth16]") {
   using Fr = Bn254::Fr;
-  const StageCase one{Convention::bellman};
+  const StageCase one{GENERATE(Convention::bellman, Convention::bellman_on_domain)};
   const PreparedKey<Bn254, B> key{backend, one.key, {.keep_b_g1 = true}};
   const auto prove = [&](const BufferOf<B, Fr>& witness, const std::optional<Densities<B>>& densities,
                          Evaluations<Fr, B> values) {
@@ -133,7 +138,8 @@ TEST_CASE("a backend with only the required members sets up and proves, within t
   const ProveOptions<Fr> fixed{.blinding = Rerandomization<Fr>{3, 4}};
   const Proof<Bn254> expected =
       Prover{Cpu{}, setup<Bn254>(Cpu{}, r1cs, Convention::bellman, secret)}.prove(cs.witness, fixed);
-  const ProvingKey<Bn254> key = setup<Bn254>(test::Remote{}, r1cs, Convention::bellman, secret);
+  const Convention convention = GENERATE(Convention::bellman, Convention::bellman_on_domain);
+  const ProvingKey<Bn254> key = setup<Bn254>(test::Remote{}, r1cs, convention, secret);
   for (const std::size_t budget : {1_GiB, test::least_budget(key.header(), key.matrices())}) {
     CAPTURE(budget);
     const test::Remote backend;

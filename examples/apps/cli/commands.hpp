@@ -24,6 +24,13 @@ struct ProveArguments {
 
 struct SetupArguments {
   std::string r1cs, key, format = "zkey";
+  bool prepared = false;
+  BackendArguments backend;
+  TimingArguments timing;
+};
+
+struct PrepareArguments {
+  std::string key, output, r1cs, checkpoint;
   BackendArguments backend;
   TimingArguments timing;
 };
@@ -51,7 +58,7 @@ struct BenchArguments {
   std::size_t extra = 0, batch = 1;
   std::size_t bytes = std::size_t{1} << 30;
   std::optional<std::size_t> memory_budget;
-  bool json = false, assignment = false, curve_given = false;
+  bool json = false, assignment = false, curve_given = false, original_key = false;
   std::size_t jobs = 1, partitions = 10;
   bool no_overlap = false, summary = false;
   std::size_t proofs = 1000;
@@ -63,6 +70,7 @@ struct BenchArguments {
 
 void prove(const ProveArguments& arguments);
 void setup(const SetupArguments& arguments);
+void prepare(const PrepareArguments& arguments);
 [[nodiscard]] bool verify(const VerifyArguments& arguments);
 void export_verifying_key(const std::string& key, const std::string& output);
 void export_calldata(const ClaimArguments& claim);

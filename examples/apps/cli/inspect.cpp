@@ -81,14 +81,15 @@ void describe(const InputFile& file, const InfoArguments& arguments, Facts& fact
     describe_key(key.header(), facts);
     facts.add("terms", fmt::format("{} in A and B", key.term_count()));
     describe_plan(key.header(), key.matrices(), arguments, facts);
-  } else if (file_kind(file) == FileKind::bellman_parameters) {
-    if constexpr (BellmanCurve<C>) {
-      const auto key = open_bellman_parameters<C>(file);
-      describe_key(key.header(), facts);
-      if (arguments.r1cs.empty()) return describe_plan(key.header(), key.matrices(), arguments, facts);
-      describe_plan(key.header(), with_circuit(key, read_circuit<Fr>(arguments.r1cs, Workers{})).circuit(), arguments,
-                    facts);
-    }
+  } else if (is_proving_key(file_kind(file))) {
+    const ProvingKeyFile<C> key{file, Workers{}};
+    if (is_on_domain(key.header().convention)) facts.add("convention", key.header().form().name);
+    describe_key(key.header(), facts);
+    if (arguments.r1cs.empty()) return describe_plan(key.header(), key.matrices(), arguments, facts);
+    describe_plan(key.header(), with_circuit(key, read_circuit<Fr>(arguments.r1cs, Workers{})).circuit(), arguments,
+                  facts);
+  } else if (file_kind(file) == FileKind::partial_key) {
+    facts.add("to go on", "run the same prepare command again");
   } else if (file_kind(file) == FileKind::bellman_verifying_key ||
              (file_kind(file) == FileKind::json && json_kind(file) == JsonKind::verifying_key)) {
     const auto key = read_verifying_key<C>(file);
@@ -127,7 +128,9 @@ bool verify(const VerifyArguments& arguments) {
   const InputFile key{arguments.key};
   refuse_other_json(key, JsonKind::verifying_key);
   bool valid = false;
-  with_curve_of(key, {FileKind::json, FileKind::zkey, FileKind::bellman_verifying_key, FileKind::bellman_parameters},
+  with_curve_of(key,
+                {FileKind::json, FileKind::zkey, FileKind::bellman_verifying_key, FileKind::bellman_parameters,
+                 FileKind::prepared_key},
                 [&]<class C>(C) {
                   const Workers workers;
                   const KeyUse use = arguments.development_key ? KeyUse::development : KeyUse::production;
@@ -176,12 +179,12 @@ void check(const std::string& r1cs, const std::string& witness) {
 void info(const InfoArguments& arguments) {
   const InputFile file{arguments.path};
   const FileKind kind = file_kind(file);
-  if ((arguments.memory_budget || arguments.copies != 1) && kind != FileKind::zkey &&
-      kind != FileKind::bellman_parameters)
+  if ((arguments.memory_budget || arguments.copies != 1) && !is_proving_key(kind))
     file.fail(fmt::format("{} is for a proving key, but this is {}",
                           arguments.memory_budget ? "--memory-budget" : "--precompute", describe_content(file)));
-  if (!arguments.r1cs.empty() && kind != FileKind::bellman_parameters)
-    file.fail(fmt::format("--r1cs is for a bellman Parameters file, but this is {}", describe_content(file)));
+  if (!arguments.r1cs.empty() && kind != FileKind::bellman_parameters && kind != FileKind::prepared_key)
+    file.fail(fmt::format("--r1cs is for a bellman Parameters file or a prepared key, but this is {}",
+                          describe_content(file)));
   Facts facts;
   facts.add("kind", kind == FileKind::json ? name_of(json_kind(file)) : name_of(kind))
       .add("size", format_bytes(file.size()));

@@ -18,7 +18,7 @@ namespace {
 
 void add_prove(CLI::App& app, ProveArguments& arguments) {
   CLI::App& command = *app.add_subcommand("prove", "Make a proof, and check it before writing it");
-  add_file(command, "KEY", arguments.key, "The proving key (.zkey or bellman parameters)");
+  add_file(command, "KEY", arguments.key, "The proving key (.zkey, bellman parameters or prepared)");
   add_file(command, "WITNESS", arguments.witness, "The witness (.wtns)");
   add_file(command, "PROOF", arguments.proof,
            "Where to write the proof: JSON, or 192 bytes for a bellman key unless it ends in .json");
@@ -43,9 +43,22 @@ void add_setup(CLI::App& app, SetupArguments& arguments) {
   command.add_option("--format", arguments.format, "Of the key; bellman is for BLS12-381 only")
       ->check(CLI::IsMember({"zkey", "bellman"}))
       ->capture_default_str();
+  command.add_flag("--prepared", arguments.prepared, "Write a prepared key, which only grothkit proves with");
   add_backend_options(command, arguments.backend);
   add_timing_options(command, arguments.timing);
   command.callback([&] { setup(arguments); });
+}
+
+void add_prepare(CLI::App& app, PrepareArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("prepare", "Make a copy of a proving key that gives the same proofs sooner");
+  add_file(command, "KEY", arguments.key, "The proving key (.zkey or bellman parameters)");
+  add_file(command, "OUT", arguments.output, "Where to write the prepared key (.gkey)");
+  add_file(command, "--r1cs", arguments.r1cs, "The key's circuit");
+  command.add_option("--checkpoint", arguments.checkpoint, "Where to keep the work so far (default: OUT.partial)")
+      ->type_name("FILE");
+  add_backend_options(command, arguments.backend);
+  add_timing_options(command, arguments.timing);
+  command.callback([&] { prepare(arguments); });
 }
 
 void add_serve(CLI::App& app, ServeArguments& arguments) {
@@ -101,7 +114,7 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   command->callback([&] { status = verify(files.verify) ? success : rejected; });
 
   command = app.add_subcommand("export-vk", "Write the verifying key of a proving key");
-  add_file(*command, "KEY", files.first, "The proving key (.zkey or bellman parameters)");
+  add_file(*command, "KEY", files.first, "The proving key (.zkey, bellman parameters or prepared)");
   add_file(*command, "VK", files.second,
            "Where to write it: JSON, or bellman's format for a bellman key unless it ends in .json");
   command->callback([&] { export_verifying_key(files.first, files.second); });
@@ -136,12 +149,14 @@ ExitStatus run(int argc, char** argv) {
   ExitStatus status = success;
   ProveArguments prove_arguments;
   SetupArguments setup_arguments;
+  PrepareArguments prepare_arguments;
   BenchArguments bench_arguments;
   ServeArguments serve_arguments;
   FilecoinArguments filecoin_arguments;
   Files files;
   add_prove(app, prove_arguments);
   add_setup(app, setup_arguments);
+  add_prepare(app, prepare_arguments);
   add_file_commands(app, files, status);
   add_serve(app, serve_arguments);
   add_filecoin(app, filecoin_arguments, status);

@@ -24,11 +24,9 @@ template <KeySource Source>
 void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   using C = typename Source::CurveType;
   using Fr = typename C::Fr;
-  constexpr bool needs_circuit = !std::is_same_v<Source, Zkey<C>>;
   // Whatever can be refused cheaply comes before the backend starts.
-  if (needs_circuit && arguments.r1cs.empty())
-    throw InputError(
-        fmt::format("{} is a bellman key, which holds no constraints; name its circuit with --r1cs", arguments.key));
+  if (!key.has_matrices() && arguments.r1cs.empty())
+    throw InputError(fmt::format("{} {}", arguments.key, needs_circuit));
   std::optional<ProofFiles> files;
   run.timed("open outputs", [&] { files.emplace(arguments.proof, arguments.public_values, key.header().wires); });
   if (const auto weakness = run.timed("check verifying key", [&] { return key.verifying_key().weakness(); }))
@@ -53,7 +51,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
       r1cs = read_circuit<Fr>(arguments.r1cs, workers);
       key.header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
       std::visit([&](const auto& values) { check_witness(r1cs, values, workers); }, witness);
-      if (!needs_circuit) r1cs = {};
+      if (key.has_matrices()) r1cs = {};
     });
   }
 
@@ -63,13 +61,13 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     run.timed("prepare key", [&] {
       const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
       const LoadHooks hooks{.on_progress = std::bind_front(&Run::advance, &run)};
-      if constexpr (needs_circuit) {
+      if (!key.has_matrices()) {
         prover.emplace(backend, with_circuit(key, r1cs), options, hooks);
       } else {
         prover.emplace(backend, key, options, hooks);
       }
     });
-    if (needs_circuit) run.timed("free circuit", [&] { r1cs = {}; });
+    if (!key.has_matrices()) run.timed("free circuit", [&] { r1cs = {}; });
     try {
       proof = std::visit([&](const auto& values) { return prover->prove(values, {.verify = !arguments.no_verify}); },
                          witness);
@@ -103,7 +101,8 @@ void prove(const ProveArguments& arguments) {
                    {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
   const InputFile key_file = run.timed("open key file", [&] { return InputFile{arguments.key}; });
-  const AnyKeyFile key = run.timed("read key header", [&] { return open_proving_key(key_file); });
+  const AnyKeyFile key =
+      run.timed("read key header", [&] { return open_proving_key(key_file, arguments.backend.threads); });
   std::visit([&](const auto& source) { prove_with(run, arguments, source); }, key);
   run.finish();
 }

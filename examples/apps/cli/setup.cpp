@@ -26,8 +26,10 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
   });
   with_backend(run, arguments.backend, [&]<class B>(const B& backend) {
     std::optional<KeyGenerator<C, B>> generator;
-    run.timed("prepare setup", [&] { generator.emplace(backend, r1cs, convention); });
+    run.timed("prepare setup",
+              [&] { generator.emplace(backend, r1cs, arguments.prepared ? on_domain(convention) : convention); });
     run.timed("compute and write points", [&] {
+      if (arguments.prepared) return write_prepared_key(*file, *generator, backend.workers());
       if constexpr (BellmanCurve<C>) {
         if (bellman) return write_bellman_parameters(*file, *generator, backend.workers());
       }

@@ -83,18 +83,17 @@ EngineStatus AnyEngine::status() const {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define GROTHKIT_ANY_ENGINE_FOR(C)                                                                                 \
-  template KeyHandle<C> AnyEngine::add_key<C>(const std::string&, const Zkey<C>&, const EngineKeyOptions<C::Fr>&); \
-  template KeyHandle<C> AnyEngine::set_up_key<C>(const std::string&, const R1cs<C::Fr>&, Convention,               \
-                                                 const KeyOptions&);                                               \
-  template void AnyEngine::preload<C>(const KeyHandle<C>&);                                                        \
-  template void AnyEngine::async_prove<C>(const KeyHandle<C>&, std::vector<ProofInput<C::Fr>>, Priority,           \
+#define GROTHKIT_ANY_ENGINE_FOR(C)                                                                       \
+  template KeyHandle<C> AnyEngine::add_key<C>(const std::string&, const ProvingKeyFile<C>&,              \
+                                              const EngineKeyOptions<C::Fr>&);                           \
+  template KeyHandle<C> AnyEngine::set_up_key<C>(const std::string&, const R1cs<C::Fr>&, Convention,     \
+                                                 const KeyOptions&);                                     \
+  template void AnyEngine::preload<C>(const KeyHandle<C>&);                                              \
+  template void AnyEngine::async_prove<C>(const KeyHandle<C>&, std::vector<ProofInput<C::Fr>>, Priority, \
                                           boost::asio::cancellation_slot, boost::asio::io_context&, Handler<C>)
 // NOLINTEND(bugprone-macro-parentheses)
 
 GROTHKIT_ANY_ENGINE_FOR(Bn254);
 GROTHKIT_ANY_ENGINE_FOR(Bls12_381);
-template KeyHandle<Bls12_381> AnyEngine::add_key<Bls12_381>(const std::string&, const BellmanParameters<Bls12_381>&,
-                                                            const EngineKeyOptions<Bls12_381::Fr>&);
 
 }  // namespace apps

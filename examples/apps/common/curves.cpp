@@ -19,10 +19,9 @@ AnyCurve curve_of(const InputFile& file, std::initializer_list<FileKind> kinds) 
   return found;
 }
 
-AnyKeyFile open_proving_key(const InputFile& file) {
-  const AnyCurve curve = curve_of(file, {FileKind::zkey, FileKind::bellman_parameters});
-  if (is_bellman(file_kind(file))) return open_bellman_parameters<Bls12_381>(file);
-  return std::visit([&]<class C>(C) -> AnyKeyFile { return open_zkey<C>(file); }, curve);
+AnyKeyFile open_proving_key(const InputFile& file, unsigned threads) {
+  const auto open = [&]<class C>(C) -> AnyKeyFile { return ProvingKeyFile<C>{file, Workers{threads}}; };
+  return std::visit(open, curve_of(file, {FileKind::zkey, FileKind::bellman_parameters, FileKind::prepared_key}));
 }
 
 template <Prime F>

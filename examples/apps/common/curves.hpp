@@ -15,8 +15,8 @@
 namespace apps {
 
 using AnyCurve = std::variant<grothkit::Bn254, grothkit::Bls12_381>;
-using AnyKeyFile = std::variant<grothkit::Zkey<grothkit::Bn254>, grothkit::Zkey<grothkit::Bls12_381>,
-                                grothkit::BellmanParameters<grothkit::Bls12_381>>;
+using AnyKeyFile =
+    std::variant<grothkit::ProvingKeyFile<grothkit::Bn254>, grothkit::ProvingKeyFile<grothkit::Bls12_381>>;
 
 /// Throws `InputError` unless the file is of one of the given kinds.
 AnyCurve curve_of(const grothkit::InputFile& file, std::initializer_list<grothkit::FileKind> kinds);
@@ -27,7 +27,11 @@ void with_curve_of(const grothkit::InputFile& file, std::initializer_list<grothk
   std::visit(work, curve_of(file, kinds));
 }
 
-AnyKeyFile open_proving_key(const grothkit::InputFile& file);
+AnyKeyFile open_proving_key(const grothkit::InputFile& file, unsigned threads = 0);
+
+/// The words for a key with no matrices, which go after its name.
+inline constexpr const char* needs_circuit =
+    "is a bellman key, which holds no constraints; name its circuit with --r1cs";
 
 /// Reads an .r1cs file, or a compiled circuit of any identity.
 template <grothkit::Prime F>

@@ -101,9 +101,8 @@ void with_proof_service(Run& run, Log& log, const ServeArguments& arguments, boo
     const auto add = [&]<class Source>(const std::string& name, const Source& source) {
       using C = typename Source::CurveType;
       using Fr = typename C::Fr;
-      if (!std::is_same_v<Source, Zkey<C>> && !circuits.contains(name))
-        throw InputError(fmt::format(
-            "\"{}\" is a bellman key, which holds no constraints; name its circuit with --r1cs", printable(name)));
+      if (!source.has_matrices() && !circuits.contains(name))
+        throw InputError(fmt::format("\"{}\" {}", printable(name), needs_circuit));
       EngineKeyOptions<Fr> options{.key = {.copies = arguments.copies}};
       if (circuits.contains(name))
         options.circuit = [file = InputFile{circuits.at(name)}, workers = workers_of(backend)] {
@@ -115,7 +114,8 @@ void with_proof_service(Run& run, Log& log, const ServeArguments& arguments, boo
       service.keys.emplace(name, serving(engine, key, context));
     };
     for (const auto& named : keys)
-      std::visit([&](const auto& source) { add(named.first, source); }, open_proving_key(named.second));
+      std::visit([&](const auto& source) { add(named.first, source); },
+                 open_proving_key(named.second, arguments.backend.threads));
     for (const auto& preload : preloads) preload();
     work(service);
   });

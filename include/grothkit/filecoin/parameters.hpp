@@ -8,9 +8,10 @@
 #include <cstdlib>
 #include <filesystem>
 #include <grothkit/filecoin/detail/crypto.hpp>
-#include <grothkit/io/bellman.hpp>
+#include <grothkit/io/proving_key_file.hpp>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -101,13 +102,24 @@ class ParameterFolder {
   std::filesystem::path verifying_key_path(Circuit circuit) const {
     return folder_ / (parameter_name(circuit) + ".vk");
   }
+  std::filesystem::path prepared_key_path(Circuit circuit) const {
+    return folder_ / (parameter_name(circuit) + ".gkey");
+  }
 
-  /// These two throw `TestParametersError` for a key that is not accepted.
-  BellmanParameters<Curve> proving_key(Circuit circuit) const {
-    const InputFile file{proving_key_path(circuit)};
-    BellmanParameters<Curve> key = open_bellman_parameters<Curve>(file);
-    require_accepted(circuit, file, BellmanVerifyingKey<Curve>::of(key.header()));
-    return key;
+  /// The prepared key if the folder has one, and else the original. Throws `InputError` if the folder has both and the
+  /// one was not prepared from the other. All three of these throw `TestParametersError` for a key that is not
+  /// accepted.
+  ProvingKeyFile<Curve> proving_key(Circuit circuit) const {
+    std::error_code ignored;
+    if (!std::filesystem::exists(prepared_key_path(circuit), ignored)) return original_key(circuit);
+    const InputFile file{prepared_key_path(circuit)};
+    if (std::filesystem::exists(proving_key_path(circuit), ignored))
+      PreparedKeyFile<Curve>{file}.require_origin(original_key(circuit).header(), "the .params file beside it");
+    return accepted(circuit, file, FileKind::prepared_key);
+  }
+
+  ProvingKeyFile<Curve> original_key(Circuit circuit) const {
+    return accepted(circuit, proving_key_path(circuit), FileKind::bellman_parameters);
   }
 
   BellmanVerifyingKey<Curve> verifying_key(Circuit circuit) const {
@@ -118,6 +130,13 @@ class ParameterFolder {
   }
 
  private:
+  ProvingKeyFile<Curve> accepted(Circuit circuit, const InputFile& file, FileKind kind) const {
+    if (file_kind(file) != FileKind::unknown) grothkit::detail::require_kind(file, kind, name_of(kind));
+    ProvingKeyFile<Curve> key{file};
+    require_accepted(circuit, file, BellmanVerifyingKey<Curve>::of(key.header()));
+    return key;
+  }
+
   void require_accepted(Circuit circuit, const InputFile& file, const BellmanVerifyingKey<Curve>& key) const {
     if (accept_ == Accept::network_keys && !is_network_key(circuit, key))
       throw TestParametersError(fmt::format(

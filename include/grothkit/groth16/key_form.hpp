@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <grothkit/poly/ntt.hpp>
 #include <string_view>
+#include <vector>
 
 namespace grothkit {
 
@@ -16,7 +17,7 @@ struct KeyForm {
   bool filters_wires = false;        ///< the A and B lists leave out the wires that their matrix does not use
   bool has_public_l_points = false;  ///< L has a point for every wire, and not only for the private ones
   bool reads_c = true;               ///< the quotient needs the rows' values C w
-  std::size_t quotient_vectors = 3;  ///< how many vectors of the domain's size the quotient holds at once
+  bool skips_constant = false;       ///< it takes A w and B w without the terms of wire 0, so a proof needs matrices
   bool stores_matrices = false;      ///< a key always comes with its A and B matrices
   bool has_binary_proofs = false;    ///< its verifiers expect proofs in bellman's bytes, and not in JSON
 };
@@ -43,6 +44,16 @@ struct QapRoots {
         coset(rows.shifted_by(coset_shift)),
         over_vanishing((pow(factor, rows.size()) - F::one()).inverse()) {}
 };
+
+/// first * ratio^i for each i below `count`.
+template <Prime F>
+std::vector<F> powers_from(const Workers& workers, const F& first, const F& ratio, std::size_t count) {
+  std::vector<F> powers(count);
+  workers.for_ranges(count, 4096, [&](std::size_t i, std::size_t end) {
+    for (F power = first * pow(ratio, i); i < end; power *= ratio) powers[i++] = power;
+  });
+  return powers;
+}
 
 // Between these two the coefficients stay in bit-reversed order, so neither transform permutes.
 

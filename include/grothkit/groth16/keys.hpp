@@ -17,6 +17,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace grothkit {
@@ -136,8 +137,8 @@ struct KeyHeader {
   /// For the writer of a file format, which holds keys of one convention. Throws `InputError` for any other key.
   void require_convention(Convention needed, std::string_view format) const {
     if (convention != needed)
-      throw InputError(
-          fmt::format("only a key of the {} convention can be written as {}", form_of(needed).name, format));
+      throw InputError(fmt::format("only a key of the {} convention can be written as {}{}", form_of(needed).name,
+                                   format, is_on_domain(convention) ? ", and not once it is prepared" : ""));
   }
 
   /// These throw `InputError` unless a circuit of that size can be the key's.
@@ -145,6 +146,14 @@ struct KeyHeader {
     if (public_values != public_count() || all_wires != wires)
       throw InputError(fmt::format("the circuit has {} wires and {} public values but the key was made for {} and {}",
                                    all_wires, public_values, wires, public_count()));
+  }
+
+  void require_used_wires(std::size_t in_a, std::size_t in_b) const {
+    if (in_a == a_count && in_b == b_count) return;
+    const bool unfiltered = a_count == wires && b_count == wires;
+    throw InputError(fmt::format("the circuit uses {} wires in A and {} in B but the key was made for {} and {}{}",
+                                 in_a, in_b, a_count, b_count,
+                                 unfiltered ? "; if it is snarkjs's .mpcparams export, prove with the .zkey" : ""));
   }
 
   void require_shape(std::size_t constraints, std::size_t public_values, std::size_t all_wires) const {
@@ -193,6 +202,16 @@ concept KeySource =
     };
 
 namespace detail {
+
+inline constexpr KeyList all_lists[] = {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h};
+
+/// Files store points as they lie in memory, so those must have no padding.
+template <PairingCurve C>
+constexpr std::size_t point_bytes(KeyList list) {
+  static_assert(std::has_unique_object_representations_v<G1Affine<C>> &&
+                std::has_unique_object_representations_v<G2Affine<C>>);
+  return list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>);
+}
 
 template <class C, Group G>
 void require_key_range(const KeyHeader<C>& header, KeyList list, std::size_t offset, std::span<Affine<G>> out) {

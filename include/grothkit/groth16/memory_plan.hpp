@@ -66,7 +66,7 @@ class MemoryPlanner {
     // What stays between proofs. The key has two densities, and an assignment brings two more.
     plan.key_bytes = ntt_table_bytes<Fr>(key_.domain_size) + density_bytes(4, key_.wires) + small_allocations;
     std::size_t loading = 0, per_wire = 0, per_h_point = 0, per_term = 0;
-    for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h}) {
+    for (const KeyList list : all_lists) {
       const MemoryNeed need = need_of(list, plan);
       plan.key_bytes += need.kept;
       plan.host_bytes += need.host;
@@ -105,7 +105,7 @@ class MemoryPlanner {
       least_terms = std::max(longest_row_, std::size_t{64});
       plan.matrix_chunk = std::max(std::min(room(rows) / per_term, std::size_t{1} << 22), least_terms);
     }
-    const std::size_t quotient = key_.form().quotient_vectors * vector;
+    const std::size_t quotient = 3 * vector;
 
     plan.backend_bytes =
         plan.key_bytes + std::max({wire_sums, rows + per_term * plan.matrix_chunk, quotient, h_sum, loading});

@@ -92,7 +92,8 @@ class PreparedKey {
     return upload_packed(backend, witness, when);
   }
 
-  /// The same for an assignment, which needs no matrices in the key. `evaluate` reads it again.
+  /// The same for an assignment, which needs no matrices in the key. `evaluate` reads it again, unless the key's form
+  /// skips the constant: it then takes the variables, like any witness.
   template <AssignmentOf<Fr> Assignment>
   Uploaded upload(const B& backend, const Assignment& assignment) const {
     assignment.validate();
@@ -109,13 +110,14 @@ class PreparedKey {
     uploaded.witness = joined(backend, header_.wires, assignment.inputs, assignment.aux);
     uploaded.wires = {uploaded.witness, detail::estimate_wide_scalars(backend, assignment.aux)};
     uploaded.public_values.assign(assignment.public_values().begin(), assignment.public_values().end());
-    uploaded.rows = detail::AssignmentRows<Fr>::of(assignment);
+    if (!header_.form().skips_constant) uploaded.rows = detail::AssignmentRows<Fr>::of(assignment);
     return uploaded;
   }
 
   /// The rows' values A w, B w and C w. A key has no C matrix, so for a witness C w is taken to be (A w)(B w); if the
   /// witness is wrong, the proof does not verify. For a batch, each vector has one proof's values after another's. The
-  /// witnesses are freed before the third vector is allocated, since the plan has no room for both.
+  /// witnesses are freed before the third vector is allocated, since the plan has no room for both. A key on the domain
+  /// gives only the first two, without the constant wire's terms.
   Evaluations<Fr, B> evaluate(const B& backend, std::vector<Uploaded> batch) const;
 
   Evaluations<Fr, B> evaluate(const B& backend, Uploaded witness) const {
@@ -129,9 +131,10 @@ class PreparedKey {
     return multiply_matrices(backend, {WitnessView<Fr>{witness.data(), witness.size()}}, {});
   }
 
-  /// From an assignment, without uploading its variables.
+  /// From an assignment, without uploading its variables if the form allows.
   template <AssignmentOf<Fr> Assignment>
   Evaluations<Fr, B> evaluations(const B& backend, const Assignment& assignment) const {
+    if (header_.form().skips_constant) return evaluate(backend, upload(backend, assignment));
     assignment.validate();
     return upload_rows(backend, detail::AssignmentRows<Fr>::of(assignment));
   }
@@ -156,7 +159,7 @@ class PreparedKey {
   Bases<G2Group<C>> b_g2() const { return b_g2_.resident(); }
   /// Empty unless it was kept.
   Bases<G1Group<C>> b_g1() const { return b_g1_.resident(); }
-  /// It has a point for every wire, infinity at the public ones, so the witness is its scalars.
+  /// It has a point for every wire, infinity where the key stores none, so the witness is its scalars.
   Bases<G1Group<C>> l() const { return l_.resident(); }
   /// It pairs with the scalars that `qap().quotient` leaves.
   Bases<G1Group<C>> h() const { return h_.resident(); }
@@ -188,11 +191,7 @@ class PreparedKey {
   }
 
   Densities<B> checked_densities(const B& backend, const Bitmap& in_a, const Bitmap& in_b) const {
-    const bool unfiltered = header_.a_count == header_.wires && header_.b_count == header_.wires;
-    if (in_a.count() != header_.a_count || in_b.count() != header_.b_count)
-      throw InputError(fmt::format("the circuit uses {} wires in A and {} in B but the key was made for {} and {}{}",
-                                   in_a.count(), in_b.count(), header_.a_count, header_.b_count,
-                                   unfiltered ? "; if it is snarkjs's .mpcparams export, prove with the .zkey" : ""));
+    header_.require_used_wires(in_a.count(), in_b.count());
     return {{backend, in_a}, {backend, in_b}};
   }
 
@@ -232,8 +231,10 @@ void PreparedKey<C, B>::load_matrices(const B& backend, const Matrices& matrices
     plan_ = plan_memory(header_, matrices, options);
   }
   if (hooks.on_plan) hooks.on_plan(plan_);
-  a_matrix_ = {backend, matrices.a, plan_.matrix_chunk, repetition};
-  b_matrix_ = {backend, matrices.b, plan_.matrix_chunk, repetition};
+  if (header_.form().skips_constant && !has_matrices())
+    throw InputError("a key on the domain cannot prove without matrices; join it to its circuit with with_circuit");
+  a_matrix_ = {backend, matrices.a, plan_.matrix_chunk, repetition, header_.form().skips_constant};
+  b_matrix_ = {backend, matrices.b, plan_.matrix_chunk, repetition, header_.form().skips_constant};
   if (!has_matrices() || !header_.form().filters_wires) return;
   const auto used_in = [&](const SparseMatrix<Fr>& matrix) {
     return used_wires(matrix, repetition.value_or(Repetition{}), header_.wires, backend.workers());
@@ -314,7 +315,7 @@ Evaluations<typename C::Fr, B> PreparedKey<C, B>::upload_rows(const B& backend,
   const ScopedTimer timer{backend, "upload constraints"};
   const std::size_t size = header_.domain_size;
   return {joined(backend, size, rows.a, rows.inputs), joined(backend, size, rows.b, {}),
-          header_.form().reads_c ? joined(backend, size, rows.c, {}) : BufferOf<B, Fr>{}};
+          joined(backend, size, rows.c, {})};
 }
 
 template <PairingCurve C, ProverBackend<C> B>
@@ -327,11 +328,13 @@ Evaluations<typename C::Fr, B> PreparedKey<C, B>::multiply_matrices(const B& bac
   const auto vector = [&, all = witnesses.size() * size] { return backend.template allocate<Fr>(all); };
   Evaluations<Fr, B> values{vector(), vector(), {}};
   const SpanOf<B, Fr> a = values.a, b = values.b;
+  const std::size_t skipped = header_.form().skips_constant && input_rows_ != 0 ? 1 : 0;  // the constant's own row
   for (std::size_t i = 0; i < witnesses.size(); ++i) {
     detail::require_witness_size(witnesses[i].size, header_.wires, "the proving key");
     a_matrix_.multiply(backend, witnesses[i], a.subspan(i * size, size));
     b_matrix_.multiply(backend, witnesses[i], b.subspan(i * size, size));
-    backend.gather(GatherJob<Fr>{witnesses[i], nullptr, 0, input_rows_, a.data() + i * size + a_matrix_.rows()});
+    backend.gather(GatherJob<Fr>{witnesses[i], nullptr, skipped, input_rows_ - skipped,
+                                 a.data() + i * size + a_matrix_.rows() + skipped});
   }
   owners.clear();
   if (!header_.form().reads_c) return values;

@@ -29,7 +29,7 @@ class Qap {
   const F& shift() const noexcept { return roots_.shift; }
 
   /// Leaves the scalars for the H points in `values.a`, and overwrites `b` and `c`. The vectors may hold the values of
-  /// several proofs, one after another.
+  /// several proofs, one after another. A form that does not read `c` allocates it.
   template <PolynomialBackend<F> B>
   void quotient(const B& backend, Evaluations<F, B>& values) const {
     if (values.a.size() == 0) detail::require_domain_size(domain(), 0);

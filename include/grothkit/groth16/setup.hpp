@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/core/random.hpp>
+#include <grothkit/groth16/detail/rebase.hpp>
+#include <grothkit/groth16/detail/secrets.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/msm/fixed_base.hpp>
@@ -36,60 +37,10 @@ struct Trapdoor {
   }
 };
 
-/// A setup asks a backend only for memory. It is faster on a `FixedBaseBackend`.
+/// A setup asks a backend only for memory. It is faster on a `FixedBaseBackend`, and a key on the domain needs a
+/// `PolynomialBackend`.
 template <class B, class C>
 concept SetupBackend = PairingCurve<C> && BasicBackend<B>;
-
-namespace detail {
-
-/// An array of zeros that is overwritten before it is freed.
-template <class T>
-class Secrets {
- public:
-  Secrets(const Workers& workers, std::size_t size) : values_(size) {
-    workers.for_ranges(size, 65536, [&](std::size_t begin, std::size_t end) {
-      std::fill(values_.data() + begin, values_.data() + end, T{});
-    });
-  }
-  Secrets(Secrets&&) noexcept = default;
-  Secrets& operator=(Secrets&&) = delete;
-  ~Secrets() { wipe(span()); }
-
-  std::span<T> span() noexcept { return values_; }
-  std::span<const T> span() const noexcept { return values_; }
-  T& operator[](std::size_t i) { return values_[i]; }
-  const T& operator[](std::size_t i) const { return values_[i]; }
-
- private:
-  HostBuffer<T> values_;
-};
-
-/// A copy of secrets in a backend's memory that is overwritten before it is freed. A device's memory goes back to a
-/// pool, and from there to whatever runs next, as it was left.
-template <BasicBackend B, class T>
-class UploadedSecrets {
- public:
-  UploadedSecrets(const B& backend, std::size_t size)
-      : backend_(backend), buffer_(backend.template allocate<T>(size)) {}
-  UploadedSecrets(const UploadedSecrets&) = delete;
-  UploadedSecrets& operator=(const UploadedSecrets&) = delete;
-
-  ~UploadedSecrets() {
-    try {
-      backend_.template zero<T>(span());
-      backend_.synchronize();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed shows it in its next call
-    }
-  }
-
-  SpanOf<B, T> span() { return buffer_; }
-
- private:
-  const B& backend_;
-  BufferOf<B, T> buffer_;
-};
-
-}  // namespace detail
 
 /// A single-party setup as a `KeySource`: points are computed on the backend as they are read, so a key can go straight
 /// to a file or a `Prover`. It borrows the circuit, and holds the trapdoor until it is destroyed.
@@ -111,7 +62,8 @@ class KeyGenerator {
         g2_(table<G2Group<C>>(r1cs.wires)),
         a_(backend.workers(), r1cs.wires),
         b_(backend.workers(), r1cs.wires),
-        k_(backend.workers(), r1cs.wires) {
+        k_(backend.workers(), r1cs.wires),
+        h_(backend.workers(), is_on_domain(convention) ? roots_.domain.size() : 0) {
     const ScopedTimer timer{backend.timeline(), "evaluate at the trapdoor"};
     const std::size_t n = roots_.domain.size();
     const Fr tau_n = pow(trapdoor.tau, n);
@@ -132,6 +84,7 @@ class KeyGenerator {
                n,
                convention};
     if (header_.form().filters_wires) drop_unused_wires();
+    if (is_on_domain(convention)) rebase();
   }
 
   KeyGenerator(const B& backend, const R1cs<Fr>&& r1cs, const Trapdoor<Fr>& trapdoor = {}) = delete;
@@ -146,15 +99,15 @@ class KeyGenerator {
   template <Group G>
   void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
     detail::require_key_range(header_, list, offset, out);
-    detail::Secrets<Fr> h{workers, list == KeyList::h ? out.size() : 0};
+    const bool stored = !h_.span().empty();
+    detail::Secrets<Fr> h{workers, list == KeyList::h && !stored ? out.size() : 0};
     std::span<const Fr> scalars = h.span();
-    if (list == KeyList::h) {
-      detail::with_form(header_.convention, [&](auto form) {
-        static_assert(!decltype(form)::facts.has_public_l_points, "a setup computes L only for the private wires");
-        form.h_logarithms(workers, roots_, h_constants_[0], h_constants_[1], offset, h.span());
-      });
+    if (list == KeyList::h && stored) {
+      scalars = h_.span().subspan(offset, out.size());
+    } else if (list == KeyList::h) {
+      original_h(workers, offset, h.span());
     } else if (list == KeyList::l) {
-      scalars = k_.span().subspan(r1cs_.public_count + 1 + offset, out.size());
+      scalars = k_.span().subspan(header_.first_l_wire() + offset, out.size());
     } else {
       scalars = (list == KeyList::a ? a_ : b_).span().subspan(offset, out.size());
     }
@@ -194,19 +147,12 @@ class KeyGenerator {
     const std::size_t constraints = r1cs_.constraints(), inputs = r1cs_.public_count + 1;
     detail::Secrets<Fr> rows{workers, constraints + inputs};
     detail::lagrange_values(workers, trapdoor.tau, lagrange_scale, Fr::one(), roots_.domain.root(), rows.span());
-    // Each task owns some blocks of wires in one matrix, and passes over the terms of the others.
-    const std::size_t shares = std::bit_floor(
-        std::clamp<std::size_t>(std::min<std::size_t>(workers.threads() / 2, constraints / 65536), 1, 16));
+    const std::size_t shares = detail::column_shares(workers.threads() / 2, constraints);
     workers.for_each(3 * shares, [&](std::size_t task) {
       const std::size_t which = task / shares;
       const SparseMatrix<Fr>& matrix = which == 0 ? r1cs_.a : which == 1 ? r1cs_.b : r1cs_.c;
       detail::Secrets<Fr>& sums = which == 0 ? a_ : which == 1 ? b_ : k_;
-      for (std::size_t row = 0; row < constraints; ++row) {
-        for (const MatrixTerm& term : matrix.row(row)) {
-          if (((term.wire >> 14 ^ task) & (shares - 1)) != 0) continue;
-          sums[term.wire] += term.coefficient == MatrixTerm::one ? rows[row] : rows[row] * matrix.coefficient(term);
-        }
-      }
+      detail::add_column_share<Fr>(sums.span(), matrix, rows.span(), task, shares);
     });
     for (std::size_t wire = 0; wire < inputs; ++wire) a_[wire] += rows[constraints + wire];
     const Fr over_gamma = trapdoor.gamma.inverse(), over_delta = trapdoor.delta.inverse();
@@ -229,15 +175,41 @@ class KeyGenerator {
     }
   }
 
+  void original_h(const Workers& workers, std::size_t first, std::span<Fr> out) const {
+    detail::with_form(header_.convention, [&](auto form) {
+      form.h_logarithms(workers, roots_, h_constants_[0], h_constants_[1], first, out);
+    });
+  }
+
+  /// Takes the logarithms of H and L to those of a key on the domain.
+  void rebase();
+
   B backend_;
   const R1cs<Fr>& r1cs_;
   detail::QapRoots<Fr> roots_;
   FixedBase<G1Group<C>, B> g1_;
   FixedBase<G2Group<C>, B> g2_;
   detail::Secrets<Fr> a_, b_, k_;
+  detail::Secrets<Fr> h_;                                   // only on the domain: other forms compute H as it is read
   detail::Secrets<Fr> h_constants_{backend_.workers(), 2};  // tau and (tau^n - 1) / delta
   KeyHeader<C> header_;
 };
+
+template <PairingCurve C, SetupBackend<C> B>
+void KeyGenerator<C, B>::rebase() {
+  if constexpr (PolynomialBackend<B, Fr>) {
+    const Convention original = original_of(header_.convention);
+    original_h(backend_.workers(), 0, h_.span().first(header_.domain_size - form_of(original).missing_h_points));
+    std::ranges::fill(k_.span().first(r1cs_.public_count + 1), Fr{});  // those were the IC points
+    detail::Secrets<Fr> work{backend_.workers(), header_.domain_size};
+    using Lists = detail::SecretLists<Fr, B>;
+    const Lists lists{backend_};
+    const detail::Rebase<Fr, B, Lists> steps{backend_, lists, r1cs_, original, h_.span(), k_.span(), work.span()};
+    for (unsigned step = 0; step < detail::rebase_steps; ++step) steps.run(step);
+  } else {
+    throw InputError("a key on the domain needs a backend with an NTT");
+  }
+}
 
 /// A single-party setup, with the key in host memory. Whoever runs it could keep the trapdoor and forge proofs, so it
 /// is for tests, benchmarks, and verifiers who trust that party.

@@ -5,11 +5,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <grothkit/io/detail/checksum.hpp>
-#include <grothkit/io/detail/container.hpp>
+#include <grothkit/io/detail/checked_parts.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <span>
 #include <string>
@@ -25,35 +23,20 @@ void write_compiled_circuit(OutputFile& file, const R1cs<F>& r1cs, std::string_v
                             const Workers& workers = Workers{1}) {
   r1cs.validate();
   file.declare(OutputKind::compiled_circuit);
-  detail::ContainerWriter out{file, "gkcc", 1, 13};
-  out.begin_section(1, 4 + sizeof(F));
-  out.put_prime<F>();
-  std::vector<std::uint64_t> checksums;
-  const auto put = [&](std::span<const std::byte> bytes) {
-    out.begin_section(static_cast<std::uint32_t>(3 + checksums.size()), bytes.size());
-    file.write(bytes);
-    checksums.push_back(detail::checksum(bytes, workers));
-  };
+  detail::PartWriter out{file, "gkcc", 11, workers, F{}};
   const std::uint64_t counts[] = {r1cs.wires, r1cs.public_count};
-  put(std::as_bytes(std::span{identity}));
-  put(std::as_bytes(std::span{counts}));
-  for (const SparseMatrix<F>* matrix : {&r1cs.a, &r1cs.b, &r1cs.c}) {
-    put(std::as_bytes(matrix->offsets()));
-    put(std::as_bytes(matrix->terms()));
-    put(std::as_bytes(matrix->dictionary()));
-  }
-  out.begin_section(2, 8 * checksums.size());
-  file.write(std::as_bytes(std::span{checksums}));
+  out.put(identity);
+  out.put(counts);
+  for (const SparseMatrix<F>* matrix : {&r1cs.a, &r1cs.b, &r1cs.c}) out.put_matrix(*matrix);
+  out.finish();
 }
 
 /// An open compiled circuit. Each part is checked against its checksum as it is read.
 class CompiledCircuit {
  public:
-  explicit CompiledCircuit(const InputFile& file) : container_(file, FileKind::compiled_circuit) {
-    detail::Section sums = container_.section(2, "checksums");
-    sums.require_exactly(std::size(checksums_), 8, "checksums");
-    sums.read(std::as_writable_bytes(std::span{checksums_}));
-    const auto text = part<char>(0, "identity", Workers{1});
+  explicit CompiledCircuit(const InputFile& file)
+      : parts_(file, FileKind::compiled_circuit, 11, "record the circuit again") {
+    const auto text = parts_.part<char>(0, "identity");
     identity_.assign(text.begin(), text.end());
   }
 
@@ -61,55 +44,19 @@ class CompiledCircuit {
 
   template <Prime F>
   R1cs<F> r1cs(const Workers& workers = Workers{1}) const {
-    container_.require_scalar_field<F>(container_.section(1, "header").read_prime());
-    const auto counts = part<std::uint64_t>(1, "counts", workers);
-    if (counts.size() != 2 || counts[0] >> 32 != 0) container_.file().fail("its counts are damaged");
+    parts_.require_field<F>();
+    const auto counts = parts_.part<std::uint64_t>(1, "counts");
+    if (counts.size() != 2 || counts[0] >> 32 != 0) parts_.file().fail("its counts are damaged");
     R1cs<F> r1cs{.wires = counts[0], .public_count = counts[1]};
     SparseMatrix<F>* const matrices[] = {&r1cs.a, &r1cs.b, &r1cs.c};
-    workers.for_each(3, [&](std::size_t i) {
-      const auto first = static_cast<std::uint32_t>(2 + 3 * i);
-      auto offsets = part<std::uint64_t>(first, "row offsets", workers);
-      auto terms = part<MatrixTerm>(first + 1, "terms", workers);
-      auto dictionary = part<F>(first + 2, "coefficients", workers);
-      naming_the_file([&] { *matrices[i] = {std::move(offsets), std::move(terms), std::move(dictionary)}; });
-    });
-    naming_the_file([&] { r1cs.validate(); });
+    workers.for_each(
+        3, [&](std::size_t i) { *matrices[i] = parts_.matrix<F>(static_cast<std::uint32_t>(2 + 3 * i), workers); });
+    parts_.naming_the_file([&] { r1cs.validate(); });
     return r1cs;
   }
 
  private:
-  template <class Work>
-  void naming_the_file(Work work) const {
-    try {
-      work();
-    } catch (const InputError& error) {
-      container_.file().fail(error.what());
-    }
-  }
-
-  template <class T>
-  std::vector<T> part(std::uint32_t index, const char* name, const Workers& workers) const {
-    const detail::Section section = container_.section(3 + index, name);
-    section.require_exactly(section.remaining() / sizeof(T), sizeof(T), name);
-    std::vector<T> values;
-    detail::reserve_large(values, section.remaining() / sizeof(T));
-    // Page faults cost far more than the zeros that `resize` writes, so all threads take them first.
-    workers.for_ranges(section.remaining(), 4_MiB, [&](std::size_t at, std::size_t end) {
-      for (; at < end; at += 4_KiB) reinterpret_cast<volatile char*>(values.data())[at] = 0;
-    });
-    values.resize(section.remaining() / sizeof(T));
-    const std::span<std::byte> bytes = std::as_writable_bytes(std::span{values});
-    workers.for_ranges(bytes.size(), 4_MiB, [&](std::size_t begin, std::size_t end) {
-      container_.file().read(section.offset() + begin, bytes.subspan(begin, end - begin));
-    });
-    if (detail::checksum(bytes, workers) != checksums_[index])
-      container_.file().fail(
-          fmt::format("the checksum of its {} is wrong; the file is damaged, so record the circuit again", name));
-    return values;
-  }
-
-  detail::Container container_;
-  std::uint64_t checksums_[11]{};
+  detail::PartReader parts_;
   std::string identity_;
 };
 

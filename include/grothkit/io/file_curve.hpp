@@ -64,7 +64,7 @@ class CurveEvidence {
 
 }  // namespace detail
 
-/// Calls `visit(C{})` for the one of `Curves` that an .r1cs, .wtns, .zkey, JSON proof or JSON verifying key is for.
+/// Calls `visit(C{})` for the one of `Curves` that a circuit, a witness, a key or a proof is for.
 /// bellman's files name no curve, and are taken to be for BLS12-381.
 template <PairingCurve... Curves, class Visit>
 void visit_curve_of(const InputFile& file, Visit&& visit) {

@@ -20,8 +20,14 @@ enum class FileKind {
   bellman_parameters,
   bellman_verifying_key,
   bellman_proof,
-  compiled_circuit
+  compiled_circuit,
+  prepared_key,
+  partial_key
 };
+
+constexpr bool is_proving_key(FileKind kind) {
+  return kind == FileKind::zkey || kind == FileKind::bellman_parameters || kind == FileKind::prepared_key;
+}
 
 constexpr bool is_bellman(FileKind kind) {
   return kind == FileKind::bellman_parameters || kind == FileKind::bellman_verifying_key ||
@@ -60,6 +66,8 @@ inline FileKind file_kind(const InputFile& file) {
   const std::string head = file.head(4096);
   if (head.starts_with("r1cs")) return FileKind::r1cs;
   if (head.starts_with("gkcc")) return FileKind::compiled_circuit;
+  if (head.starts_with("gkpk")) return FileKind::prepared_key;
+  if (head.starts_with("gkpp")) return FileKind::partial_key;
   if (head.starts_with("wtns")) return FileKind::wtns;
   if (head.starts_with("zkey")) return FileKind::zkey;
   if (const FileKind kind = detail::bellman_kind(head, file.size()); kind != FileKind::unknown) return kind;
@@ -73,9 +81,17 @@ inline FileKind file_kind(const InputFile& file) {
 
 /// A phrase such as "a .wtns witness".
 constexpr std::string_view name_of(FileKind kind) {
-  constexpr std::string_view names[] = {"a file of an unknown kind", "an .r1cs circuit", "a .wtns witness",
-                                        "a .zkey proving key",       "JSON text",        "a bellman Parameters file",
-                                        "a bellman verifying key",   "a bellman proof",  "a compiled circuit"};
+  constexpr std::string_view names[] = {"a file of an unknown kind",
+                                        "an .r1cs circuit",
+                                        "a .wtns witness",
+                                        "a .zkey proving key",
+                                        "JSON text",
+                                        "a bellman Parameters file",
+                                        "a bellman verifying key",
+                                        "a bellman proof",
+                                        "a compiled circuit",
+                                        "a prepared proving key",
+                                        "a partly prepared key"};
   return names[static_cast<std::size_t>(kind)];
 }
 

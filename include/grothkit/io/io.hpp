@@ -12,6 +12,9 @@
 #include <grothkit/io/json.hpp>
 #include <grothkit/io/output_file.hpp>
 #include <grothkit/io/output_kind.hpp>
+#include <grothkit/io/partial_key_file.hpp>
+#include <grothkit/io/prepared_key_file.hpp>
+#include <grothkit/io/proving_key_file.hpp>
 #include <grothkit/io/r1cs.hpp>
 #include <grothkit/io/replace_rule.hpp>
 #include <grothkit/io/trace.hpp>

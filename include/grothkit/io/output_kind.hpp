@@ -23,14 +23,25 @@ enum class OutputKind {
   witness,
   trace,
   timing_log,
-  sample_job
+  sample_job,
+  partial_key
 };
 
 /// A phrase such as "a proving key".
 constexpr std::string_view name_of(OutputKind kind) {
-  constexpr std::string_view names[] = {"other data",    "a proof",       "public values", "a verifying key",
-                                        "a proving key", "powers of tau", "a circuit",     "a compiled circuit",
-                                        "a witness",     "a trace",       "a timing log",  "a sample Filecoin job"};
+  constexpr std::string_view names[] = {"other data",
+                                        "a proof",
+                                        "public values",
+                                        "a verifying key",
+                                        "a proving key",
+                                        "powers of tau",
+                                        "a circuit",
+                                        "a compiled circuit",
+                                        "a witness",
+                                        "a trace",
+                                        "a timing log",
+                                        "a sample Filecoin job",
+                                        "a partly prepared key"};
   return names[static_cast<std::size_t>(kind)];
 }
 
@@ -96,7 +107,10 @@ inline OutputKind output_kind(const InputFile& file) {
       return OutputKind::witness;
     case FileKind::zkey:
     case FileKind::bellman_parameters:
+    case FileKind::prepared_key:
       return OutputKind::proving_key;
+    case FileKind::partial_key:
+      return OutputKind::partial_key;
     case FileKind::bellman_verifying_key:
       return OutputKind::verifying_key;
     case FileKind::bellman_proof:

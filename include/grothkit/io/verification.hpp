@@ -5,16 +5,18 @@
 #include <grothkit/groth16/verifier.hpp>
 #include <grothkit/io/bellman.hpp>
 #include <grothkit/io/json.hpp>
+#include <grothkit/io/prepared_key_file.hpp>
 #include <grothkit/io/zkey.hpp>
 #include <vector>
 
 namespace grothkit {
 
-/// From JSON, a .zkey, a bellman verifying key or bellman parameters. `Verifier` checks what the readers leave to it.
+/// From JSON, a bellman verifying key or any proving key. `Verifier` checks what the readers leave to it.
 template <PairingCurve C>
 VerifyingKey<C> read_verifying_key(const InputFile& file) {
   const FileKind kind = file_kind(file);
   if (kind == FileKind::zkey) return open_zkey<C>(file).verifying_key();
+  if (kind == FileKind::prepared_key) return PreparedKeyFile<C>{file}.verifying_key();
   if constexpr (BellmanCurve<C>) {
     if (is_bellman(kind)) return read_bellman_verifying_key<C>(file);
   }

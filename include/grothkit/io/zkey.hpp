@@ -19,16 +19,8 @@
 namespace grothkit {
 namespace detail {
 
-/// A key's lists in the order of their sections, which are numbered from 5.
-inline constexpr KeyList zkey_lists[] = {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h};
+/// The lists' sections are in the order of `KeyList`. They hold points exactly as `Affine` does.
 constexpr std::uint32_t zkey_section(KeyList list) { return 5 + static_cast<std::uint32_t>(list); }
-
-/// A zkey stores points exactly as `Affine` does.
-template <PairingCurve C>
-constexpr std::size_t zkey_point_bytes(KeyList list) {
-  static_assert(sizeof(G1Affine<C>) == 2 * sizeof(typename C::Fq) && sizeof(G2Affine<C>) == 4 * sizeof(typename C::Fq));
-  return list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>);
-}
 
 /// The header's section. The protocol is checked first, because the other sections' layouts depend on it.
 inline Section groth16_header(const Container& container) {
@@ -142,8 +134,8 @@ Zkey<C>::Zkey(const InputFile& file) : container_(file, FileKind::zkey) {
   ic.require_exactly(public_count + 1, sizeof(G1Affine<C>), "IC points");
   key.ic.resize(public_count + 1);
   for (std::size_t i = 0; i < key.ic.size(); ++i) read_point(ic, key.ic[i], fmt::format("IC[{}]", i));
-  for (const KeyList list : detail::zkey_lists)
-    section(list).require_exactly(header_.size_of(list), detail::zkey_point_bytes<C>(list), "points");
+  for (const KeyList list : detail::all_lists)
+    section(list).require_exactly(header_.size_of(list), detail::point_bytes<C>(list), "points");
   terms();
 }
 
@@ -235,8 +227,8 @@ void write_zkey(OutputFile& file, const Source& source, const Workers& workers =
   out.begin_section(3, key.ic.size() * sizeof(G1Affine<C>));
   file.write(std::as_bytes(std::span{key.ic}));
   detail::write_zkey_terms(out, source.matrices());
-  for (const KeyList list : detail::zkey_lists) {
-    out.begin_section(detail::zkey_section(list), header.size_of(list) * detail::zkey_point_bytes<C>(list));
+  for (const KeyList list : detail::all_lists) {
+    out.begin_section(detail::zkey_section(list), header.size_of(list) * detail::point_bytes<C>(list));
     detail::for_key_chunks(source, workers, list,
                            [&](std::size_t /*offset*/, auto points) { file.write(std::as_bytes(points)); });
   }

@@ -87,7 +87,7 @@ class Engine {
     key->name = std::move(name);
     const bool own_matrices = has_matrices(*source);
     if (!options.keep) key->circuit = options.circuit;
-    key->shape = {{header.domain_size, header.public_count() + 1, header.size_of(KeyList::l)},
+    key->shape = {{header.domain_size, header.public_count() + 1, header.wires - header.public_count() - 1},
                   options.circuit || own_matrices};
     // A first estimate of the key's device memory, until it has a plan: three lists in G1 and one in G2, and as much
     // again as H for the matrices and twiddles.
@@ -205,6 +205,8 @@ class Engine {
   static bool has_matrices(const Source& source) {
     if constexpr (requires { source.circuit(); }) {
       return true;
+    } else if constexpr (requires { source.has_matrices(); }) {
+      return source.has_matrices();
     } else {  // a snarkjs key's are slow to read, and always there
       return source.header().form().stores_matrices || source.matrices().a.rows() != 0;
     }

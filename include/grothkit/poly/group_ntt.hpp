@@ -50,19 +50,19 @@ void run_group_job(const B& backend, GroupJob<G> job) {
 template <BasicBackend B, Group G, class F = typename G::Scalar>
 void evaluate_points(const B& backend, Affine<G>* points, unsigned log_size, const F& root, const F& shift,
                      const F& scale, const StageCallback& on_stage) {
-  using Job = GroupJob<G>;
+  using Work = GroupJob<G>;
   const std::size_t size = std::size_t{1} << log_size;
-  run_group_job(backend, Job{.step = Job::Step::reverse, .points = points, .count = size, .bits = log_size});
-  run_group_job(backend, Job{.points = points, .count = 1, .factor = scale});
+  run_group_job(backend, Work{.step = Work::Step::reverse, .points = points, .count = size, .bits = log_size});
+  run_group_job(backend, Work{.points = points, .count = 1, .factor = scale});
   for (unsigned bits = log_size; bits-- > 0;) {
     const std::size_t blocks = std::size_t{1} << bits;
-    run_group_job(backend, Job{.step = Job::Step::butterflies,
-                               .points = points,
-                               .count = size / 2,
-                               .bits = bits,
-                               .factor = pow(shift, blocks),
-                               .ratio = pow(root, blocks),
-                               .leading = scale});
+    run_group_job(backend, Work{.step = Work::Step::butterflies,
+                                .points = points,
+                                .count = size / 2,
+                                .bits = bits,
+                                .factor = pow(shift, blocks),
+                                .ratio = pow(root, blocks),
+                                .leading = scale});
     if (!on_stage) continue;
     backend.synchronize();
     on_stage(log_size - bits, log_size);

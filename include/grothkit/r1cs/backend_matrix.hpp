@@ -29,17 +29,33 @@ class BackendMatrix {
   BackendMatrix() = default;
 
   /// With a `chunk`, the rows stay on the host, and pass through the backend so many rows and terms at a time.
-  /// A `repetition` must be that of a valid `RepeatedR1cs`.
+  /// A `repetition` must be that of a valid `RepeatedR1cs`. `without_constant` leaves out the terms of wire 0.
   BackendMatrix(const B& backend, const SparseMatrix<F>& matrix, std::size_t chunk = 0,
-                const std::optional<Repetition>& repetition = {})
-      : dictionary_(to_backend(backend, matrix.dictionary())),
+                const std::optional<Repetition>& repetition = {}, bool without_constant = false)
+      : dictionary_(backend.template allocate<F>(matrix.dictionary().size() + (without_constant ? 1 : 0))),
         rows_(matrix.rows()),
         columns_(matrix.columns()),
         chunk_(chunk),
         repetition_(repetition.value_or(Repetition{rows_, rows_})) {
+    if (without_constant && repetition_.shift.step_of(0) != 0)
+      throw InputError("the periods of this circuit move the constant wire");
+    // The terms that are left out keep their place, and get a zero at the end of the dictionary as their coefficient.
+    const std::size_t zero = matrix.dictionary().size();
+    const SpanOf<B, F> dictionary = dictionary_;
+    backend.template upload_async<F>(matrix.dictionary(), dictionary.first(zero));
+    if (without_constant) backend.template zero<F>(dictionary.subspan(zero, 1));
+    backend.synchronize();
     const auto keep = [&]<class T>(std::span<const T> from, BufferOf<B, T>& resident, HostArrayOf<B, T>& host) {
       const auto copy = [&](std::size_t offset, std::span<T> to) {
-        detail::parallel_copy(backend.workers(), from.subspan(offset, to.size()), to);
+        backend.workers().for_ranges(to.size(), 1_MiB / sizeof(T), [&](std::size_t begin, std::size_t end) {
+          const std::span<T> part = to.subspan(begin, end - begin);
+          std::ranges::copy(from.subspan(offset + begin, part.size()), part.begin());
+          if constexpr (std::same_as<T, MatrixTerm>) {
+            if (!without_constant) return;
+            for (MatrixTerm& term : part)
+              term.coefficient = term.wire == 0 ? static_cast<std::uint32_t>(zero) : term.coefficient;
+          }
+        });
       };
       if (chunk == 0) return backend.template fill<T>(resident = backend.template allocate<T>(from.size()), copy);
       copy(0, host = backend.template allocate_host<T>(from.size()));

@@ -39,7 +39,7 @@ Result parse_result(const std::string& line) {
   for (auto field = object.begin(); field.key() != "median_ms"; ++field) {
     const std::string& key = field.key();
     const bool tunes = key == "window" || key == "additions" || key == "precompute" || key == "memory_budget" ||
-                       key == "host_budget" || key == "batch_wait_ms";
+                       key == "host_budget" || key == "batch_wait_ms" || key == "form";
     (tunes ? result.tuning : result.subject) +=
         ' ' + grothkit::printable(field->is_string() ? field->get<std::string>() : key + '=' + field->dump());
   }

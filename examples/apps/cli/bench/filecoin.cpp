@@ -59,7 +59,8 @@ void time_filecoin(const Bench& bench, const B& backend, fc::Circuit circuit, co
     const RepeatedR1cs<fc::Fr> matrices = fc::matrices_of(circuit, workers);
     const R1cs<fc::Fr> whole = matrices.expanded(workers);
     prover = std::make_unique<fc::Prover<B>>(
-        std::vector{backend}, circuit, KeyGenerator<fc::Curve, B>{backend, whole, Convention::bellman}, matrices,
+        std::vector{backend}, circuit,
+        KeyGenerator<fc::Curve, B>{backend, whole, timed_convention(settings, Convention::bellman)}, matrices,
         fc::ProverOptions{{.copies = std::max(settings.copies, 1U)},
                           {.device_budget = settings.memory_budget, .observer = note_stage}});
   });
@@ -85,7 +86,8 @@ void time_filecoin(const Bench& bench, const B& backend, fc::Circuit circuit, co
       const ScopedTimer timer{backend.timeline(), "check proof"};
       return Sample{time, fc::verify(verifier, statement, proof, workers)};
     });
-    Fields subject{{"circuit", circuit.name()}, {"job", job.name}, {"partitions", circuit.partitions()}};
+    Fields subject{
+        {"circuit", circuit.name()}, {"job", job.name}, {"partitions", circuit.partitions()}, form_field(settings)};
     if (settings.memory_budget) subject.emplace_back("memory_budget", *settings.memory_budget);
     if (settings.copies != 0) subject.emplace_back("precompute", std::size_t{settings.copies});
     Fields measured{{"setup_ms", setup_ms},

@@ -10,6 +10,7 @@
 #include <grothkit/core/random.hpp>
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
+#include <grothkit/groth16/convention.hpp>
 #include <mutex>
 #include <random>
 #include <span>
@@ -25,6 +26,15 @@ namespace cli {
 
 /// Named parts of a result, in print order.
 using Fields = std::vector<std::pair<std::string, std::variant<std::string, std::size_t, double>>>;
+
+/// The convention of the key that a benchmark sets up, and the field of its results that says so.
+inline grothkit::Convention timed_convention(const BenchArguments& arguments, grothkit::Convention original) {
+  return arguments.original_key ? original : on_domain(original);
+}
+
+inline Fields::value_type form_field(const BenchArguments& arguments) {
+  return {"form", arguments.original_key ? "original key" : "prepared key"};
+}
 
 std::string processor_name();
 double median_of(std::vector<double> values);

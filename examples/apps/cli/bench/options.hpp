@@ -62,7 +62,7 @@ inline void add_bench(CLI::App& app, BenchArguments& arguments, FilecoinArgument
   choice(ntt, "--order", arguments.order, "Of the output", {"reversed", "natural"});
   for (CLI::App* command : {&msm, &ntt})
     command->add_option("--batch", arguments.batch, "How many to do in one call")->check(CLI::Range(1, 1 << 20));
-  CLI::App& prove = with_size(add("prove", "A checked proof with a prepared key", bench_prove), 2);
+  CLI::App& prove = with_size(add("prove", "A checked proof, with the key loaded", bench_prove), 2);
   CLI::App& pipeline = with_size(
       add_plain("pipeline", "Jobs through an engine, from circuit inputs to checked proofs", bench_pipeline), 2);
   add_engine_options(pipeline, arguments.backend, arguments.engine);
@@ -92,6 +92,8 @@ inline void add_bench(CLI::App& app, BenchArguments& arguments, FilecoinArgument
   add_budget(sector, arguments.memory_budget, "The most device memory to use (default: what is free)");
   add_timing_options(sector, arguments.timing);
   for (CLI::App* command : {&msm, &prove, &pipeline, &sector}) add_precompute(*command, arguments.copies);
+  for (CLI::App* command : {&prove, &pipeline, &sector})
+    command->add_flag("--original-key", arguments.original_key, "Time a key as it comes, and not a prepared one");
   with_curve(add_plain("pairing", "A pairing, on one thread", bench_pairing));
   CLI::App& verify = with_curve(add_plain("verify", "Proofs one by one and as a batch, on one thread", bench_verify));
   add_number(verify, "--proofs", arguments.proofs, 1, 1e6, "How many different proofs");

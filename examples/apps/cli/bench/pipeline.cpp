@@ -92,7 +92,7 @@ void time_pipeline(const Bench& bench, const AnyBackend& backend, unsigned log_s
   const std::vector<AnyBackend>& backends = engine.backends();
   const KeyHandle<C> key = [&] {
     const ScopedTimer timer{timeline, "setup"};
-    return engine.set_up_key<C>(arguments.circuit, workload.r1cs(), workload.convention,
+    return engine.set_up_key<C>(arguments.circuit, workload.r1cs(), timed_convention(arguments, workload.convention),
                                 {.copies = std::max(arguments.copies, 1U)});
   }();
   const Verifier<C> verifier{key.header().verifying_key, workers};
@@ -123,7 +123,8 @@ void time_pipeline(const Bench& bench, const AnyBackend& backend, unsigned log_s
                  {"jobs", arguments.jobs},
                  {"partitions", arguments.partitions},
                  {"batch", arguments.engine.batch},
-                 {"overlap", arguments.no_overlap ? "off" : "on"}};
+                 {"overlap", arguments.no_overlap ? "off" : "on"},
+                 form_field(arguments)};
   if (backends.size() != 1) subject.emplace_back("devices", backends.size());
   if (arguments.engine.device_budget) subject.emplace_back("memory_budget", *arguments.engine.device_budget);
   if (arguments.engine.host_budget) subject.emplace_back("host_budget", *arguments.engine.host_budget);

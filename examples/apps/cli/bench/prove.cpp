@@ -44,7 +44,8 @@ class ProofBench {
       size_ = {r1cs.constraints(), r1cs.public_count + 1, r1cs.wires - r1cs.public_count - 1};
       const KeyOptions options{.memory_budget = bench.arguments().memory_budget,
                                .copies = std::max(bench.arguments().copies, 1U)};
-      auto generator = std::make_unique<KeyGenerator<C, B>>(backend, r1cs, convention);
+      auto generator =
+          std::make_unique<KeyGenerator<C, B>>(backend, r1cs, timed_convention(bench.arguments(), convention));
       prover_ = std::make_unique<Prover<C, B>>(backend, *generator, options);
       const ScopedTimer stage{backend.timeline(), "erase trapdoor and circuit"};
       generator.reset();
@@ -83,7 +84,8 @@ class ProofBench {
     Fields subject{{"curve", arguments.curve},
                    {"circuit", arguments.circuit},
                    {"from", from},
-                   {"log_size", std::size_t{log_size_}}};
+                   {"log_size", std::size_t{log_size_}},
+                   form_field(arguments)};
     if (arguments.memory_budget) subject.emplace_back("memory_budget", *arguments.memory_budget);
     if (arguments.copies != 0) subject.emplace_back("precompute", std::size_t{arguments.copies});
     Fields measured{{"constraints", size_.constraints},

@@ -14,6 +14,7 @@ namespace cli {
 void filecoin_prove(const FilecoinArguments& /*arguments*/) { refuse_filecoin(); }
 bool filecoin_verify(const FilecoinArguments& /*arguments*/) { refuse_filecoin(); }
 void filecoin_setup(const FilecoinArguments& /*arguments*/) { refuse_filecoin(); }
+void filecoin_prepare(const FilecoinArguments& /*arguments*/) { refuse_filecoin(); }
 void filecoin_sample(const FilecoinArguments& /*arguments*/) { refuse_filecoin(); }
 void filecoin_export(const FilecoinArguments& /*arguments*/) { refuse_filecoin(); }
 void bench_filecoin(const BenchArguments& /*bench*/, const FilecoinArguments& /*arguments*/) { refuse_filecoin(); }

@@ -15,7 +15,8 @@ namespace cli {
 struct FilecoinArguments {
   std::string circuit, job, proof, params, r1cs, witness;
   std::optional<std::uint64_t> miner, sector;
-  bool test_parameters = false;
+  std::vector<std::string> circuits;
+  bool test_parameters = false, prepared = false;
   std::uint64_t seed = 0;
   std::size_t partition = 0;
   std::vector<std::size_t> sectors;
@@ -28,6 +29,7 @@ struct FilecoinArguments {
 void filecoin_prove(const FilecoinArguments& arguments);
 [[nodiscard]] bool filecoin_verify(const FilecoinArguments& arguments);
 void filecoin_setup(const FilecoinArguments& arguments);
+void filecoin_prepare(const FilecoinArguments& arguments);
 void filecoin_sample(const FilecoinArguments& arguments);
 void filecoin_export(const FilecoinArguments& arguments);
 void bench_filecoin(const BenchArguments& bench, const FilecoinArguments& arguments);

@@ -35,11 +35,22 @@ auto naming_the_flag(Open open) {
 /// A folder may be a storage provider's cache, so not even --force puts a test key where a circuit has one of its
 /// files.
 inline void require_no_keys(const fc::ParameterFolder& folder, fc::Circuit circuit) {
-  for (const auto& path : {folder.proving_key_path(circuit), folder.verifying_key_path(circuit)}) {
+  for (const auto& path :
+       {folder.proving_key_path(circuit), folder.verifying_key_path(circuit), folder.prepared_key_path(circuit)}) {
     if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(path, ignored)))
       throw grothkit::InputError(fmt::format("{} is already there, and is never replaced; choose another folder",
                                              grothkit::printable(path.string())));
   }
+}
+
+/// Every key that the folder may have, so that no output takes the place of one.
+inline std::vector<std::string> all_key_paths(const fc::ParameterFolder& folder) {
+  std::vector<std::string> paths;
+  for (const fc::Circuit circuit : fc::Circuit::all()) {
+    paths.insert(paths.end(), {folder.proving_key_path(circuit), folder.verifying_key_path(circuit),
+                               folder.prepared_key_path(circuit)});
+  }
+  return paths;
 }
 
 /// Makes a folder for outputs, with the folders above it.

@@ -40,6 +40,12 @@ inline void add_owner(CLI::App& command, FilecoinArguments& arguments) {
   add_decimal(command, "--sector", arguments.sector, "For a C1 output with no wrapper: its sector");
 }
 
+inline void add_folder(CLI::App& command, FilecoinArguments& arguments) {
+  command.add_option("--params", arguments.params, "The parameter files (default: $FIL_PROOFS_PARAMETER_CACHE)")
+      ->type_name("DIR");
+  command.add_flag("--test-parameters", arguments.test_parameters, "Take a key that is not the network's");
+}
+
 inline void add_circuit_name(CLI::App& command, FilecoinArguments& arguments) {
   command.add_option("CIRCUIT", arguments.circuit, "Such as porep-2KiB, winning-8MiB, window-32GiB or update-64GiB")
       ->required();
@@ -51,9 +57,7 @@ inline void add_filecoin(CLI::App& app, FilecoinArguments& arguments, ExitStatus
     CLI::App& command = *filecoin.add_subcommand(name, description);
     add_file(command, "JOB", arguments.job, "A SubmitProofRequest in JSON, or a C1 output with --miner");
     add_file(command, "PROOF", arguments.proof, proof);
-    command.add_option("--params", arguments.params, "The parameter files (default: $FIL_PROOFS_PARAMETER_CACHE)")
-        ->type_name("DIR");
-    command.add_flag("--test-parameters", arguments.test_parameters, "Take a key that is not the network's");
+    add_folder(command, arguments);
     add_owner(command, arguments);
     return command;
   };
@@ -72,9 +76,17 @@ inline void add_filecoin(CLI::App& app, FilecoinArguments& arguments, ExitStatus
   command = filecoin.add_subcommand("setup", "Make test parameters, under the network's names; it replaces no file");
   add_circuit_name(*command, arguments);
   command->add_option("DIR", arguments.params, "Where to write the .params and .vk files")->required();
+  command->add_flag("--prepared", arguments.prepared, "Write a prepared key in place of the .params file");
   add_backend_options(*command, arguments.backend);
   add_timing_options(*command, arguments.timing);
   command->callback([&] { filecoin_setup(arguments); });
+
+  command = filecoin.add_subcommand("prepare", "Put a prepared key beside each .params file, for faster proofs");
+  command->add_option("CIRCUIT", arguments.circuits, "Which circuits (default: all that the folder has)");
+  add_folder(*command, arguments);
+  add_backend_options(*command, arguments.backend);
+  add_timing_options(*command, arguments.timing);
+  command->callback([&] { filecoin_prepare(arguments); });
 
   command = filecoin.add_subcommand("sample", "Make a valid job with no sector behind it");
   add_circuit_name(*command, arguments);

@@ -13,9 +13,8 @@ void filecoin_prove(const FilecoinArguments& arguments) {
   // Whatever can be refused comes before the key is loaded, which takes the longest. The job says which key that is,
   // but the log is opened before the job is read, so no output may be any of the folder's keys.
   const fc::ParameterFolder folder = folder_of(arguments);
-  std::vector<std::string> inputs{arguments.job};
-  for (const fc::Circuit circuit : fc::Circuit::all())
-    inputs.insert(inputs.end(), {folder.proving_key_path(circuit), folder.verifying_key_path(circuit)});
+  std::vector<std::string> inputs = all_key_paths(folder);
+  inputs.push_back(arguments.job);
   require_distinct(inputs, {arguments.proof, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
   const Workers workers{arguments.backend.threads};

@@ -1,4 +1,4 @@
-// The `filecoin` subcommands that need no engine: verify, setup, sample and export.
+// The `filecoin` subcommands that need no engine: verify, setup, prepare, sample and export.
 
 #include <fmt/format.h>
 
@@ -11,6 +11,7 @@
 #include <ranges>
 
 #include "../../common/run_backend.hpp"
+#include "../prepare.hpp"
 #include "files.hpp"
 
 namespace cli {
@@ -35,7 +36,9 @@ bool filecoin_verify(const FilecoinArguments& arguments) {
 void filecoin_setup(const FilecoinArguments& arguments) {
   const fc::Circuit circuit = fc::Circuit::named(arguments.circuit);
   const fc::ParameterFolder folder{arguments.params};
-  const std::string paths[] = {folder.proving_key_path(circuit), folder.verifying_key_path(circuit)};
+  const std::string paths[] = {
+      arguments.prepared ? folder.prepared_key_path(circuit) : folder.proving_key_path(circuit),
+      folder.verifying_key_path(circuit)};
   require_distinct({}, {paths[0], paths[1], arguments.timing.log, arguments.timing.trace});
   require_no_keys(folder, circuit);
   Run run{arguments.timing};
@@ -45,13 +48,55 @@ void filecoin_setup(const FilecoinArguments& arguments) {
     const Workers& workers = backend.workers();
     const R1cs<fc::Fr> r1cs =
         run.timed("record circuit", [&] { return fc::matrices_of(circuit, workers).expanded(workers); });
-    const KeyGenerator<fc::Curve, B> generator{backend, r1cs, Convention::bellman};
+    const KeyGenerator<fc::Curve, B> generator{
+        backend, r1cs, arguments.prepared ? Convention::bellman_on_domain : Convention::bellman};
     verifying_key.write(to_bellman(BellmanVerifyingKey<fc::Curve>::of(generator.header())));
-    run.timed("compute and write points", [&] { write_bellman_parameters(key, generator, workers); });
+    run.timed("compute and write points", [&] {
+      arguments.prepared ? write_prepared_key(key, generator, workers, StoreMatrices::no)
+                         : write_bellman_parameters(key, generator, workers);
+    });
   });
   run.timed("commit key", [&] { OutputFile::commit_together({key, verifying_key}); });
   run.finish();
   run.note("note: these are test parameters. The chain rejects their proofs, so they need --test-parameters.");
+}
+
+void filecoin_prepare(const FilecoinArguments& arguments) {
+  const fc::ParameterFolder folder = folder_of(arguments);
+  require_distinct(all_key_paths(folder), {arguments.timing.log, arguments.timing.trace});
+  std::error_code ignored;
+  std::vector<fc::Circuit> circuits;
+  for (const std::string& name : arguments.circuits) circuits.push_back(fc::Circuit::named(name));
+  for (const fc::Circuit circuit : fc::Circuit::all()) {
+    if (arguments.circuits.empty() && std::filesystem::exists(folder.proving_key_path(circuit), ignored))
+      circuits.push_back(circuit);
+  }
+  if (circuits.empty()) throw InputError("the parameter folder has no .params file under a network name");
+  const auto is_done = [&](fc::Circuit circuit) {
+    return replace_rule != Replace::anything && std::filesystem::exists(folder.prepared_key_path(circuit), ignored);
+  };
+  // The work takes long, so a key that will be refused, or a stale prepared one, is named before any of it.
+  for (const fc::Circuit circuit : circuits)
+    naming_the_flag([&] { return is_done(circuit) ? folder.proving_key(circuit) : folder.original_key(circuit); });
+
+  Run run{arguments.timing};
+  with_any_backend(run, arguments.backend, [&](const AnyBackend& backend) {
+    const Workers workers = workers_of(backend);
+    for (const fc::Circuit circuit : circuits) {
+      if (is_done(circuit)) {
+        run.result(fmt::format("{}: it was prepared already", circuit.name()));
+        continue;
+      }
+      const std::string path = folder.prepared_key_path(circuit);
+      require_distinct({folder.proving_key_path(circuit), folder.verifying_key_path(circuit)}, {path});
+      OutputFile output{path, OutputKind::proving_key, replace_rule};
+      const R1cs<fc::Fr> r1cs =
+          run.timed("record circuit", [&] { return fc::matrices_of(circuit, workers).expanded(workers); });
+      prepare_key(run, backend, folder.original_key(circuit), r1cs, output, path + ".partial", StoreMatrices::no);
+      run.result(fmt::format("{}: prepared", circuit.name()));
+    }
+  });
+  run.finish();
 }
 
 void filecoin_sample(const FilecoinArguments& arguments) {

@@ -45,13 +45,15 @@ InputFile in_memory(const void* data, Size size, const char* name) {
   return InputFile::from_memory({static_cast<const std::byte*>(required(data, name)), size}, name);
 }
 
-Zkey<Bn254> key_in(const void* data, Size size) { return open_zkey<Bn254>(in_memory(data, size, "the zkey")); }
-Zkey<Bn254> key_at(const char* path) { return open_zkey<Bn254>(required(path, "the zkey's path")); }
+ProvingKeyFile<Bn254> key_in(const void* data, Size size) {
+  return ProvingKeyFile<Bn254>{in_memory(data, size, "the zkey")};
+}
+ProvingKeyFile<Bn254> key_at(const char* path) { return ProvingKeyFile<Bn254>{required(path, "the zkey's path")}; }
 
 /// What the caller holds between `groth16_prover_create` and `groth16_prover_destroy`.
 class Handle {
  public:
-  Handle(const Zkey<Bn254>& key, const Settings& settings)
+  Handle(const ProvingKeyFile<Bn254>& key, const Settings& settings)
       : Handle(key, apps::make_backend(settings.backend), {.memory_budget = settings.memory_budget}) {}
 
   std::size_t wires() const noexcept { return wires_; }
@@ -64,7 +66,7 @@ class Handle {
   }
 
  private:
-  Handle(const Zkey<Bn254>& key, const apps::AnyBackend& backend, const KeyOptions& options)
+  Handle(const ProvingKeyFile<Bn254>& key, const apps::AnyBackend& backend, const KeyOptions& options)
       : wires_(key.header().wires),
         public_count_(key.header().public_count()),
         workers_(apps::workers_of(backend)),
@@ -115,7 +117,7 @@ struct Request {
     return PROVER_OK;
   }
 
-  int answer_once(const Zkey<Bn254>& key) const {
+  int answer_once(const ProvingKeyFile<Bn254>& key) const {
     return answer(key.header().wires, [&](const InputFile& file) {
       Settings settings = Settings::from_environment();
       if (settings.backend.kind == "auto" &&
@@ -126,12 +128,12 @@ struct Request {
   }
 };
 
-int public_capacity(const Zkey<Bn254>& key, Size* size) {
+int public_capacity(const ProvingKeyFile<Bn254>& key, Size* size) {
   *required(size, "the public size") = 82 * key.header().public_count() + 4;
   return PROVER_OK;
 }
 
-int create(const Zkey<Bn254>& key, void** prover) {
+int create(const ProvingKeyFile<Bn254>& key, void** prover) {
   void*& place = *required(prover, "the place for the prover");
   place = std::make_unique<Handle>(key, Settings::from_environment()).release();
   return PROVER_OK;

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <grothkit/curves/bls12_381.hpp>
-#include <grothkit/io/bellman.hpp>
+#include <grothkit/io/proving_key_file.hpp>
 #include <grothkit/pipeline/key_store.hpp>
 #include <memory>
 #include <mutex>
@@ -23,7 +23,7 @@ namespace supraseal {
 
 /// A key's file, and a name that no other has.
 struct NamedFile {
-  grothkit::BellmanParameters<Curve> file;
+  grothkit::ProvingKeyFile<Curve> file;
   std::string name;
 };
 

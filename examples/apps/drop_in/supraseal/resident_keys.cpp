@@ -85,7 +85,7 @@ class Key {
  public:
   /// bellperson opens a key before it synthesises its circuits, and counts on the load running under that.
   explicit Key(const std::string& path)
-      : source{open_bellman_parameters<Curve>(path), fmt::format("{} ({})", path, ++keys_opened)} {
+      : source{ProvingKeyFile<Curve>{path}, fmt::format("{} ({})", path, ++keys_opened)} {
     Device& device = devices.get(std::nullopt);
     device.require_room(source);
     loader_ = std::jthread{[this, &device](const std::stop_token& stop) { devices.load_ahead(device, source, stop); }};

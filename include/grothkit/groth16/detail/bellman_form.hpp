@@ -49,6 +49,11 @@ struct BellmanForm {
       for (F power = z_over_delta * pow(tau, first + i); i < end; power *= tau) out[i++] = power;
     });
   }
+
+  template <Prime F, class Lists, class Element>
+  static void to_monomials(const Lists& lists, const QapRoots<F>& roots, std::span<Element> h) {
+    lists.scale(h, powers_from(lists.workers(), roots.domain.inverse_size(), F::one(), h.size()));
+  }
 };
 
 }  // namespace grothkit::detail

@@ -25,8 +25,7 @@ class ListLoader {
   ListLoader(const B& backend, const SourceView<C>& source, const KeyOptions& options, const MemoryPlan& plan,
              const Progress& progress)
       : backend_(backend), source_(source), options_(options), plan_(plan), progress_(progress) {
-    for (const KeyList list : {KeyList::a, KeyList::b_g1, KeyList::b_g2, KeyList::l, KeyList::h})
-      all_ += end(list) - begin(list);
+    for (const KeyList list : all_lists) all_ += end(list) - begin(list);
   }
 
   template <Group G>

@@ -45,6 +45,13 @@ struct SnarkjsForm {
     const F scale = z_over_delta * (pow(tau, n) + F::one()) / F{2 * n};
     lagrange_values(workers, tau, scale, roots.shift * pow(root, first), root, out);
   }
+
+  /// x^k (x^n - 1) is -2 x^k on the shifted domain, and zero on the domain itself.
+  template <Prime F, class Lists, class Element>
+  static void to_monomials(const Lists& lists, const QapRoots<F>& roots, std::span<Element> h) {
+    lists.transform(roots.domain, h, NttDirection::forward);
+    lists.scale(h, powers_from(lists.workers(), -F{2} * roots.domain.inverse_size(), roots.shift, h.size()));
+  }
 };
 
 }  // namespace grothkit::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// The checksums of a compiled circuit's file. Boost.CRC is not used, because that format needs only fmt.
+// The checksums of this library's own files. Boost.CRC is not used, because their readers need only fmt.
 
 #include <array>
 #include <cstddef>

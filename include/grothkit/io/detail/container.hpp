@@ -1,7 +1,7 @@
 #pragma once
 
-// The container of .r1cs, .wtns, .zkey and compiled circuit files: a magic word, a version, and numbered sections in
-// any order.
+// The container of .r1cs, .wtns and .zkey files, and of this library's: a magic word, a version, and numbered sections
+// in any order.
 
 #include <fmt/format.h>
 

@@ -3,11 +3,14 @@
 // The readers and writers that grothkit::compiled has for each shipped curve; see groth16/detail/instances.hpp.
 
 #include <grothkit/io/json.hpp>
+#include <grothkit/io/proving_key_file.hpp>
 #include <grothkit/io/r1cs.hpp>
 #include <grothkit/io/zkey.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types
 #define GROTHKIT_DETAIL_FILES(how, C)                                                             \
+  how class grothkit::ProvingKeyFile<C>;                                                          \
+  how class grothkit::PreparedKeyFile<C>;                                                         \
   how class grothkit::Zkey<C>;                                                                    \
   how void grothkit::Zkey<C>::read(const grothkit::Workers&, grothkit::KeyList, std::size_t,      \
                                    std::span<grothkit::G1Affine<C>>) const;                       \
