@@ -24,8 +24,8 @@ BACKEND_TEST_CASE(prepare_command, "a prepared key goes wherever its original do
   shell.refuses("prepare circuit.zkey new --r1cs circuit.r1cs --checkpoint key.gkey --force" + on, 2,
                 "expected a partly prepared key");
   shell.refuses("prepare key.gkey new --r1cs circuit.r1cs", 2, "prepared already");
-  shell.refuses("prepare circuit.zkey new --r1cs " + test::own_data("bn254/multiplier/circuit.r1cs").string(), 2,
-                "but the key was made for");
+  shell.write("other.r1cs", test::read_file(test::own_data("bn254/multiplier/circuit.r1cs")));
+  shell.refuses("prepare circuit.zkey new --r1cs other.r1cs", 2, "but the key was made for");
   std::string damaged = shell.read("key.gkey");
   damaged[damaged.size() - 200] ^= 1;
   shell.write("key.gkey", damaged);

@@ -16,9 +16,10 @@ struct KeyWithWrongH : ProvingKey<Bn254> {
   }
 };
 
-/// The CPU with memory of its own, as a device has, which counts the scalars that are in it when it is freed.
+/// The CPU with memory of its own, as a device has, which adds up the scalars that are in it when it is freed.
 struct WatchedMemory : Cpu {
-  static inline std::size_t freed = 0, left_behind = 0;
+  static inline std::size_t freed = 0;
+  static inline Bn254::Fr left_behind;
 
   template <class T>
   struct Span : std::span<T> {
@@ -35,7 +36,7 @@ struct WatchedMemory : Cpu {
     ~Buffer() {
       if constexpr (Prime<T>) {
         freed += this->size();
-        for (const T& value : *this) left_behind += value.is_zero() ? 0U : 1U;
+        for (const T& value : *this) left_behind += value;
       }
     }
     operator Span<T>() { return Span<T>{{this->data(), this->size()}}; }  // NOLINT(google-explicit-constructor)
@@ -166,11 +167,16 @@ TEST_CASE("a setup leaves no secret in the backend's memory", "[groth16]") {
   const WatchedMemory backend;
   for (const Convention convention :
        {Convention::snarkjs, Convention::bellman, Convention::snarkjs_on_domain, Convention::bellman_on_domain}) {
-    WatchedMemory::freed = 0;
-    const auto key = setup<Bn254>(backend, instance.r1cs, convention);
-    CHECK(WatchedMemory::freed > instance.r1cs.wires);
-    CHECK(WatchedMemory::left_behind == 0);
-    CHECK_NOTHROW(Prover{Cpu{}, key}.prove(instance.witness));
+    const auto left_by_a_setup = [&] {
+      WatchedMemory::freed = 0;
+      WatchedMemory::left_behind = 0;
+      CHECK_NOTHROW(Prover{Cpu{}, setup<Bn254>(backend, instance.r1cs, convention)}.prove(instance.witness));
+      CHECK(WatchedMemory::freed > instance.r1cs.wires);
+      return WatchedMemory::left_behind;
+    };
+    // A key on the domain also takes transforms of the circuit's constants, which are the same for every trapdoor.
+    const Bn254::Fr expected = is_on_domain(convention) ? left_by_a_setup() : 0;
+    CHECK(left_by_a_setup() == expected);
   }
 }
 
