@@ -18,6 +18,8 @@ add_executable(own_backend own_backend/main.cpp)
 target_link_libraries(own_backend PRIVATE grothkit::compiled grothkit_warnings)
 add_executable(prove_circom prove_circom.cpp)
 target_link_libraries(prove_circom PRIVATE grothkit::compiled grothkit_warnings)
+add_executable(outer_curve outer_curve/main.cpp)
+target_link_libraries(outer_curve PRIVATE grothkit::grothkit grothkit_warnings)
 
 function(add_example name)
   add_executable(${name} ${ARGN})

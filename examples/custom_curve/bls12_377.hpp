@@ -11,6 +11,7 @@ struct Bls12_377 {
   struct BaseSpec {
     static constexpr auto modulus =
         0x1ae3a4617c510eac63b05c06ca1493b1a22d9f300f5138f1ef3622fba094800170b5d44300000008508c00000000001_big;
+    static constexpr unsigned generator = 15;  // for the outer curve, whose scalars these are
   };
   struct ScalarSpec {
     static constexpr auto modulus = 0x12ab655e9a2ca55660b44d1e5c37b00159aa76fed00000010a11800000000001_big;

@@ -1,4 +1,4 @@
-#include <grothkit/cuda/cuda.hpp>
+#include <grothkit/cuda/instantiate.cuh>
 
 #include "device_cases.hpp"
 #include "support/fields.hpp"
@@ -27,6 +27,9 @@ template void run_on_device(std::vector<FieldCase<Bn254::Fr>>&);
 template void run_on_device(std::vector<FieldCase<Bls12_381::Fq>>&);
 template void run_on_device(std::vector<FieldCase<Bls12_381::Fr>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<Tiny>>>&);
+template void run_on_device(std::vector<FieldCase<PrimeField<BabyBear>>>&);
+template void run_on_device(std::vector<FieldCase<PrimeField<FullWord>>>&);
+template void run_on_device(std::vector<FieldCase<PrimeField<OverAWord>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<Goldilocks>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<Mersenne127>>>&);
 template void run_on_device(std::vector<FieldCase<PrimeField<ThreeLimbs>>>&);
@@ -37,3 +40,5 @@ template void run_on_device(std::vector<FieldCase<PrimeField<TwelveLimbs>>>&);
 template void run_on_device(std::vector<CurveCase<Bn254>>&);
 
 }  // namespace test
+
+GROTHKIT_INSTANTIATE_CUDA_FIELD(grothkit::PrimeField<test::BabyBear>);

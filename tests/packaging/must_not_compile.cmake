@@ -8,7 +8,7 @@ function(compile header curve right wrong)
   string(REPLACE "${right}" "${wrong}" text "${text}")
   string(REPLACE "#pragma once" "#include <grothkit/curve/point.hpp>" text "${text}")
   file(WRITE ${BINARY}/wrong_curve.cpp "${text}\ngrothkit::G1<${curve}> point;\n")
-  execute_process(COMMAND ${CXX} -std=c++20 -fsyntax-only -Iinclude -Itests/support ${INCLUDES} ${BINARY}/wrong_curve.cpp
+  execute_process(COMMAND ${CXX} -std=c++20 -fsyntax-only -Iinclude -Itests/support -Iexamples/outer_curve ${INCLUDES} ${BINARY}/wrong_curve.cpp
                   RESULT_VARIABLE status ERROR_VARIABLE output)
   set(status ${status} PARENT_SCOPE)
   set(output "${output}" PARENT_SCOPE)
@@ -39,6 +39,13 @@ refused(".seed = 0x8508c" ".seed = 0x8509c" "the seed does not give the two modu
 refused("Twist::d" "Twist::m" "g2 is not the twist of g1")
 refused("0x8848defe" "0x8848deff" "the generator is off the curve")
 refused("0xea6040e7" "0xea6040e8" "the generator of g2 is off the curve")
+refused("0x8848defe" "0x28848defe0" "a coordinate or coefficient of g1 is not below the modulus")
+refused("0xea6040e7" "0xfea6040e7" "a coordinate or coefficient of g2 is not below the modulus")
+refused("string_view name" "string_view title" "a curve needs a name")
+
+use(examples/outer_curve/bw6_761.hpp Bw6_761)
+refused("family.seed," "family.seed, .negative = true," "the seed does not give the modulus of Fr")
+refused("xi = -4" "xi = 4" "g2 is not the twist of g1")
 
 use(tests/support/other_curves.hpp test::P256)
 refused("bce6faada7179e84" "bce6faada7179e85" "the modulus of Fr is not a prime")

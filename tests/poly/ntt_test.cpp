@@ -140,9 +140,10 @@ CPU_TEST_CASE(extreme_values, "the NTT is exact for values at the edges of the l
   check(test::Bw6::Fr{});  // six limbs
 }
 
-// The fields have 2, 1, 3, 48 and no spare bits.
+// The fields have 2, 1, 3, 31 and no spare bits in their limbs, and 16, 1 and none in a single word.
 TEMPLATE_TEST_CASE("the device's butterflies, whose values are only bounded, equal a direct DFT", "[poly]",
-                   Bn254::ScalarSpec, Bls12_381::ScalarSpec, test::Bls377Scalar, test::Tiny, test::Goldilocks) {
+                   Bn254::ScalarSpec, Bls12_381::ScalarSpec, test::Bls377Scalar, test::OverAWord, test::Goldilocks,
+                   test::Tiny, test::BabyBear, test::FullWord) {
   using F = PrimeField<TestType>;
   auto random = test::generator();
   const auto domain = Domain<F>::from_generator(256, detail::least_non_square<F>());

@@ -13,6 +13,16 @@ using namespace grothkit::literals;
 struct Tiny {
   static constexpr auto modulus = 64513_big;
 };
+struct BabyBear {  // one spare bit in a single word
+  static constexpr auto modulus = 0x78000001_big;
+  static constexpr unsigned generator = 31;
+};
+struct FullWord {
+  static constexpr auto modulus = 0xfff00001_big;
+};
+struct OverAWord {  // the narrowest that takes a limb
+  static constexpr auto modulus = 0x100006001_big;
+};
 struct Goldilocks {  // one full limb, and both special low words
   static constexpr auto modulus = 0xffffffff00000001_big;
 };
@@ -57,7 +67,7 @@ std::vector<F> edge_elements(std::mt19937_64& random) {
 
 }  // namespace test
 
-#define GROTHKIT_TEST_FIELD_SPECS                                                                         \
-  grothkit::Bn254::BaseSpec, grothkit::Bn254::ScalarSpec, grothkit::Bls12_381::BaseSpec,                  \
-      grothkit::Bls12_381::ScalarSpec, test::Tiny, test::Goldilocks, test::Mersenne127, test::ThreeLimbs, \
-      test::Secp256k1Base, test::P256Base, test::Bls377Scalar, test::TwelveLimbs
+#define GROTHKIT_TEST_FIELD_SPECS                                                                                     \
+  grothkit::Bn254::BaseSpec, grothkit::Bn254::ScalarSpec, grothkit::Bls12_381::BaseSpec,                              \
+      grothkit::Bls12_381::ScalarSpec, test::Tiny, test::BabyBear, test::FullWord, test::OverAWord, test::Goldilocks, \
+      test::Mersenne127, test::ThreeLimbs, test::Secp256k1Base, test::P256Base, test::Bls377Scalar, test::TwelveLimbs

@@ -9,7 +9,8 @@
 
 namespace grothkit {
 
-/// `montgomery` is value * 2^(64 limbs) mod p, as in this library, arkworks, blst and gnark.
+/// `montgomery` is value * 2^(64 limbs) mod p, as in this library, arkworks, blst and gnark. In a field of
+/// up to 32 bits it is value * 2^32 mod p.
 enum class NumberForm { montgomery, plain };
 
 enum class InfinityMark {

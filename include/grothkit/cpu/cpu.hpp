@@ -253,6 +253,7 @@ class Cpu {
 
   template <Group G>
   Point<G> sum(const detail::HostMsm<typename G::Scalar>& plan, const detail::Strided<Affine<G>>& bases) const {
+    detail::require_order<G>();
     const ScopedTimer timer{timeline_, G::index == 1 ? "G1 sum" : "G2 sum"};
     return plan.sum(bases);
   }

@@ -21,18 +21,38 @@ constexpr bool on_curve(const GroupSpec<F>& spec) {
   return spec.y.square() == (spec.x.square() + spec.a) * spec.x + spec.b;
 }
 
+namespace detail {
+
+/// Asked only of a type that is a curve in all else.
+template <class C>
+constexpr bool has_name() {
+  static_assert(
+      requires { std::string_view{C::name}; }, "a curve needs a name: add static constexpr std::string_view name");
+  return true;
+}
+
+}  // namespace detail
+
 /// A curve has a `name`, a scalar field `Fr` and a `GroupSpec` called `g1` whose order is the modulus of `Fr`.
 template <class C>
-concept CurveSpec = Prime<typename C::Fr> && requires {
-  { C::name } -> std::convertible_to<std::string_view>;
-  typename decltype(C::g1)::Coordinate;
-};
+concept CurveSpec =
+    Prime<typename C::Fr> && requires { typename decltype(C::g1)::Coordinate; } && detail::has_name<C>();
 
 namespace detail {
+
+/// Set for the library's own curves, whose tests check what `require_order` would.
+template <class C>
+inline constexpr bool order_is_known = false;
 
 /// Defined beside the families, which a curve that names one has included.
 template <class C>
 constexpr bool family_fits();
+
+// A number that is not below its modulus leaves the group's spec without a value.
+template <class C>
+inline constexpr bool has_constant_g1 = requires { typename std::bool_constant<C::g1.b.is_zero()>; };
+template <class C>
+inline constexpr bool has_constant_g2 = !requires { typename decltype(C::g2)::Coordinate; } || requires { typename std::bool_constant<C::g2.b.is_zero()>; };
 
 /// Checks the literals that the generator's place on the curve does not: that only shows the base field to be right.
 template <CurveSpec C>
@@ -50,6 +70,9 @@ constexpr bool literals_fit() {
 /// Tags the first or second group of a curve. Points take it as their template argument.
 template <CurveSpec C, int Index>
 struct CurveGroup {
+  static_assert(detail::has_constant_g1<C>, "a coordinate or coefficient of g1 is not below the modulus: check the literals");
+  static_assert(detail::has_constant_g2<C>, "a coordinate or coefficient of g2 is not below the modulus: check the literals");
+
  private:
   static constexpr auto pick() {
     if constexpr (Index == 1) {

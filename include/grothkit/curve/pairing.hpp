@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <grothkit/curve/miller_loop.hpp>
 #include <optional>
+#include <vector>
 
 namespace grothkit {
 namespace detail {
@@ -15,7 +16,7 @@ namespace detail {
 /// The square of an element whose order divides p^4 - p^2 + 1, in nine Fq2 squarings (the method of [GS10]).
 /// Over Fq4 = Fq2[s] with s = w^3, (a + bw + cw^2)^2 = (3a^2 - 2a') + (3sc^2 + 2b') w + (3b^2 - 2c') w^2, where a' is
 /// the conjugate of a. The new b and c do not depend on a, so a `Compressed` square leaves a as it is, and takes six.
-template <bool Compressed = false, PairingCurve C>
+template <bool Compressed = false, TowerSpec C>
 void square_cyclotomic(Fq12<C>& f) {
   using Fq2 = typename C::Fq2;
   struct Fq4 {
@@ -46,16 +47,35 @@ Fq12<C> cyclotomic_square(Fq12<C> f) {
   return f;
 }
 
+/// A power of an element of that subgroup, where the conjugate is the inverse. The digits come from `signed_bits`.
+template <TowerSpec C>
+Fq12<C> pow_cyclotomic(const Fq12<C>& f, const std::vector<std::int8_t>& digits) {
+  const Fq12<C> inverse = f.conjugate();
+  Fq12<C> result = f;
+  for (const std::int8_t digit : digits) {
+    square_cyclotomic(result);
+    if (digit != 0) result *= digit > 0 ? f : inverse;
+  }
+  return result;
+}
+
+/// How many bits of the seed are set.
+template <class C>
+inline constexpr std::size_t seed_weight = [] {
+  std::size_t weight = 0;
+  for (const std::uint64_t limb : seed_of<C>.limbs) weight += static_cast<std::size_t>(std::popcount(limb));
+  return weight;
+}();
+
 /// f^|x| by compressed squares. Only those at the seed's few set bits get their a back, by the formulas of [Kar13] and
 /// with one inversion. Empty if a denominator is zero, as it is for f = 1.
 template <PairingCurve C>
 std::optional<Fq12<C>> compressed_pow_seed(Fq12<C> f) {
-  constexpr std::uint64_t seed = C::family.seed;
-  std::array<Fq12<C>, static_cast<std::size_t>(std::popcount(seed))> powers;
+  std::array<Fq12<C>, seed_weight<C>> powers;
   std::array<typename C::Fq2, powers.size()> inverses;
   for (std::size_t bit = 0, count = 0; count < powers.size(); ++bit) {
     if (bit != 0) square_cyclotomic<true>(f);
-    if ((seed >> bit & 1) == 0) continue;
+    if (!seed_of<C>.bit(bit)) continue;
     if (f.c1.c0.is_zero()) return std::nullopt;
     inverses[count] = times<4>(f.c1.c0);
     powers[count++] = f;
@@ -71,19 +91,14 @@ std::optional<Fq12<C>> compressed_pow_seed(Fq12<C> f) {
   return powers[0];
 }
 
-/// f^x for the curve's seed x and f in the cyclotomic subgroup, where the conjugate is the inverse.
+/// f^x for the curve's seed x and f in the cyclotomic subgroup.
 template <PairingCurve C>
 Fq12<C> pow_seed(const Fq12<C>& f) {
-  if constexpr (std::popcount(C::family.seed) <= 8) {
+  if constexpr (seed_weight<C> <= 8) {
     if (const auto power = compressed_pow_seed(f)) return C::family.negative ? power->conjugate() : *power;
   }
-  static const auto digits = signed_bits(C::family.seed);
-  const Fq12<C> inverse = f.conjugate();
-  Fq12<C> result = f;
-  for (const std::int8_t digit : digits) {
-    square_cyclotomic(result);
-    if (digit != 0) result *= digit > 0 ? f : inverse;
-  }
+  static const auto digits = signed_bits(seed_of<C>);
+  const Fq12<C> result = pow_cyclotomic(f, digits);
   return C::family.negative ? result.conjugate() : result;
 }
 
@@ -92,6 +107,7 @@ Fq12<C> pow_seed(const Fq12<C>& f) {
 /// Raises a Miller value to t (p^12 - 1) / r, with t = 2x (6x^2 + 3x + 1) on BN curves and t = 3 on BLS12 curves. As t
 /// is prime to r, the result is a pairing; it is the cheapest one, and the one that snarkjs stores in verifying keys.
 template <PairingCurve C>
+  requires detail::HasSplitPairing<C>
 Fq12<C> final_exponentiation(const Fq12<C>& miller) {
   using detail::cyclotomic_square;
   using detail::pow_seed;
@@ -112,12 +128,20 @@ Fq12<C> final_exponentiation(const Fq12<C>& miller) {
   }
 }
 
-/// The optimal ate pairing, to the power that `final_exponentiation` names. Both points must be in their subgroups.
+/// On other curves `miller_loop` has done it all. This is for code that serves every curve, and must be told which.
 template <PairingCurve C>
-Fq12<C> pairing(const G1Affine<C>& p, const G2Affine<C>& q) {
+  requires(!detail::HasSplitPairing<C>)
+Gt<C> final_exponentiation(const Gt<C>& miller) {
+  return miller;
+}
+
+/// The curve's own pairing, or else the optimal ate pairing: on BN and BLS12 curves to the power that
+/// `final_exponentiation` names, and on BW6 curves to (p^6 - 1) / r. Both points must be in their subgroups.
+template <PairingCurve C>
+Gt<C> pairing(const G1Affine<C>& p, const G2Affine<C>& q) {
   const PreparedG2<C> prepared{q};
   const PairingTerm<C> terms[] = {{p, &prepared}};
-  return final_exponentiation(miller_loop<C>(terms));
+  return final_exponentiation<C>(miller_loop<C>(terms));
 }
 
 }  // namespace grothkit

@@ -4,9 +4,22 @@
 
 #include <cstddef>
 #include <grothkit/core/bigint.hpp>
+#include <grothkit/core/error.hpp>
 #include <grothkit/curve/group.hpp>
+#include <string>
 
 namespace grothkit {
+
+namespace detail {
+
+template <Group G>
+void require_order();
+
+/// A group whose generator's order has yet to be checked.
+template <class G>
+concept UncheckedGroup = requires { typename G::CurveType; } && !order_is_known<typename G::CurveType>;
+
+}  // namespace detail
 
 /// A point as it is stored. (0, 0), the default, is infinity: it lies on no curve with b != 0.
 template <Group G>
@@ -148,7 +161,14 @@ struct Point {
     return result;
   }
 
-  friend GROTHKIT_HD constexpr Point operator*(const Point& p, const typename G::Scalar& k) { return p * k.to_int(); }
+  friend GROTHKIT_HD constexpr Point operator*(const Point& p, const typename G::Scalar& k) {
+#ifndef __CUDA_ARCH__
+    if constexpr (detail::UncheckedGroup<G>) {
+      if (!__builtin_is_constant_evaluated()) detail::require_order<G>();
+    }
+#endif
+    return p * k.to_int();
+  }
 
  private:
   /// Finishes an addition whose operands are over this point's denominators and differ by (dx, dy), with dx != 0.
@@ -163,6 +183,18 @@ struct Point {
   // By value: a reference would pin the caller's accumulator in local memory on the device.
   static GROTHKIT_OUTLINE constexpr Point doubled_out_of_line(Point p) { return p.doubled(); }
 };
+
+/// Throws `InputError` unless the modulus of the scalars is the order of the generator; with any other, sums are wrong.
+/// The check would add seconds to each file's compilation, so whatever takes scalars to points calls this first.
+template <Group G>
+void detail::require_order() {
+  if constexpr (UncheckedGroup<G>) {
+    static const bool right = (Point<G>::generator() * G::Scalar::modulus).is_infinity();
+    if (!right)
+      throw InputError("the modulus of Fr is not the order of the generator of " + std::string{G::name} +
+                       " on the curve " + std::string{G::CurveType::name} + ": check both literals");
+  }
+}
 
 /// Converts `count` points with one inversion.
 template <Group G>

@@ -18,7 +18,7 @@ namespace detail {
 template <Group G>
 Point<G> times_seed(const Point<G>& point) {
   using C = typename G::CurveType;
-  static const auto digits = signed_bits(C::family.seed);
+  static const auto digits = signed_bits(seed_of<C>);
   Point<G> result = point;
   for (const std::int8_t digit : digits) {
     result = result.doubled();
@@ -31,14 +31,15 @@ Point<G> times_seed(const Point<G>& point) {
 
 /// Whether a point of the curve has order r or 1.
 //
-// On a pairing curve, an endomorphism acts on the subgroup as a short scalar k, and a point on which it does so is
+// On BN and BLS12, an endomorphism acts on the subgroup as a short scalar k, and a point on which it does so is
 // killed by the endomorphism's polynomial at k. That is x^4 - x^2 + 1 = r for the cube root of unity on BLS12, and
 // p - k for the twist's Frobenius map: r on BN, and on BLS12 r times a number that is prime to the twist's cofactor.
 template <Group G>
 bool in_subgroup(const Affine<G>& point) {
   using C = typename G::CurveType;
   using detail::times_seed;
-  if constexpr (!PairingCurve<C>) {
+  detail::require_order<G>();
+  if constexpr (!detail::TowerCurve<C>) {
     return (Point<G>{point} * G::Scalar::modulus).is_infinity();
   } else if constexpr (G::index == 2) {
     const Point<G> once = times_seed<G>(point), image = detail::twist_frobenius<C>(point);

@@ -35,4 +35,7 @@ struct Bls12_381 {
             0x0606c4a02ea734cc32acd2b02bc28b99cb3e287e85a763af267492ab572e99ab3f370d275cec1da1aaa9075ff05f79be_big}};
 };
 
+template <>
+inline constexpr bool detail::order_is_known<Bls12_381> = true;
+
 }  // namespace grothkit

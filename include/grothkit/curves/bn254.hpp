@@ -30,4 +30,7 @@ struct Bn254 {
                                            0x090689d0585ff075ec9e99ad690c3395bc4b313370b38ef355acdadcd122975b_big}};
 };
 
+template <>
+inline constexpr bool detail::order_is_known<Bn254> = true;
+
 }  // namespace grothkit

@@ -36,9 +36,12 @@ template <class Spec>
 concept FieldSpec = std::same_as<std::remove_cv_t<decltype(Spec::modulus)>, BigInt<Spec::modulus.limb_count>>;
 
 /// An integer modulo a prime of any width. It is stored as value * 2^(64 limbs) mod p (Montgomery form), fully reduced,
-/// in little-endian limbs, so equal elements have equal bytes on the host and on the device.
+/// in little-endian limbs, so equal elements have equal bytes on the host and on the device. If p has at most 32 bits,
+/// it is stored as value * 2^32 mod p, in four bytes.
 template <FieldSpec S>
-class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detail::FieldOperators<PrimeField<S>> {
+class alignas(detail::NarrowSpec<S>            ? 4
+              : S::modulus.limb_count % 2 == 0 ? 16
+                                               : 8) PrimeField : public detail::FieldOperators<PrimeField<S>> {
   using M = detail::Modulus<S>;
   static_assert(detail::generator_fits<S>(), "the generator is a square in this field: check it and the modulus");
 
@@ -67,8 +70,10 @@ class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detai
   /// Throws `InputError` unless the value is below the modulus; in a constant expression, that stops the build.
   template <std::size_t N>
   constexpr PrimeField(const BigInt<N>& value) {  // NOLINT(google-explicit-constructor)
-    if (value.bit_width() > bits || value.template resized<M::limbs>() >= modulus)
+    if (value.bit_width() > bits || value.template resized<M::limbs>() >= modulus) {
+      if (__builtin_is_constant_evaluated()) detail::a_field_element_must_be_below_the_modulus();
       throw InputError("a field element must be below the modulus");
+    }
     *this = from_int_unchecked(value.template resized<M::limbs>());
   }
 
@@ -123,7 +128,7 @@ class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detai
     return from_montgomery_unchecked(r);
   }
 
-  GROTHKIT_INLINE constexpr const Int& montgomery() const { return form_; }
+  GROTHKIT_INLINE constexpr std::conditional_t<M::narrow, Int, const Int&> montgomery() const { return form_; }
   GROTHKIT_INLINE constexpr Int to_int() const { return (*this * from_montgomery_unchecked(Int{{1}})).form_; }
   std::string to_string() const { return to_int().to_string(); }
 
@@ -181,7 +186,7 @@ class alignas(S::modulus.limb_count % 2 == 0 ? 16 : 8) PrimeField : public detai
   }
 
  private:
-  Int form_;
+  std::conditional_t<M::narrow, detail::NarrowForm, Int> form_;
 };
 
 /// An instance of `PrimeField`.

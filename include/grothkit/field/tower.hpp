@@ -10,8 +10,10 @@
 namespace grothkit {
 
 /// Names a degree-12 tower: a quadratic field `Fq2` and an element `xi` of it that is neither a square nor a cube.
+/// With a prime field as `Fq2`, every degree is halved, which is what BW6 curves need.
 template <class T>
-concept TowerSpec = Quadratic<typename T::Fq2> && std::convertible_to<decltype(T::xi), typename T::Fq2>;
+concept TowerSpec =
+    (Quadratic<typename T::Fq2> || Prime<typename T::Fq2>) && std::convertible_to<decltype(T::xi), typename T::Fq2>;
 
 template <TowerSpec T>
 struct Fq6;
@@ -39,6 +41,26 @@ struct Xi {
     if constexpr (real >= 0 && imaginary >= 0) {
       return {combination<real, Fq2::non_residue * imaginary>(a.c0, a.c1), combination<real, imaginary>(a.c1, a.c0)};
     } else if constexpr (std::same_as<X, Fq2>) {
+      return a * xi;
+    } else {
+      return X::product(a.reduce(), xi);
+    }
+  }
+};
+
+template <TowerSpec T>
+  requires Prime<typename T::Fq2>
+struct Xi<T> {
+  static constexpr int positive = small_value(T::xi), negative = small_value(-T::xi);
+
+  template <class X>
+  static GROTHKIT_HOST_OUTLINE constexpr X multiply(const X& a) {
+    constexpr typename T::Fq2 xi = T::xi;
+    if constexpr (positive >= 0) {
+      return times<positive>(a);
+    } else if constexpr (negative >= 0) {
+      return add_times<-negative>(X{}, a);
+    } else if constexpr (Prime<X>) {
       return a * xi;
     } else {
       return X::product(a.reduce(), xi);
@@ -95,7 +117,7 @@ template <TowerSpec T>
 const std::array<typename T::Fq2, 6>& frobenius_factors() {
   using Fq2 = typename T::Fq2;
   static const std::array<Fq2, 6> factors = [] {
-    auto exponent = Fq2::Base::modulus;
+    auto exponent = PrimeSubfield<Fq2>::Type::modulus;
     exponent.divide(6);
     std::array<Fq2, 6> powers{Fq2::one(), pow(T::xi, exponent)};
     for (std::size_t k = 2; k < 6; ++k) powers[k] = powers[k - 1] * powers[1];
@@ -199,8 +221,12 @@ struct Fq12 : detail::FieldOperators<Fq12<T>> {
   /// The p-th power. Host only.
   Fq12 frobenius() const {
     const auto& k = detail::frobenius_factors<T>();
-    return {{c0.c0.conjugate(), c0.c1.conjugate() * k[2], c0.c2.conjugate() * k[4]},
-            {c1.c0.conjugate() * k[1], c1.c1.conjugate() * k[3], c1.c2.conjugate() * k[5]}};
+    if constexpr (Prime<typename T::Fq2>) {
+      return {{c0.c0, c0.c1 * k[2], c0.c2 * k[4]}, {c1.c0 * k[1], c1.c1 * k[3], c1.c2 * k[5]}};
+    } else {
+      return {{c0.c0.conjugate(), c0.c1.conjugate() * k[2], c0.c2.conjugate() * k[4]},
+              {c1.c0.conjugate() * k[1], c1.c1.conjugate() * k[3], c1.c2.conjugate() * k[5]}};
+    }
   }
 };
 

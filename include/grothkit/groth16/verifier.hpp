@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <grothkit/core/random.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/curve/detail/affine_miller.hpp>
@@ -48,7 +49,7 @@ class Verifier {
 
   const VerifyingKey<C>& key() const noexcept { return key_; }
 
-  /// With several threads, the three Miller loops and the subgroup checks run side by side.
+  /// With several threads, on a BN or BLS12 curve, the three Miller loops and the subgroup checks run side by side.
   [[nodiscard]] bool verify(const Proof<C>& proof, std::span<const Fr> inputs,
                             const Workers& workers = Workers{1}) const;
 
@@ -59,19 +60,42 @@ class Verifier {
   /// Weighted sums over some claims. `inputs` starts with the constant's, which is the sum of the weights.
   struct Batch {
     explicit Batch(std::size_t input_count) : inputs(input_count) {}
-    Fq12<C> miller = Fq12<C>::one();
+
+    void add(const Fr& weight, std::span<const Fr> values) {
+      inputs[0] += weight;
+      for (std::size_t j = 0; j < values.size(); ++j) inputs[j + 1] += weight * values[j];
+    }
+
+    Gt<C> miller = Gt<C>::one();
     G1<C> c;
     std::vector<Fr> inputs;
   };
 
-  Batch weigh(std::span<const Claim<C>> claims, std::size_t first) const {
-    const auto explain = [&] {
-      for (std::size_t i = 0; i < claims.size(); ++i) {
-        const std::string name = fmt::format("proof {} of the batch", first + i);
-        validate_inputs(claims[i].inputs, name);
-        validate_points(claims[i].proof, name);
-      }
-    };
+  /// For any pairing: every point is checked first, and the weights are plain numbers of 128 bits.
+  Batch weigh(std::span<const Claim<C>> claims, std::size_t first) const
+    requires(!detail::HasSplitPairing<C>)
+  {
+    validate_claims(claims, first);
+    const SecureRandom random;
+    Batch batch{key_.ic.size()};
+    std::vector<PreparedG2<C>> b(claims.size());
+    std::vector<PairingTerm<C>> terms(claims.size());
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+      const Proof<C>& proof = claims[i].proof;
+      const Fr weight = (Fr{~std::uint64_t{0}} + 1) * random() + random();
+      b[i] = PreparedG2<C>{proof.b};
+      terms[i] = {(G1<C>{proof.a} * weight).to_affine(), &b[i]};
+      batch.c += G1<C>{proof.c} * weight;
+      batch.add(weight, claims[i].inputs);
+    }
+    batch.miller = miller_loop<C>(terms);
+    return batch;
+  }
+
+  /// With the endomorphisms of a BN or BLS12 curve, and Miller loops that check the points B.
+  Batch weigh(std::span<const Claim<C>> claims, std::size_t first) const
+    requires detail::HasSplitPairing<C>
+  {
     const SecureRandom random;
     Batch batch{key_.ic.size()};
     std::vector<detail::ShortWeight<C>> weights;
@@ -81,17 +105,15 @@ class Verifier {
     for (const auto& [proof, inputs] : claims) {
       if (inputs.size() != key_.public_count() || !std::ranges::all_of(inputs, &Fr::is_canonical) ||
           !is_sound_but_for_b(proof))
-        explain();
+        validate_claims(claims, first);
       weights.push_back({random(), random()});
       a.push_back(detail::weighted_sum<C>({&proof.a, 1}, {&weights.back(), 1}));
       b.push_back(proof.b);
       c.push_back(proof.c);
-      const Fr weight = weights.back().value();
-      batch.inputs[0] += weight;
-      for (std::size_t j = 0; j < inputs.size(); ++j) batch.inputs[j + 1] += weight * inputs[j];
+      batch.add(weights.back().value(), inputs);
     }
     const detail::AffineMiller<C> miller{a, b};
-    if (!miller.vouches()) explain();
+    if (!miller.vouches()) validate_claims(claims, first);
     batch.miller = miller.value();
     batch.c = detail::weighted_sum<C>(c, weights);
     return batch;
@@ -102,6 +124,14 @@ class Verifier {
     return detail::point_fault(proof.a, PointCheck::subgroup) == nullptr &&
            detail::point_fault(proof.b, PointCheck::curve) == nullptr &&
            detail::point_fault(proof.c, PointCheck::subgroup) == nullptr;
+  }
+
+  void validate_claims(std::span<const Claim<C>> claims, std::size_t first) const {
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+      const std::string name = fmt::format("proof {} of the batch", first + i);
+      validate_inputs(claims[i].inputs, name);
+      validate_points(claims[i].proof, name);
+    }
   }
 
   void validate_inputs(std::span<const Fr> inputs, const std::string& name) const {
@@ -126,15 +156,20 @@ class Verifier {
   }
 
   VerifyingKey<C> key_;
-  Fq12<C> alpha_beta_;
+  Gt<C> alpha_beta_;
   PreparedG2<C> minus_gamma_, minus_delta_;
 };
 
 template <PairingCurve C>
 Verifier<C>::Verifier(VerifyingKey<C> key, KeyUse use, const Workers& workers) : key_(std::move(key)) {
   key_.validate(workers);
-  if (use != KeyUse::development) key_.refuse_if_forgeable();
   alpha_beta_ = pairing<C>(key_.alpha, key_.beta);
+  if constexpr (detail::HasOwnPairing<C>) {
+    if (alpha_beta_ == Gt<C>::one())  // every proof would verify
+      throw InputError(
+          fmt::format("the pairing of the curve {} is degenerate: it gives one for finite points", C::name));
+  }
+  if (use != KeyUse::development) key_.refuse_if_forgeable();
   minus_gamma_ = PreparedG2<C>{-key_.gamma};
   minus_delta_ = PreparedG2<C>{-key_.delta};
 }
@@ -145,15 +180,15 @@ bool Verifier<C>::verify(const Proof<C>& proof, std::span<const Fr> inputs, cons
   const auto inputs_term = [&] {
     return PairingTerm<C>{(input_sum(inputs, workers) + key_.ic[0]).to_affine(), &minus_gamma_};
   };
-  if (workers.threads() == 1) {
+  if (!detail::HasSplitPairing<C> || workers.threads() == 1) {
     const PreparedG2<C> b{proof.b};
     if (!b.known_in_subgroup() || !is_sound_but_for_b(proof)) validate_points(proof, "the proof");
     const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(), {proof.c, &minus_delta_}};
-    return final_exponentiation(miller_loop<C>(terms)) == alpha_beta_;
+    return final_exponentiation<C>(miller_loop<C>(terms)) == alpha_beta_;
   }
   // A loop over a malformed point only gives a value that the check's exception discards.
   const auto loop = [](const PairingTerm<C>& term) { return miller_loop<C>({&term, 1}); };
-  Fq12<C> parts[3];
+  Gt<C> parts[3];
   bool sound_b = false, sound_rest = false;
   detail::in_parallel(
       workers,
@@ -165,7 +200,7 @@ bool Verifier<C>::verify(const Proof<C>& proof, std::span<const Fr> inputs, cons
       [&] { parts[1] = loop(inputs_term()); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
       [&] { sound_rest = is_sound_but_for_b(proof); });
   if (!sound_b || !sound_rest) validate_points(proof, "the proof");
-  return final_exponentiation(parts[0] * parts[1] * parts[2]) == alpha_beta_;
+  return final_exponentiation<C>(parts[0] * parts[1] * parts[2]) == alpha_beta_;
 }
 
 template <PairingCurve C>
@@ -177,13 +212,18 @@ bool Verifier<C>::verify_batch(std::span<const Claim<C>> claims, const Workers& 
   workers.for_ranges(claims.size(), std::max<std::size_t>(grain, 4), [&](std::size_t begin, std::size_t end) {
     const Batch part = weigh(claims.subspan(begin, end - begin), begin);
     const std::lock_guard lock{mutex};
-    total.miller *= part.miller;
+    total.miller = total.miller * part.miller;
     total.c += part.c;
     for (std::size_t i = 0; i < total.inputs.size(); ++i) total.inputs[i] += part.inputs[i];
   });
   const G1<C> inputs = input_sum(std::span{total.inputs}.subspan(1), workers) + G1<C>{key_.ic[0]} * total.inputs[0];
   const PairingTerm<C> terms[] = {{inputs.to_affine(), &minus_gamma_}, {total.c.to_affine(), &minus_delta_}};
-  return final_exponentiation(total.miller * miller_loop<C>(terms)) == pow(alpha_beta_, total.inputs[0].to_int());
+  const Gt<C> product = final_exponentiation<C>(total.miller * miller_loop<C>(terms));
+  if constexpr (detail::HasOwnPairing<C>) {
+    return product == pairing<C>((G1<C>{key_.alpha} * total.inputs[0]).to_affine(), key_.beta);
+  } else {
+    return product == pow(alpha_beta_, total.inputs[0].to_int());
+  }
 }
 
 }  // namespace grothkit

@@ -124,7 +124,7 @@ inline void append_count(std::vector<std::byte>& out, std::size_t count) {
 template <BellmanCurve C>
 Proof<C> read_bellman_proof(const InputFile& file) {
   detail::BellmanReader in{file, FileKind::bellman_proof, FileKind::bellman_proof};
-  if (constexpr std::size_t size = 4 * sizeof(typename C::Fq); file.size() != size)
+  if (constexpr std::size_t size = sizeof(Proof<C>) / 2; file.size() != size)
     file.fail(fmt::format("expected a bellman proof of {} bytes but found {} bytes in {}", size, file.size(),
                           describe_content(file)));
   Proof<C> proof;

@@ -26,7 +26,7 @@ void write_compiled_circuit(OutputFile& file, const R1cs<F>& r1cs, std::string_v
   r1cs.validate();
   file.declare(OutputKind::compiled_circuit);
   detail::ContainerWriter out{file, "gkcc", 1, 13};
-  out.begin_section(1, 4 + sizeof(F));
+  out.begin_section(1, 4 + sizeof(typename F::Int));
   out.put_prime<F>();
   std::vector<std::uint64_t> checksums;
   const auto put = [&](std::span<const std::byte> bytes) {
@@ -40,7 +40,13 @@ void write_compiled_circuit(OutputFile& file, const R1cs<F>& r1cs, std::string_v
   for (const SparseMatrix<F>* matrix : {&r1cs.a, &r1cs.b, &r1cs.c}) {
     put(std::as_bytes(matrix->offsets()));
     put(std::as_bytes(matrix->terms()));
-    put(std::as_bytes(matrix->dictionary()));
+    if constexpr (sizeof(F) == sizeof(typename F::Int)) {
+      put(std::as_bytes(matrix->dictionary()));
+    } else {  // the file has whole limbs, and their Montgomery factor
+      std::vector<typename F::Int> forms;
+      for (const F& value : matrix->dictionary()) forms.push_back((value * (std::uint64_t{1} << 32)).montgomery());
+      put(std::as_bytes(std::span{forms}));
+    }
   }
   out.begin_section(2, 8 * checksums.size());
   file.write(std::as_bytes(std::span{checksums}));
@@ -70,7 +76,7 @@ class CompiledCircuit {
       const auto first = static_cast<std::uint32_t>(2 + 3 * i);
       auto offsets = part<std::uint64_t>(first, "row offsets", workers);
       auto terms = part<MatrixTerm>(first + 1, "terms", workers);
-      auto dictionary = part<F>(first + 2, "coefficients", workers);
+      auto dictionary = coefficients<F>(first + 2, workers);
       naming_the_file([&] { *matrices[i] = {std::move(offsets), std::move(terms), std::move(dictionary)}; });
     });
     naming_the_file([&] { r1cs.validate(); });
@@ -84,6 +90,20 @@ class CompiledCircuit {
       work();
     } catch (const InputError& error) {
       container_.file().fail(error.what());
+    }
+  }
+
+  template <Prime F>
+  std::vector<F> coefficients(std::uint32_t index, const Workers& workers) const {
+    if constexpr (sizeof(F) == sizeof(typename F::Int)) {
+      return part<F>(index, "coefficients", workers);
+    } else {
+      std::vector<F> values;
+      for (const auto& form : part<typename F::Int>(index, "coefficients", workers)) {
+        if (form >= F::modulus) container_.file().fail("a coefficient is not below the field's prime");
+        values.push_back(F::from_montgomery_unchecked(F::from_montgomery_unchecked(form).to_int()));
+      }
+      return values;
     }
   }
 

@@ -17,22 +17,13 @@
 namespace grothkit {
 namespace detail {
 
-template <class F>
-struct PrimeSubfield {
-  using Type = F;
-};
-template <Quadratic F>
-struct PrimeSubfield<F> {
-  using Type = typename F::Base;
-};
-
 inline constexpr std::byte compressed_flag{0x80}, infinity_flag{0x40}, larger_flag{0x20}, all_flags{0xe0};
 
 template <Field F>
 void put_coordinate(const F& value, std::byte* out) {
   if constexpr (Prime<F>) {
-    const auto reversed = byte_reversed(value.to_int());
-    std::memcpy(out, &reversed, sizeof reversed);
+    const auto reversed = element_reversed<F>(value.to_int());
+    std::memcpy(out, &reversed, sizeof(F));
   } else {
     put_coordinate(value.c1, out);
     put_coordinate(value.c0, out + sizeof(F) / 2);
@@ -44,8 +35,8 @@ template <Field F>
 bool get_coordinate(const std::byte* in, F& value) {
   if constexpr (Prime<F>) {
     typename F::Int raw;
-    std::memcpy(&raw, in, sizeof raw);
-    raw = byte_reversed(raw);
+    std::memcpy(static_cast<void*>(&raw), in, sizeof(F));
+    raw = element_reversed<F>(raw);
     if (raw >= F::modulus) return false;
     value = F::from_int_unchecked(raw);
     return true;

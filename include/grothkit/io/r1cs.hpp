@@ -41,7 +41,7 @@ void require_plausible_wires(const Container& container, std::size_t wires) {
   }
   // A wire is in a term of some constraint, or is one of the few that nothing uses.
   constexpr std::size_t most_unused = 65536;
-  const std::size_t most_terms = container.section(2, "constraints").remaining() / (4 + sizeof(F));
+  const std::size_t most_terms = container.section(2, "constraints").remaining() / (4 + sizeof(typename F::Int));
   if (wires > most_terms + most_unused)
     container.file().fail(fmt::format(
         "it declares {} wires, but it has no labels for them and its constraints can use only {}", wires, most_terms));
@@ -90,7 +90,7 @@ void write_r1cs(OutputFile& file, const R1cs<F>& r1cs) {
   const SparseMatrix<F>* const matrices[] = {&r1cs.a, &r1cs.b, &r1cs.c};
   file.declare(OutputKind::circuit);
   detail::ContainerWriter out{file, "r1cs", 1, 3};
-  out.begin_section(1, 32 + sizeof(F));
+  out.begin_section(1, 32 + sizeof(typename F::Int));
   out.put_prime<F>();
   const std::uint32_t none = 0;  // outputs, and private inputs as opposed to other private wires
   out.put(out.count(r1cs.wires, "wires"), none, out.count(r1cs.public_count, "public values"), none,
@@ -110,7 +110,7 @@ void write_r1cs(OutputFile& file, const R1cs<F>& r1cs) {
     }
   };
   std::size_t bytes = 0;
-  for_each_row([&] { bytes += 4 + terms.size() * (4 + sizeof(F)); });
+  for_each_row([&] { bytes += 4 + terms.size() * (4 + sizeof(typename F::Int)); });
   out.begin_section(2, bytes);
   for_each_row([&] {
     out.put(out.count(terms.size(), "terms"));

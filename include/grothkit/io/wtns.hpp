@@ -22,6 +22,8 @@ namespace detail {
 /// The values of an open file, as the plain integers that it holds.
 template <Prime F>
 class WtnsValues {
+  using Int = typename F::Int;
+
  public:
   explicit WtnsValues(const InputFile& file) : file_(file) {
     const Container container{file, FileKind::wtns};
@@ -29,7 +31,7 @@ class WtnsValues {
     container.require_scalar_field<F>(header.read_prime());
     count_ = header.read<std::uint32_t>();
     const Section body = container.section(2, "values");
-    body.require_exactly(count_, sizeof(F), "values");
+    body.require_exactly(count_, sizeof(Int), "values");
     start_ = body.offset();
   }
 
@@ -37,7 +39,14 @@ class WtnsValues {
   static F convert(const F& plain) { return F::from_int_unchecked(plain.montgomery()); }
 
   void operator()(std::size_t first, std::span<F> out) const {
-    file_.read(start_ + first * sizeof(F), std::as_writable_bytes(out));
+    if constexpr (sizeof(F) == sizeof(Int)) {
+      file_.read(start_ + first * sizeof(F), std::as_writable_bytes(out));
+    } else {  // the file has whole limbs; a number too large for an element becomes p, which is refused below
+      std::vector<Int> numbers(out.size());
+      file_.read(start_ + first * sizeof(Int), std::as_writable_bytes(std::span{numbers}));
+      for (std::size_t i = 0; i < out.size(); ++i)
+        out[i] = F::from_montgomery_unchecked(numbers[i] < F::modulus ? numbers[i] : F::modulus);
+    }
     for (std::size_t i = 0; i < out.size(); ++i) {
       if (!out[i].is_canonical()) file_.fail(fmt::format("value {} is not below the field's prime", first + i));
     }
@@ -104,10 +113,10 @@ void write_wtns(OutputFile& file, const Values& witness) {
   const std::size_t count = std::ranges::size(witness);
   file.declare(OutputKind::witness);
   detail::ContainerWriter out{file, "wtns", 2, 2};
-  out.begin_section(1, 8 + sizeof(F));
+  out.begin_section(1, 8 + sizeof(typename F::Int));
   out.put_prime<F>();
   out.put(out.count(count, "values"));
-  out.begin_section(2, count * sizeof(F));
+  out.begin_section(2, count * sizeof(typename F::Int));
   for (const F& value : witness) out.put(value.to_int());
 }
 

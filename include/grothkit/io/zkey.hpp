@@ -26,7 +26,9 @@ constexpr std::uint32_t zkey_section(KeyList list) { return 5 + static_cast<std:
 /// A zkey stores points exactly as `Affine` does.
 template <PairingCurve C>
 constexpr std::size_t zkey_point_bytes(KeyList list) {
-  static_assert(sizeof(G1Affine<C>) == 2 * sizeof(typename C::Fq) && sizeof(G2Affine<C>) == 4 * sizeof(typename C::Fq));
+  static_assert(sizeof(G1Affine<C>) == 2 * sizeof(typename C::Fq) &&
+                    sizeof(G2Affine<C>) == 4 * sizeof(typename C::Fq) && sizeof(typename C::Fr) % 8 == 0,
+                "a zkey holds only curves with G2 over Fq2 and fields of more than 32 bits: use bellman's format");
   return list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>);
 }
 

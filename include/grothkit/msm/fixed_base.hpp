@@ -40,6 +40,7 @@ class FixedBase {
   /// `uses` is about how many scalars will follow; it sizes the table, which has at most 2^11 points a window.
   FixedBase(const B& backend, const Affine<G>& base, std::size_t uses)
       : backend_(backend), windows_(detail::Windows::cheapest(Scalar::bits, uses, {entry_cost, 12})) {
+    detail::require_order<G>();
     std::vector<Point<G>> starts{base};
     for (unsigned window = 1; window < windows_.count; ++window) {
       Point<G> next = starts.back();

@@ -60,6 +60,7 @@ std::optional<std::size_t> estimate_wide_scalars(const B& backend, const Scalars
 template <class B, class Bases, class Scalars, class G = typename ValueOf<ElementOf<Bases>>::GroupType>
   requires MsmArguments<B, G, Bases, Scalars>
 std::vector<Point<G>> msm_batch(const B& backend, const Bases& bases, const Scalars& scalars, MsmOptions options) {
+  detail::require_order<G>();
   detail::require_msm_sizes(bases.size(), scalars.size(), options);
   if (!options.wide_scalars && options.window == 0) {
     if (const auto wide = detail::estimate_wide_scalars(backend, scalars)) options.wide_scalars = *wide / options.batch;

@@ -42,6 +42,7 @@ template <Group G>
 void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar>& sort, const SortForecast& forecast,
                   DeviceSpan<const Affine<G>> bases, Point<G>* buckets) {
   using Launch = GroupLaunchers<G>;
+  require_order<G>();
   const ScopedTimer timer{context, G::index == 1 ? "fill G1 buckets" : "fill G2 buckets"};
   const DeviceQueue& queue = *context.queue;
   const CudaTuning& tuning = context.tuning;

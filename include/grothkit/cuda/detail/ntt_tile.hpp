@@ -59,7 +59,7 @@ struct NttTile {
   }
 
  private:
-  static constexpr int n = 2 * static_cast<int>(F::Int::limb_count);
+  static constexpr int n = sizeof(F) / sizeof(CarryChain::Word);
   static constexpr unsigned spare_bits = 32 * n - F::bits;
 
   static GROTHKIT_INLINE Words words_of(const F& value) { return Arithmetic::split(value.montgomery()); }

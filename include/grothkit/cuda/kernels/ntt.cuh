@@ -11,12 +11,12 @@
 
 namespace grothkit::detail {
 
-/// A tile in shared memory, in planes of 16 bytes an element (8 for an odd limb count), so that neighbouring threads
-/// use neighbouring banks.
+/// A tile in shared memory, in planes of 16 bytes an element (8 for an odd limb count, and 4 if that is all it has), so
+/// that neighbouring threads use neighbouring banks.
 template <Prime F>
 struct SharedSlots {
   using Words = typename PtxArithmetic<typename F::Spec>::Words;
-  static constexpr unsigned words = 2 * F::Int::limb_count, piece = words % 4 == 0 ? 4 : 2;
+  static constexpr unsigned words = sizeof(F) / 4, piece = words % 4 == 0 ? 4 : words % 2 == 0 ? 2 : 1;
   struct alignas(4 * piece) Piece {
     std::uint32_t at[piece];
   };

@@ -9,6 +9,9 @@
 
 namespace grothkit::detail {
 
+/// A constant expression cannot call this, and the compiler's error then shows the name.
+inline void a_field_element_must_be_below_the_modulus() {}
+
 /// 2^(p >> 16 Step) in Montgomery form. Each step is a constant of its own, to stay within the compilers' limits.
 template <class Spec, unsigned Step>
 inline constexpr auto power_of_two_step = [] {

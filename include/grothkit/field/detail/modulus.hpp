@@ -25,7 +25,7 @@ constexpr std::uint64_t inverse_mod_word(std::uint64_t odd) {
   return inverse;
 }
 
-/// The Montgomery constants of a field, with R = 2^(64 limbs). Device code must copy one before it indexes it.
+/// The Montgomery constants of a field, with R = 2^r_bits. Device code must copy one before it indexes it.
 template <class Spec>
 struct Modulus {
   static constexpr auto p = Spec::modulus;
@@ -40,14 +40,18 @@ struct Modulus {
   static_assert(p.bit(0) && p.bit_width() > 1, "the modulus must be an odd prime: check the literal");
   static_assert(p.limbs[limbs - 1] != 0, "the modulus must not have a top limb of zero");
 
-  static constexpr Int r = shift_left_mod(Int{{1}}, 64 * limbs, p);
-  static constexpr Int r_squared = shift_left_mod(r, 64 * limbs, p);
+  /// Whether an element is stored in 32 bits, not in whole limbs.
+  static constexpr bool narrow = limbs == 1 && p.limbs[0] >> 32 == 0;
+  static constexpr std::size_t r_bits = narrow ? 32 : 64 * limbs;
+
+  static constexpr Int r = shift_left_mod(Int{{1}}, r_bits, p);
+  static constexpr Int r_squared = shift_left_mod(r, r_bits, p);
   static constexpr std::uint64_t negated_inverse = 0 - inverse_mod_word(p.limbs[0]);
   static constexpr Int half = p >> 1;
 
   /// A lower bound on R / p: so many values below p add up without overflowing the limbs.
   static constexpr std::uint64_t headroom =
-      static_cast<std::uint64_t>((Uint128{1} << 64) / (Uint128{p.limbs[limbs - 1]} + 1));
+      static_cast<std::uint64_t>((Uint128{1} << (narrow ? 32 : 64)) / (Uint128{p.limbs[limbs - 1]} + 1));
 };
 
 }  // namespace grothkit::detail

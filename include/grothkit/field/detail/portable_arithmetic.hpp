@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/field/detail/modulus.hpp>
+#include <grothkit/field/detail/narrow_arithmetic.hpp>
 
 namespace grothkit::detail {
 
@@ -133,5 +134,8 @@ struct PortableArithmetic {
     return reduce_once(total, overflow);
   }
 };
+
+template <NarrowSpec Spec>
+struct PortableArithmetic<Spec> : NarrowArithmetic<Spec> {};
 
 }  // namespace grothkit::detail

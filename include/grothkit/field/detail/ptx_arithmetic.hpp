@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <grothkit/field/detail/carry_chain.hpp>
 #include <grothkit/field/detail/modulus.hpp>
+#include <grothkit/field/detail/narrow_arithmetic.hpp>
 
 namespace grothkit::detail {
 
@@ -203,6 +204,26 @@ struct PtxArithmetic {
       if (parity == 0 || !Fits) sums[side][row + parity + n] = chain.add(sums[side][row + parity + n], 0);
     }
   };
+};
+
+/// A single word needs no carry chains.
+template <NarrowSpec Spec>
+struct PtxArithmetic<Spec> : NarrowArithmetic<Spec> {
+  using Int = BigInt<1>;
+
+  struct Words {
+    CarryChain::Word at[1]{};
+  };
+
+  static GROTHKIT_INLINE constexpr Words split(const Int& value) {
+    return {{static_cast<CarryChain::Word>(value.limbs[0])}};
+  }
+
+  static GROTHKIT_INLINE Int join(const Words& words) { return {{words.at[0]}}; }
+
+  static GROTHKIT_INLINE Words multiply_unreduced(const Words& x, const Words& y) {
+    return split(NarrowArithmetic<Spec>::multiply(join(x), join(y)));
+  }
 };
 
 /// The same field, but on the device its multipliers are functions, not inlined.

@@ -26,6 +26,16 @@ GROTHKIT_INLINE BigInt<N> byte_reversed(const BigInt<N>& value) {
   return reversed;
 }
 
+/// The same for the bytes that an element of F has, which may be half a limb.
+template <Prime F>
+GROTHKIT_INLINE typename F::Int element_reversed(const typename F::Int& value) {
+  if constexpr (sizeof(F) < sizeof value) {
+    return byte_reversed(value) >> 32;
+  } else {
+    return byte_reversed(value);
+  }
+}
+
 /// An array of field elements or affine points in any layout, described at run time, so that one kernel serves all.
 template <class V>
 struct Strided {
@@ -64,8 +74,8 @@ struct Strided {
       return;
     }
     auto raw = format.form == NumberForm::plain ? value.to_int() : value.montgomery();
-    if (format.byte_order == std::endian::big) raw = byte_reversed(raw);
-    ::memcpy(bytes + i * stride + format.offset, &raw, sizeof raw);
+    if (format.byte_order == std::endian::big) raw = element_reversed<V>(raw);
+    ::memcpy(bytes + i * stride + format.offset, &raw, sizeof(V));
   }
 
   static GROTHKIT_INLINE constexpr std::size_t y_offset(const ElementFormat& format) {
@@ -77,8 +87,8 @@ struct Strided {
   GROTHKIT_INLINE F read(const std::byte* at) const {
     if constexpr (Prime<F>) {
       typename F::Int raw;
-      ::memcpy(&raw, at, sizeof raw);
-      if (format.byte_order == std::endian::big) raw = byte_reversed(raw);
+      ::memcpy(static_cast<void*>(&raw), at, sizeof(F));
+      if (format.byte_order == std::endian::big) raw = element_reversed<F>(raw);
       const F value = F::from_montgomery_unchecked(raw);
       if (format.form == NumberForm::montgomery && value.is_canonical()) return value;
       // The multipliers take their second operand a word at a time, so that one need not be reduced.

@@ -27,6 +27,12 @@ struct Unreduced<F> {
     return {__builtin_is_constant_evaluated() ? Plain::product(a, b) : Fast::product(a, b)};
   }
 
+  static GROTHKIT_INLINE constexpr Unreduced product(const F& a, const F& b) {
+    return product(a.montgomery(), b.montgomery());
+  }
+
+  static GROTHKIT_INLINE constexpr Unreduced square(const F& a) { return product(a, a); }
+
   GROTHKIT_INLINE constexpr F reduce() const {
     return F::from_montgomery_unchecked(__builtin_is_constant_evaluated() ? Plain::reduce(value) : Fast::reduce(value));
   }

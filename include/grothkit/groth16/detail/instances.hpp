@@ -13,9 +13,9 @@
 #define GROTHKIT_DETAIL_PROTOCOL(how, C)                                                                             \
   how bool grothkit::in_subgroup(const grothkit::G1Affine<C>&);                                                      \
   how bool grothkit::in_subgroup(const grothkit::G2Affine<C>&);                                                      \
-  how grothkit::Fq12<C> grothkit::miller_loop<C>(std::span<const grothkit::PairingTerm<C>>);                         \
-  how grothkit::Fq12<C> grothkit::final_exponentiation<C>(const grothkit::Fq12<C>&);                                 \
-  how grothkit::Fq12<C> grothkit::pairing<C>(const grothkit::G1Affine<C>&, const grothkit::G2Affine<C>&);            \
+  how grothkit::Gt<C> grothkit::miller_loop<C>(std::span<const grothkit::PairingTerm<C>>);                           \
+  how grothkit::Gt<C> grothkit::final_exponentiation<C>(const grothkit::Gt<C>&);                                     \
+  how grothkit::Gt<C> grothkit::pairing<C>(const grothkit::G1Affine<C>&, const grothkit::G2Affine<C>&);              \
   how class grothkit::PreparedG2<C>;                                                                                 \
   how class grothkit::Verifier<C>;                                                                                   \
   how class grothkit::Qap<C::Fr>;                                                                                    \

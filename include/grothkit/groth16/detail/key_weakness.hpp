@@ -36,12 +36,20 @@ std::optional<std::string> fixed_point_weakness(const G1Affine<C>& alpha, const 
   }
   const G1Affine<C> one = G1Affine<C>::generator();
   if (alpha.x == one.x) return relation("alpha", alpha.y == one.y, "1");
-  // Alpha is in the other group, so pairings compare it. Negating a point conjugates its pairing.
-  const Fq12<C> of_alpha = pairing<C>(alpha, points[3]);
+  // Alpha is in the other group, so pairings compare it. Negating a point inverts its pairing, which in a tower is to
+  // conjugate it.
+  const Gt<C> of_alpha = pairing<C>(alpha, points[3]);
+  const auto is_inverse = [&](const Gt<C>& other) {
+    if constexpr (HasOwnPairing<C>) {
+      return other * of_alpha == Gt<C>::one();
+    } else {
+      return other == of_alpha.conjugate();
+    }
+  };
   for (std::size_t i = 0; i < 3; ++i) {
     if (points[i].x == points[3].x) continue;
-    const Fq12<C> other = pairing<C>(one, points[i]);
-    if (other == of_alpha || other == of_alpha.conjugate()) return relation("alpha", other == of_alpha, names[i]);
+    const Gt<C> other = pairing<C>(one, points[i]);
+    if (other == of_alpha || is_inverse(other)) return relation("alpha", other == of_alpha, names[i]);
   }
   return std::nullopt;
 }

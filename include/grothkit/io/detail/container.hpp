@@ -177,7 +177,7 @@ class ContainerWriter {
 
   template <Prime F>
   void put_prime() {
-    put(std::uint32_t{sizeof(F)}, F::modulus);
+    put(std::uint32_t{sizeof F::modulus}, F::modulus);
   }
 
   /// The formats count in 32 bits.
