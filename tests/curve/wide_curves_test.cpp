@@ -101,8 +101,9 @@ TEST_CASE("BW6-761's pairing is gnark-crypto's", "[curve]") {
       {0x8244b35a292277e86fb0c17216c8d945a38f0357146627cade3303d0cbedea45c80d4f93b9c4405bd687b5e280adf0f0152d31e816fb3b66ca20db84aeaa082db9f8ab9cf8e9e4da183fc558311d7b19acdff9103e45630bbd530f77600763_big,
        0x2316fc045317575a165666c5f919c56f838a575784159211a59a36868e62b274a6886262b4afd53509d7fe93401cfca707b957dd13a280c8e43ee1a6bf30ff1f554e1427ec2eb0f47d45e6334eb3ec3bf793de91e82ef3e2f98cd2f8d8eb2f_big,
        0xa0036f32ed08b7d7f4907ccfa9164243b6210f495803c12f7bd546b8d7683a7e92c5b8c81e31c6ef3b1c20d0953dcb595792416f7bc27847201bd3e98b8956563de0fcfdeb49fb1181e393446b67677b1d29f287a42d039b5df07e370bf6a3_big}};
-  const Gt<C> ours =
-      pairing<C>((G1<C>::generator() * C::Fr{1234567}).to_affine(), (G2<C>::generator() * C::Fr{7654321}).to_affine());
+  const G1<C> p = G1<C>::generator() * detail::at_run_time(C::Fr{1234567});
+  const G2<C> q = G2<C>::generator() * detail::at_run_time(C::Fr{7654321});
+  const Gt<C> ours = pairing<C>(p.to_affine(), q.to_affine());
   CHECK(pow(ours, 0x8508c00000000002) == theirs);
 }
 

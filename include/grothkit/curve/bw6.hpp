@@ -97,7 +97,7 @@ class Bw6Pairing {
       a.insert(a.begin(), b.size() - a.size(), 0);
       hard_part = signed_bits(hard_exponent());
 
-      const G2Affine<C> q = G2Affine<C>::generator();
+      const G2Affine<C> q = at_run_time(G2Affine<C>::generator());
       beta = powers[2];
       if (G2<C>{q} * plain_a != G2<C>{-image(q)} * plain_b) beta = beta.square();
     }

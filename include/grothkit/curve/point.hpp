@@ -189,7 +189,7 @@ struct Point {
 template <Group G>
 void detail::require_order() {
   if constexpr (UncheckedGroup<G>) {
-    static const bool right = (Point<G>::generator() * G::Scalar::modulus).is_infinity();
+    static const bool right = (at_run_time(Point<G>::generator()) * G::Scalar::modulus).is_infinity();
     if (!right)
       throw InputError("the modulus of Fr is not the order of the generator of " + std::string{G::name} +
                        " on the curve " + std::string{G::CurveType::name} + ": check both literals");

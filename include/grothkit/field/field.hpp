@@ -65,6 +65,12 @@ void batch_invert(Values&& elements) {
 
 namespace detail {
 
+/// Keeps what is computed from a value out of constant evaluation, which GCC tries unasked and for seconds.
+template <class T>
+T at_run_time(T value) {
+  return value;
+}
+
 /// K * value by additions, for the small constants of towers and formulas.
 template <int K, class F>
 GROTHKIT_INLINE constexpr F times(const F& value) {

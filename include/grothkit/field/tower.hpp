@@ -112,12 +112,13 @@ struct UnreducedFq6 {
 };
 
 /// xi^(k (p - 1) / 6) for k = 0..5: the p-th power maps w^k to that multiple of itself. The power is too long for some
-/// compilers' constant evaluation, and costs every translation unit that tries, so it is computed at first use.
+/// compilers' constant evaluation, which leave it to the first use. In a wide field none is allowed to try.
 template <TowerSpec T>
 const std::array<typename T::Fq2, 6>& frobenius_factors() {
   using Fq2 = typename T::Fq2;
   static const std::array<Fq2, 6> factors = [] {
     auto exponent = PrimeSubfield<Fq2>::Type::modulus;
+    if constexpr (sizeof exponent > 48) exponent = at_run_time(exponent);
     exponent.divide(6);
     std::array<Fq2, 6> powers{Fq2::one(), pow(T::xi, exponent)};
     for (std::size_t k = 2; k < 6; ++k) powers[k] = powers[k - 1] * powers[1];

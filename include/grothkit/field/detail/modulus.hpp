@@ -44,7 +44,11 @@ struct Modulus {
   static constexpr bool narrow = limbs == 1 && p.limbs[0] >> 32 == 0;
   static constexpr std::size_t r_bits = narrow ? 32 : 64 * limbs;
 
-  static constexpr Int r = shift_left_mod(Int{{1}}, r_bits, p);
+  static constexpr Int r = [] {
+    Int below_p;  // starting at p's top limb saves most of the steps, which every file pays for
+    below_p.limbs[limbs - 1] = 1;
+    return shift_left_mod(below_p, r_bits - 64 * (limbs - 1), p);
+  }();
   static constexpr Int r_squared = shift_left_mod(r, r_bits, p);
   static constexpr std::uint64_t negated_inverse = 0 - inverse_mod_word(p.limbs[0]);
   static constexpr Int half = p >> 1;
