@@ -25,7 +25,7 @@ foreach(case IN LISTS cases)
 endforeach()
 if(grothkit_with_cuda)
   target_sources(grothkit_tests PRIVATE field/device_cases.cu msm/other_curves.cu msm/twelve_limbs.cu msm/wide_curves.cu
-                                        support/faults.cpp)
+                                        field/narrow_field.cu support/faults.cpp)
   target_link_options(grothkit_tests PRIVATE LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaHostRegister,--wrap=cudaHostUnregister)
   add_library(grothkit_newer_cards OBJECT cuda/newer_cards.cu)
   set_target_properties(grothkit_newer_cards PROPERTIES CUDA_ARCHITECTURES 80-real)

@@ -64,7 +64,7 @@ TEST_CASE("the tower's delayed reductions hold for the largest coefficients", "[
 TEST_CASE("the final exponentiation has the stated exponent", "[curve]") {
   test::for_each_curve([]<class C>(C) {
     auto random = test::generator();
-    const Big x = C::family.seed, multiple = BnCurve<C> ? 2 * x * (6 * x * x + 3 * x + 1) : Big{3};
+    const Big x = to_big(C::family.seed), multiple = BnCurve<C> ? 2 * x * (6 * x * x + 3 * x + 1) : Big{3};
     const Big exponent = multiple * ((pow(to_big(C::Fq::modulus), 12) - 1) / to_big(C::Fr::modulus));
     const auto f = Fq12<C>::random(random);
     CHECK(final_exponentiation(f) == pow(f, test::from_big<BigInt<72>>(exponent)));

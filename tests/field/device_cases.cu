@@ -1,4 +1,4 @@
-#include <grothkit/cuda/instantiate.cuh>
+#include <grothkit/cuda/cuda.hpp>
 
 #include "device_cases.hpp"
 #include "support/fields.hpp"
@@ -40,5 +40,3 @@ template void run_on_device(std::vector<FieldCase<PrimeField<TwelveLimbs>>>&);
 template void run_on_device(std::vector<CurveCase<Bn254>>&);
 
 }  // namespace test
-
-GROTHKIT_INSTANTIATE_CUDA_FIELD(grothkit::PrimeField<test::BabyBear>);

@@ -52,7 +52,8 @@ constexpr bool family_fits();
 template <class C>
 inline constexpr bool has_constant_g1 = requires { typename std::bool_constant<C::g1.b.is_zero()>; };
 template <class C>
-inline constexpr bool has_constant_g2 = !requires { typename decltype(C::g2)::Coordinate; } || requires { typename std::bool_constant<C::g2.b.is_zero()>; };
+inline constexpr bool has_constant_g2 =
+    !requires { typename decltype(C::g2)::Coordinate; } || requires { typename std::bool_constant<C::g2.b.is_zero()>; };
 
 /// Checks the literals that the generator's place on the curve does not: that only shows the base field to be right.
 template <CurveSpec C>
@@ -70,8 +71,10 @@ constexpr bool literals_fit() {
 /// Tags the first or second group of a curve. Points take it as their template argument.
 template <CurveSpec C, int Index>
 struct CurveGroup {
-  static_assert(detail::has_constant_g1<C>, "a coordinate or coefficient of g1 is not below the modulus: check the literals");
-  static_assert(detail::has_constant_g2<C>, "a coordinate or coefficient of g2 is not below the modulus: check the literals");
+  static_assert(detail::has_constant_g1<C>,
+                "a coordinate or coefficient of g1 is not below the modulus: check the literals");
+  static_assert(detail::has_constant_g2<C>,
+                "a coordinate or coefficient of g2 is not below the modulus: check the literals");
 
  private:
   static constexpr auto pick() {
