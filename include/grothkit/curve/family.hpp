@@ -21,8 +21,8 @@ struct Seed : BigInt<4> {
       : BigInt{{static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(value >> 64)}} {}
 
   template <std::size_t N>
-  constexpr Seed(const BigInt<N>& value)
-      : BigInt{value.template resized<limb_count>()} {  // NOLINT(google-explicit-constructor)
+  constexpr Seed(const BigInt<N>& value)  // NOLINT(google-explicit-constructor)
+      : BigInt{value.template resized<limb_count>()} {
     static_assert(N <= limb_count, "a seed has at most 256 bits");
   }
 };
