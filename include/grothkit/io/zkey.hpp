@@ -26,9 +26,7 @@ constexpr std::uint32_t zkey_section(KeyList list) { return 5 + static_cast<std:
 /// A zkey stores points exactly as `Affine` does.
 template <PairingCurve C>
 constexpr std::size_t zkey_point_bytes(KeyList list) {
-  static_assert(sizeof(G1Affine<C>) == 2 * sizeof(typename C::Fq) &&
-                    sizeof(G2Affine<C>) == 4 * sizeof(typename C::Fq) && sizeof(typename C::Fr) % 8 == 0,
-                "a zkey holds only curves with G2 over Fq2 and fields of more than 32 bits: use bellman's format");
+  static_assert(sizeof(G1Affine<C>) == 2 * sizeof(typename C::Fq) && sizeof(G2Affine<C>) == 4 * sizeof(typename C::Fq));
   return list == KeyList::b_g2 ? sizeof(G2Affine<C>) : sizeof(G1Affine<C>);
 }
 
@@ -42,6 +40,13 @@ inline Section groth16_header(const Container& container) {
   return container.section(2, "header");
 }
 
+template <PairingCurve C>
+constexpr bool fits_zkey() {
+  static_assert(sizeof(G2Affine<C>) == 4 * sizeof(typename C::Fq) && sizeof(typename C::Fr) % 8 == 0,
+                "a zkey holds only curves with G2 over Fq2 and fields of more than 32 bits: use bellman's format");
+  return true;
+}
+
 }  // namespace detail
 
 /// An open snarkjs proving key, as a `KeySource`. Opening checks the header and all sizes; points are checked as they
@@ -50,6 +55,7 @@ template <PairingCurve C>
 class Zkey {
  public:
   using CurveType = C;
+  static_assert(detail::fits_zkey<C>());
   using Fr = typename C::Fr;
 
   explicit Zkey(const InputFile& file);
@@ -221,6 +227,7 @@ void write_zkey_terms(ContainerWriter& out, const KeyMatrices<F>& matrices) {
 template <KeySource Source>
 void write_zkey(OutputFile& file, const Source& source, const Workers& workers = Workers{1}) {
   using C = typename Source::CurveType;
+  static_assert(detail::fits_zkey<C>());
   const KeyHeader<C>& header = source.header();
   const VerifyingKey<C>& key = header.verifying_key;
   header.require_convention(Convention::snarkjs, "a .zkey");
