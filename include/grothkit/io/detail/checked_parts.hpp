@@ -23,7 +23,7 @@ class PartWriter {
   template <Prime F>
   PartWriter(OutputFile& file, std::string_view magic, std::uint32_t sections, const Workers& workers, F /*field*/)
       : file_(file), out_(file, magic, 1, 2 + sections), workers_(workers) {
-    out_.begin_section(1, 4 + sizeof(F));
+    out_.begin_section(1, 4 + sizeof(typename F::Int));
     out_.put_prime<F>();
   }
 
@@ -42,7 +42,13 @@ class PartWriter {
   void put_matrix(const SparseMatrix<F>& matrix) {
     put(matrix.offsets());
     put(matrix.terms());
-    put(matrix.dictionary());
+    if constexpr (sizeof(F) == sizeof(typename F::Int)) {
+      put(matrix.dictionary());
+    } else {  // the file has whole limbs, and their Montgomery factor
+      std::vector<typename F::Int> forms;
+      for (const F& value : matrix.dictionary()) forms.push_back((value * (std::uint64_t{1} << 32)).montgomery());
+      put(forms);
+    }
   }
 
   void finish() {
@@ -118,13 +124,27 @@ class PartReader {
   SparseMatrix<F> matrix(std::uint32_t first, const Workers& workers) const {
     auto offsets = part<std::uint64_t>(first, "row offsets", workers);
     auto terms = part<MatrixTerm>(first + 1, "terms", workers);
-    auto dictionary = part<F>(first + 2, "coefficients", workers);
+    auto dictionary = coefficients<F>(first + 2, workers);
     SparseMatrix<F> result;
     naming_the_file([&] { result = {std::move(offsets), std::move(terms), std::move(dictionary)}; });
     return result;
   }
 
  private:
+  template <Prime F>
+  std::vector<F> coefficients(std::uint32_t index, const Workers& workers) const {
+    if constexpr (sizeof(F) == sizeof(typename F::Int)) {
+      return part<F>(index, "coefficients", workers);
+    } else {
+      std::vector<F> values;
+      for (const auto& form : part<typename F::Int>(index, "coefficients", workers)) {
+        if (form >= F::modulus) file().fail("a coefficient is not below the field's prime");
+        values.push_back(F::from_montgomery_unchecked(F::from_montgomery_unchecked(form).to_int()));
+      }
+      return values;
+    }
+  }
+
   Container container_;
   std::vector<std::uint64_t> checksums_;
   const char* remedy_;
