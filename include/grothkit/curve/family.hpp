@@ -64,13 +64,18 @@ concept HasOwnPairing = requires { typename C::Pairing; };
 template <class C>
 concept HasSplitPairing = TowerCurve<C> && !HasOwnPairing<C>;
 
+// A constant, because GCC would put a named curve, as in `template <ProverBackend<Bn254> B>`, into every branch of a
+// concept, and stop at the members that it lacks.
+template <class C>
+inline constexpr bool has_pairing = TowerCurve<C> || Bw6Curve<C> || HasOwnPairing<C>;
+
 }  // namespace detail
 
 /// A curve that also has `Fq`, a second group `g2`, and either a `family` with its tower or a type `Pairing` that is a
 /// `PairingFor` it.
 template <class C>
 concept PairingCurve = CurveSpec<C> && Prime<typename C::Fq> && requires { typename decltype(C::g2)::Coordinate; } &&
-                       (detail::TowerCurve<C> || Bw6Curve<C> || detail::HasOwnPairing<C>);
+                       detail::has_pairing<C>;
 
 namespace detail {
 
