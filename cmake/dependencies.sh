@@ -25,12 +25,15 @@ need_build_packages() {
   need_header openssl/evp.h libssl-dev
 }
 
-# Boost.URL arrived in 1.81. Debian 12's default Boost is 1.74, which the versioned package replaces.
+# Boost.URL arrived in 1.81, and its package brings the headers. Debian 12's default Boost is 1.74, which the versioned
+# package replaces.
 need_boost() {
-  if grep -qsE '^VERSION_CODENAME=bookworm' /etc/os-release; then
-    need_header boost/url.hpp libboost1.81-dev
+  if has_header boost/url.hpp && [[ $("${CXX:-c++}" -print-file-name=libboost_url.so 2>/dev/null) == /* ]]; then
+    return 0
+  elif grep -qsE '^VERSION_CODENAME=bookworm' /etc/os-release; then
+    missing+=(libboost-url1.81-dev)
   else
-    need_header boost/url.hpp libboost-dev
+    missing+=(libboost-url-dev)
   fi
 }
 

@@ -20,13 +20,14 @@ endfunction()
 
 if(GROTHKIT_BUILD_EXAMPLES OR GROTHKIT_BUILD_TESTS)
   find_package(CLI11 2 QUIET)
+  find_package(Boost 1.81 CONFIG QUIET OPTIONAL_COMPONENTS url) # for the service
 endif()
 if(GROTHKIT_BUILD_TESTS)
   find_package(Catch2 QUIET)
 endif()
 grothkit_can_build(grothkit_with_examples GROTHKIT_BUILD_EXAMPLES "CLI11 and nlohmann/json" CLI11::CLI11 grothkit::io)
-grothkit_can_build(grothkit_with_tests GROTHKIT_BUILD_TESTS "Catch2, Boost 1.81 or later, OpenSSL 3, CLI11 and nlohmann/json"
-                   Catch2::Catch2 grothkit::pipeline OpenSSL::Crypto CLI11::CLI11 grothkit::io)
+grothkit_can_build(grothkit_with_tests GROTHKIT_BUILD_TESTS "Catch2, Boost 1.81 or later with Boost.URL, OpenSSL 3, CLI11 and nlohmann/json"
+                   Catch2::Catch2 grothkit::pipeline Boost::url OpenSSL::Crypto CLI11::CLI11 grothkit::io)
 if(grothkit_with_tests)
   set(grothkit_with_examples ON)
 endif()

@@ -7,7 +7,8 @@ cd "$(dirname "$0")/.."
 source cmake/dependencies.sh
 
 need_build_packages
-has_header boost/version.hpp || need_boost # for the service and Filecoin, which is not worth replacing an older Boost unasked
+# The service and Filecoin are not worth replacing an older Boost unasked.
+if has_header boost/url.hpp || ! has_header boost/version.hpp; then need_boost; fi
 install_missing
 configure -DGROTHKIT_BUILD_TESTS=OFF "$@"
 build --target grothkit_cli

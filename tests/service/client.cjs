@@ -20,16 +20,6 @@ try {
 process.setMaxListeners(0); // one for each service that is started
 const scratch = fs.mkdtempSync(`${os.tmpdir()}/grothkit-test-`);
 process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
-// For what the service shows only to a client that polls: its status, and the state of a job.
-async function until(holds) {
-  for (let tries = 0; tries < 6000; ++tries, await sleep(10)) {
-    const value = await holds();
-    if (value) return value;
-  }
-  throw new Error(`waited in vain for ${holds}`);
-}
 
 function sample(folder) {
   const witness = fs.readFileSync(`${folder}/witness.wtns`);
@@ -86,11 +76,20 @@ async function startUnder(launcher, ...options) {
       request.on("error", reject).end(body);
     });
   service.status = async () => (await service.call("GET", "/v1/status")).json;
-  service.ended = (id) =>
-    until(async () => {
-      const { json } = await service.call("GET", `/v1/jobs/${id}`);
-      return !["pending", "cancelling"].includes(json.state) && json;
-    });
+  // Each request after the first is answered only when the status has changed.
+  service.statusWhere = async (holds) => {
+    for (let seen = '""'; ; ) {
+      const { status, json, headers } = await service.call("GET", "/v1/status?wait=120", "", { "If-None-Match": seen });
+      assert.equal(status, 200, `waited in vain for ${holds}`);
+      if (holds(json)) return json;
+      seen = headers.etag;
+    }
+  };
+  service.ended = async (id) => {
+    const { json } = await service.call("GET", `/v1/jobs/${id}?wait=120`);
+    assert.match(json.state, /done|failed|cancelled/);
+    return json;
+  };
   // `all` is what the service has sent by the time that the connection closes.
   service.connect = async () => {
     const socket = net.connect(address).on("error", () => {});
@@ -117,4 +116,4 @@ function run(test) {
   );
 }
 
-module.exports = { grothkit, head, padded, refused, run, sample, scratch, sleep, start, startUnder, until };
+module.exports = { grothkit, head, padded, refused, run, sample, scratch, start, startUnder };

@@ -1,7 +1,7 @@
 // 1,000 mixed jobs from concurrent clients. Usage: node load.cjs GROTHKIT SNARKJS_FOLDER
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
-const { head, padded, run, sample, sleep, start, until } = require("./client.cjs");
+const { head, padded, run, sample, start } = require("./client.cjs");
 
 run(async () => {
   const keys = { mixed: sample("examples/circuits/mixed"), edge: sample("tests/data/bls12-381/domain_edge") };
@@ -44,8 +44,10 @@ run(async () => {
     } else {
       const socket = await service.connect();
       const bytes = Buffer.concat([Buffer.from(head(path("prove"), body.length, "Connection: close\r\n")), body]);
-      for (let sent = 0, size = 7; sent < bytes.length; sent += size, size *= 3, await sleep(5))
-        socket.write(bytes.subarray(sent, sent + size));
+      for (let sent = 0, size = 7; sent < bytes.length; sent += size, size *= 3) {
+        socket.setNoDelay().write(bytes.subarray(sent, sent + size));
+        await service.call("GET", "/healthz"); // so that the service reads the pieces one by one
+      }
       const [status, text] = (await socket.all).split("\r\n\r\n");
       assert.match(status, wrong ? /^HTTP\/1.1 422/ : /^HTTP\/1.1 200/);
       note(wrong ? "failed" : "done", JSON.parse(text), key);
@@ -58,10 +60,7 @@ run(async () => {
       while (next < count) await job(next++);
     };
     await Promise.all(Array.from({ length: 12 }, client));
-    await until(async () => {
-      const { jobs, memory, connections } = await service.status();
-      return jobs.pending === 0 && memory.body_bytes === 0 && connections === 1;
-    });
+    await service.statusWhere(({ jobs, memory, connections }) => jobs.pending === 0 && memory.body_bytes === 0 && connections === 1);
     return Number(fs.readFileSync(`/proc/${service.child.pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1]) << 10;
   }
   const [early, late] = [await residentAfter(300), await residentAfter(1000)];

@@ -44,9 +44,9 @@ async function uncollectedStay() {
 async function fullOfUncollected() {
   const service = await start(...key, "--keep-results", "1", "--stop-grace", "0");
   const { id } = (await submit(service)).json;
-  // A job that is waited for comes after the first, and is not refused for that one's result.
-  do assert.equal((await service.call("POST", "/v1/keys/k/prove", mixed.witness)).status, 200);
-  while ((await service.status()).jobs.pending !== 0);
+  await service.statusWhere(({ jobs }) => jobs.uncollected === 1);
+  // A job that is waited for is not refused for the other's result.
+  assert.equal((await service.call("POST", "/v1/keys/k/prove", mixed.witness)).status, 200);
   await refused(submit(service), 429, "results_full");
   assert.ok(await mixed.verifies((await service.call("GET", `/v1/jobs/${id}`)).json));
   assert.equal((await submit(service)).status, 202);

@@ -3,7 +3,7 @@ const assert = require("node:assert/strict");
 const { execFileSync, spawn } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
-const { grothkit, head, refused, run, sample, scratch, sleep, start, until } = require("./client.cjs");
+const { grothkit, head, refused, run, sample, scratch, start } = require("./client.cjs");
 
 const mixed = sample("examples/circuits/mixed");
 const blsFolder = "tests/data/bls12-381/domain_edge";
@@ -97,6 +97,29 @@ async function anyHost() {
   }
 }
 
+async function longPolls() {
+  const service = await start(...key, ...held);
+  const job = (await service.call("POST", "/v1/keys/k/jobs", mixed.witness)).headers.location;
+  assert.equal((await service.call("GET", `${job}?wait=0.01`)).json.state, "pending");
+  for (const query of ["wait=-1", "wait=601", "wait=nan", "wait=1s", "wait", "wait=1&wait=1", "weight=1"])
+    await refused(service.call("GET", `${job}?${query}`), 400, "bad_request");
+
+  const socket = await service.connect();
+  socket.write(`GET /healthz HTTP/1.1\r\n\r\nGET ${job}?wait=600 HTTP/1.1\r\nConnection: close\r\n\r\n`);
+  await socket.received("ok"); // the second request came with the first, so it is next
+  assert.equal((await service.call("DELETE", `${job}?wait=600`)).json.state, "cancelled");
+  assert.match(await socket.all, /"state":"cancelled"/);
+  assert.equal(await service.stop(), 0);
+
+  const quiet = await start(...key);
+  const only = await quiet.connect();
+  only.write("GET /v1/status HTTP/1.1\r\n\r\n");
+  await only.received("keep_seconds");
+  only.write(`GET /v1/status?wait=0.01 HTTP/1.1\r\nIf-None-Match: ${only.text.match(/ETag: (.*)/)[1]}\r\n\r\n`);
+  await only.received("HTTP/1.1 304");
+  assert.equal(await quiet.stop(), 0);
+}
+
 async function limits() {
   const sizes = ["--max-body", "100KiB", "--body-budget", "150KiB", "--max-queue", "2", "--keep-results", "1"];
   const service = await start(...key, ...held, ...sizes, "--max-connections", "8");
@@ -116,10 +139,10 @@ async function limits() {
   const waiting = await service.connect();
   waiting.write(Buffer.concat([Buffer.from(head("/v1/keys/k/prove", mixed.witness.length)), mixed.witness]));
   const ids = [(await call("POST", "/v1/keys/k/jobs", mixed.witness)).json.id];
-  await until(async () => (await service.status()).jobs.pending === 2);
+  await service.statusWhere(({ jobs }) => jobs.pending === 2);
   await refused(call("POST", "/v1/keys/k/jobs", mixed.witness), 429, "queue_full");
   waiting.destroy();
-  await until(async () => (await service.status()).jobs.cancelled === 1);
+  await service.statusWhere(({ jobs }) => jobs.cancelled === 1);
   ids.push((await call("POST", "/v1/keys/k/jobs", mixed.witness)).json.id);
   for (const id of ids) {
     assert.equal((await call("DELETE", `/v1/jobs/${id}`)).status, 202);
@@ -128,7 +151,7 @@ async function limits() {
   await refused(call("GET", `/v1/jobs/${ids[0]}`), 404, "no_such_job");
 
   const { id: last } = (await call("POST", "/v1/keys/k/jobs", mixed.witness)).json;
-  await until(async () => (await service.status()).connections === 1);
+  await service.statusWhere(({ connections }) => connections === 1);
   for (let i = 0; i < 8; ++i) await service.connect();
   await refused(call("POST", "/v1/keys/k/jobs", mixed.witness), 503, "too_many_connections");
   for (const path of ["/healthz", "/metrics", "/v1/status", `/v1/jobs/${last}`]) {
@@ -146,11 +169,12 @@ async function limits() {
   const [silent, stalled, dripping] = [await brief.connect(), await brief.connect(), await brief.connect()];
   stalled.write("GET /heal");
   dripping.write(head("/v1/keys/k/prove", 1000));
-  for (let i = 0; i < 1000 && !dripping.text; ++i, await sleep(50)) dripping.write("x");
+  setInterval(() => dripping.write("x"), 50).unref(); // a client that never pauses for long, and is still too slow
   assert.equal(await silent.all, "");
   for (const socket of [stalled, dripping]) assert.match(await socket.all, /^HTTP\/1.1 408[^]*"code":"timeout"/);
   const { id } = (await brief.call("POST", "/v1/keys/k/jobs", mixed.witness)).json;
-  await until(async () => (await brief.call("GET", `/v1/jobs/${id}`)).status === 404);
+  await brief.logged(`the result of job ${id} was not collected`);
+  await refused(brief.call("GET", `/v1/jobs/${id}`), 404, "no_such_job");
   assert.equal(await brief.stop(), 0);
 }
 
@@ -204,7 +228,7 @@ async function startAndStop() {
   const service = await start(...key, ...held, "--stop-grace", "600");
   const waiting = service.call("POST", "/v1/keys/k/prove", mixed.witness);
   const { id } = (await service.call("POST", "/v1/keys/k/jobs", mixed.witness)).json;
-  await until(async () => (await service.status()).jobs.pending === 2);
+  await service.statusWhere(({ jobs }) => jobs.pending === 2);
   const exit = service.stop();
   assert.ok(await mixed.verifies((await waiting).json));
   await refused(service.call("POST", "/v1/keys/k/jobs", mixed.witness), 503, "stopping");
@@ -214,5 +238,5 @@ async function startAndStop() {
 }
 
 run(async () => {
-  for (const test of [routes, blame, anyHost, limits, startAndStop]) await test();
+  for (const test of [routes, blame, anyHost, longPolls, limits, startAndStop]) await test();
 });

@@ -109,7 +109,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       while (!parser.is_header_done()) co_await advance(parser);
       const auto& request = parser.get();
       auto route = shared_.routes({request.method_string(), request.target(), request[http::field::host],
-                                   request[http::field::authorization], request.count(http::field::origin) != 0});
+                                   request[http::field::authorization], request[http::field::if_none_match],
+                                   request.count(http::field::origin) != 0});
       if (const auto* submission = std::get_if<Routes::Submission>(&route)) {
         if (spare_)
           throw Refusal(
@@ -122,6 +123,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
         reply = submission->waits
                     ? final_reply(*job)
                     : Reply{202, job_report(*job), "application/json", {"Location", "/v1/jobs/" + job->id()}};
+      } else if (const auto* poll = std::get_if<Routes::LongPoll>(&route)) {
+        const bool wanted = co_await wait_until_ready(*poll);
+        if (!wanted) co_return false;  // a result that nobody reads must not count as collected
+        unanswered.set(1);
+        reply = poll->reply();
       } else {
         unanswered.set(1);
         reply = std::get<Reply>(std::move(route));
@@ -208,17 +214,34 @@ class Connection : public std::enable_shared_from_this<Connection> {
       boost::system::error_code ignored;
       timer_.expires_after(std::chrono::milliseconds{100});
       co_await timer_.async_wait(asio::redirect_error(asio::use_awaitable, ignored));
-      pollfd state{socket_.native_handle(), POLLRDHUP,
-                   0};  // a read would not see the end of the stream behind a further request
-      if (job->state() == grothkit::JobState::pending && ::poll(&state, 1, 0) > 0) job->cancel();
+      if (job->state() == grothkit::JobState::pending && client_has_gone()) job->cancel();
     }
+  }
+
+  /// False if the client goes first. A spare connection does not wait.
+  asio::awaitable<bool> wait_until_ready(const Routes::LongPoll& poll) {
+    timer_.cancel();
+    const auto end = Clock::now() + Seconds{spare_ ? 0 : poll.seconds};
+    while (Clock::now() < end && !poll.is_ready()) {
+      if (!socket_.is_open()) co_return false;
+      boost::system::error_code ignored;
+      co_await shared_.traffic.news.async_wait(asio::redirect_error(asio::use_awaitable, ignored));
+      if (!socket_.is_open() || client_has_gone()) co_return false;
+    }
+    co_return true;
+  }
+
+  /// A read would not see the end of the stream behind a further request.
+  bool client_has_gone() {
+    pollfd state{socket_.native_handle(), POLLRDHUP, 0};
+    return ::poll(&state, 1, 0) > 0;
   }
 
   static std::string serialized(const Reply& reply, bool more, bool head_only) {
     http::response_header<> head;
     head.result(reply.status);
     head.set(http::field::content_type, reply.content_type);
-    head.set(http::field::content_length, std::to_string(reply.body.size()));
+    if (reply.status != 304) head.set(http::field::content_length, std::to_string(reply.body.size()));
     head.set(http::field::connection, more ? "keep-alive" : "close");
     if (!reply.header.first.empty()) head.set(reply.header.first, reply.header.second);
     std::ostringstream text;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <boost/asio/steady_timer.hpp>
 #include <chrono>
 #include <cstddef>
 #include <map>
@@ -15,8 +16,12 @@
 
 namespace apps {
 
-/// What the connections count.
+/// What the connections count, and what they wait on.
 struct Traffic {
+  explicit Traffic(boost::asio::io_context& context) : news(context, std::chrono::steady_clock::time_point::max()) {}
+
+  /// Never expires. Cancelling it wakes the long polls, which then look again.
+  boost::asio::steady_timer news;
   std::atomic<std::size_t> connections{0}, body_bytes{0};  ///< a body is freed on whichever thread decodes it
   std::atomic<std::size_t> exchanges{0};                   ///< accepted requests whose reply is not yet written
   std::map<unsigned, std::size_t> replies;

@@ -7,7 +7,10 @@
 #include <algorithm>
 #include <boost/asio/ip/address.hpp>
 #include <boost/beast/core/string.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/url_view.hpp>
 #include <charconv>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,7 +27,7 @@ namespace apps {
 class Routes {
  public:
   struct Head {
-    std::string_view method, target, host, authorization;
+    std::string_view method, target, host, authorization, if_none_match;
     bool from_browser = false;
   };
 
@@ -35,12 +38,21 @@ class Routes {
     bool waits = false;
   };
 
+  /// A request that is answered once it is ready, or when its time is up.
+  struct LongPoll {
+    double seconds = 0;
+    std::function<bool()> is_ready;
+    std::function<Reply()> reply;
+  };
+
+  using Route = std::variant<Reply, Submission, LongPoll>;
+
   struct Access {
     std::string token;    ///< an empty one lets in every program of this machine
     bool on_port = true;  ///< false on a Unix socket, which no browser can reach
   };
 
-  Routes(const ProofService& service, grothkit::JobBook& jobs, const Traffic& traffic, const ServeLimits& limits,
+  Routes(const ProofService& service, grothkit::JobBook& jobs, Traffic& traffic, const ServeLimits& limits,
          Access access)
       : service_(service),
         jobs_(jobs),
@@ -50,9 +62,12 @@ class Routes {
         on_port_(access.on_port) {}
 
   /// Throws `Refusal`.
-  std::variant<Reply, Submission> operator()(const Head& head) const {
-    const std::size_t mark = std::min(head.target.find('?'), head.target.size());
-    const std::string_view path = head.target.substr(0, mark), query = head.target.substr(mark);
+  Route operator()(const Head& head) const {
+    const auto target = boost::urls::parse_origin_form(head.target);
+    if (!target)
+      throw Refusal(400, "bad_request",
+                    "the request's target is not a path with its special characters percent-encoded");
+    const std::string_view path = head.target.substr(0, head.target.find('?'));
     const auto is = [&](std::string_view method) {
       return head.method == method || (method == "GET" && head.method == "HEAD");
     };
@@ -66,31 +81,22 @@ class Routes {
     if (token_.empty()) refuse_web_pages(head);
     if (get("/healthz")) return health();
     if (!token_.empty()) require_token(head);
-    if (get("/v1/status")) return Reply{200, text_of(status_report(service_, jobs_, traffic_, limits_))};
+    if (get("/v1/status")) return status(*target, std::string{head.if_none_match});
     if (get("/metrics"))
       return Reply{200, metrics_report(service_, jobs_, traffic_), "text/plain; version=0.0.4; charset=utf-8"};
     if (get("/v1/trace")) return Reply{200, service_.log->chrome_trace()};
     if (get("/v1/summary")) return Reply{200, service_.log->summary(), "text/plain; charset=utf-8"};
-    const std::vector<std::string> parts = segments(path);
+    const std::vector<std::string> parts{target->segments().begin(), target->segments().end()};
     if (parts.size() == 3 && parts[0] == "v1" && parts[1] == "jobs") {
       require(is("GET") || is("DELETE"), "GET, HEAD, DELETE");
-      const auto job = jobs_.find(parts[2]);
-      if (!job)
-        throw Refusal(
-            404, "no_such_job",
-            "there is no such job; its result may have expired, or the service was restarted, so submit it again");
-      if (is("DELETE")) job->cancel();
-      Reply reply{is("DELETE") && !job->has_ended() ? 202U : 200U, job_report(*job)};
-      if (is("DELETE")) jobs_.forget(job);
-      if (head.method == "GET") jobs_.mark_collected(*job);
-      return reply;
+      return job(*target, parts[2], head.method);
     }
     if (parts.size() == 4 && parts[0] == "v1" && parts[1] == "keys" && (parts[3] == "prove" || parts[3] == "jobs")) {
       require(is("POST"), "POST");
       if (!service_.keys.contains(parts[2]))
         throw Refusal(404, "no_such_key",
                       fmt::format("there is no key called \"{}\"; GET /v1/status lists them", parts[2]));
-      Submission submission{parts[2], priority_of(query), parts[3] == "prove"};
+      Submission submission{parts[2], priority_of(*target), parts[3] == "prove"};
       require_running();
       refusing_in_http([&] { jobs_.require_room(submission.key, kept_bytes(submission)); });
       return submission;
@@ -105,10 +111,41 @@ class Routes {
     const auto start = [&](boost::asio::cancellation_slot cancellation, grothkit::JobBook::Done done) {
       service_.keys.at(submission.key).submit({std::move(witness), submission.priority, cancellation, std::move(done)});
     };
-    return refusing_in_http([&] { return jobs_.submit(submission.key, kept_bytes(submission), start); });
+    auto job = refusing_in_http([&] { return jobs_.submit(submission.key, kept_bytes(submission), start); });
+    job->on_end = [this] { traffic_.news.cancel(); };
+    return job;
   }
 
  private:
+  using Target = boost::urls::url_view;
+
+  /// It waits for as long as the status is the one that the client has seen.
+  LongPoll status(const Target& target, const std::string& seen) const {
+    const auto reply = [this, seen] {
+      Reply now{200, text_of(status_report(service_, jobs_, traffic_, limits_))};
+      now.header = {"ETag", fmt::format("\"{:x}\"", std::hash<std::string>{}(now.body))};
+      return now.header.second == seen ? Reply{.status = 304, .header = now.header} : now;
+    };
+    return {wait_of(target), [reply] { return reply().status == 200; }, reply};
+  }
+
+  Route job(const Target& target, const std::string& id, std::string_view method) const {
+    const double seconds = wait_of(target);
+    const auto job = jobs_.find(id);
+    if (!job)
+      throw Refusal(
+          404, "no_such_job",
+          "there is no such job; its result may have expired, or the service was restarted, so submit it again");
+    if (method == "DELETE") job->cancel();
+    const auto reply = [this, job, deletes = method == "DELETE", collects = method == "GET"] {
+      Reply now{deletes && !job->has_ended() ? 202U : 200U, job_report(*job)};
+      if (deletes) jobs_.forget(job);
+      if (collects) jobs_.mark_collected(*job);
+      return now;
+    };
+    return LongPoll{seconds, [job] { return job->has_ended(); }, reply};
+  }
+
   /// The result of a job whose client waits is not kept.
   std::optional<std::size_t> kept_bytes(const Submission& submission) const {
     if (submission.waits) return std::nullopt;
@@ -154,37 +191,35 @@ class Routes {
       throw Refusal(401, "unauthorized", "send the service's token as Authorization: Bearer TOKEN");
   }
 
-  /// The path's segments, percent-decoded. It is split first, so that a key's name may hold an encoded slash.
-  /// Boost.URL would do this, but it is a compiled library, and the service needs only Boost's headers.
-  static std::vector<std::string> segments(std::string_view path) {
-    std::vector<std::string> parts;
-    if (!path.starts_with('/')) return parts;
-    for (std::size_t i = 0; i < path.size(); ++i) {
-      if (path[i] == '/') {
-        parts.emplace_back();
-      } else if (path[i] != '%') {
-        parts.back() += path[i];
-      } else {
-        unsigned char byte = 0;
-        if (i + 2 >= path.size() || std::from_chars(&path[i + 1], &path[i + 1] + 2, byte, 16).ptr != &path[i + 1] + 2)
-          throw Refusal(400, "bad_request", "a % in the path must be followed by two hexadecimal digits");
-        parts.back() += static_cast<char>(byte);
-        i += 2;
-      }
-    }
-    return parts;
+  /// The value of a route's one parameter.
+  static std::string parameter(const Target& target, const char* name, const char* otherwise) {
+    const auto given = target.params();
+    if (target.encoded_query().empty()) return otherwise;
+    if (given.size() != 1 || (*given.begin()).key != name)
+      throw Refusal(400, "bad_request", fmt::format("the only parameter of this route is {}", name));
+    return (*given.begin()).value;
   }
 
-  static grothkit::Priority priority_of(std::string_view query) {
-    if (query.size() <= 1 || query == "?priority=normal") return grothkit::Priority::normal;
-    if (query == "?priority=low") return grothkit::Priority::low;
-    if (query == "?priority=urgent") return grothkit::Priority::urgent;
-    throw Refusal(400, "bad_request", "the only parameter is priority, which is low, normal or urgent");
+  static grothkit::Priority priority_of(const Target& target) {
+    const std::string name = parameter(target, "priority", "normal");
+    if (name == "normal") return grothkit::Priority::normal;
+    if (name == "low") return grothkit::Priority::low;
+    if (name == "urgent") return grothkit::Priority::urgent;
+    throw Refusal(400, "bad_request", "priority is low, normal or urgent");
+  }
+
+  static double wait_of(const Target& target) {
+    const std::string text = parameter(target, "wait", "0");
+    double seconds = -1;
+    if (!std::string_view{std::from_chars(text.data(), text.data() + text.size(), seconds).ptr}.empty() ||
+        !(seconds >= 0 && seconds <= 600))
+      throw Refusal(400, "bad_request", "wait is a number of seconds from 0 to 600");
+    return seconds;
   }
 
   const ProofService& service_;
   grothkit::JobBook& jobs_;
-  const Traffic& traffic_;
+  Traffic& traffic_;
   const ServeLimits& limits_;
   std::string token_;
   bool on_port_;

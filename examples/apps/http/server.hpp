@@ -51,6 +51,7 @@ class Server {
     for (const auto& weak : connections_) {
       if (const auto connection = weak.lock()) connection->close();
     }
+    traffic_.news.cancel();
     work.reset();
     while (!context_.stopped()) survive([&] { context_.run(); });
     return hand_over_results();
@@ -125,6 +126,7 @@ class Server {
   void keep_house() {
     reserve_.refill();
     jobs_.expire();
+    traffic_.news.cancel();
     std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
     accept_next();
     const grothkit::EngineStatus status = service_.status();
@@ -160,7 +162,7 @@ class Server {
   const ProofService& service_;
   ServeLimits limits_;
   MemoryReserve reserve_;
-  Traffic traffic_;
+  Traffic traffic_{context_};
   grothkit::JobBook jobs_{book_options()};
   Routes routes_;
   std::list<std::weak_ptr<Connection>> connections_;
