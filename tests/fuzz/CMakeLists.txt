@@ -1,7 +1,7 @@
 # The readers under AddressSanitizer and UBSan: seeded tests, and with Clang a libFuzzer program for each parser.
 
-add_library(grothkit_parsers STATIC filecoin_parser.cpp parsers.cpp)
-set_source_files_properties(filecoin_parser.cpp PROPERTIES COMPILE_OPTIONS -O0) # it reads little, and compiles long
+add_library(grothkit_parsers STATIC circom_parser.cpp filecoin_parser.cpp parsers.cpp)
+set_source_files_properties(circom_parser.cpp filecoin_parser.cpp PROPERTIES COMPILE_OPTIONS -O0) # they read little, and compile long
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(grothkit_parsers PUBLIC ${sanitizers} -O1 -g1)
 target_link_options(grothkit_parsers PUBLIC ${sanitizers})
@@ -13,7 +13,7 @@ add_project_test(damage cpu setarch -R $<TARGET_FILE:grothkit_damage_tests>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(grothkit_parsers PRIVATE -fsanitize=fuzzer-no-link)
-  foreach(parser r1cs wtns zkey compiled bellman json filecoin)
+  foreach(parser r1cs wtns zkey compiled bellman json filecoin circom)
     add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzzer.cpp)
     target_compile_definitions(fuzz_${parser} PRIVATE GROTHKIT_FUZZ_PARSER="${parser}")
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)

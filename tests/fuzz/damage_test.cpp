@@ -21,6 +21,8 @@ constexpr SampleFile samples[] = {{"r1cs", "bn254/multiplier/circuit.r1cs"},
                                   {"json", "bn254/multiplier/proof.json"},
                                   {"json", "bn254/multiplier/public.json"},
                                   {"json", "bls12-381/multiplier/verification_key.json"},
+                                  {"circom", "circom/multiplier.wasm"},
+                                  {"circom", "bn254/domain_edge/input.json"},
                                   {"filecoin", "filecoin/jobs/window-2KiB-short.json"}};
 
 /// Empty if it is refused, which must name the file. The bytes get a block of their own, whose ends the sanitizer

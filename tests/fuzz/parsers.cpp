@@ -95,6 +95,7 @@ class Meaning {
 }  // namespace
 
 std::string meaning(std::string_view parser, std::string_view bytes) {
+  if (parser == "circom") return circom_meaning(bytes);
   if (parser == "filecoin") return filecoin_meaning(bytes);
   using Fr = Bn254::Fr;
   const InputFile file = InputFile::from_memory(bytes, "sample");

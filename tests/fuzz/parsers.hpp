@@ -7,11 +7,12 @@
 
 namespace fuzz {
 
-/// `parser` is r1cs, wtns, zkey, compiled, bellman, json or filecoin. Returns all that it reads from the bytes, written
-/// out again. It throws `InputError` for a file that it refuses, and `std::logic_error` if it has let through a value
-/// that is out of range or off its curve.
+/// `parser` is r1cs, wtns, zkey, compiled, bellman, json, circom or filecoin. Returns all that it reads from the bytes,
+/// written out again. It throws `InputError` for a file that it refuses, and `std::logic_error` if it has let through a
+/// value that is out of range or off its curve.
 std::string meaning(std::string_view parser, std::string_view bytes);
 
+std::string circom_meaning(std::string_view bytes);
 std::string filecoin_meaning(std::string_view bytes);
 
 /// A compiled circuit with its checksums made right, so that damage reaches the checks behind them.

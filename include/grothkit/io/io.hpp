@@ -14,6 +14,7 @@
 #include <grothkit/io/output_kind.hpp>
 #include <grothkit/io/r1cs.hpp>
 #include <grothkit/io/replace_rule.hpp>
+#include <grothkit/io/solidity.hpp>
 #include <grothkit/io/trace.hpp>
 #include <grothkit/io/verification.hpp>
 #include <grothkit/io/wtns.hpp>

@@ -77,6 +77,9 @@ inline bool is_proof_list(const InputFile& file) {
   return true;
 }
 
+/// The second line of every contract that `to_solidity_verifier` writes.
+inline constexpr std::string_view solidity_mark = "// A Groth16 verifier for one circuit, written by grothkit.";
+
 /// Whether the text starts as a line of `LineSink` does.
 inline bool starts_timing_line(std::string text) {
   std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
@@ -109,6 +112,7 @@ inline OutputKind output_kind(const InputFile& file) {
   if (detail::is_proof_list(file)) return OutputKind::proof;
   const std::string head = file.head(128);
   if (head.starts_with("ptau")) return OutputKind::powers_of_tau;
+  if (head.find(detail::solidity_mark) != std::string::npos) return OutputKind::verifying_key;
   return detail::starts_timing_line(head) ? OutputKind::timing_log : OutputKind::other;
 }
 

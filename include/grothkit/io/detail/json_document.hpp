@@ -28,7 +28,8 @@ class ExactJsonBuilder {
   /// A value takes about 64 bytes here, however short its text. A verifying key reaches `longest_json` first.
   static constexpr std::size_t most_values = std::size_t{1} << 23;
 
-  ExactJsonBuilder(const InputFile& file, std::string_view text, Json& root) : file_(file), text_(text), next_(&root) {}
+  ExactJsonBuilder(const InputFile& file, std::string_view text, Json& root, bool quotes_keys)
+      : file_(file), text_(text), next_(&root), quotes_keys_(quotes_keys) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -44,7 +45,8 @@ class ExactJsonBuilder {
 
   // Parsers differ on which of two values wins, so one file could show two programs different proofs.
   bool key(std::string& name) {
-    if (open_.back()->contains(name)) file_.fail("a key appears twice in one object");
+    if (open_.back()->contains(name))
+      file_.fail(fmt::format("{} appears twice in one object", quotes_keys_ ? excerpt(name) : "a key"));
     next_ = &(*open_.back())[name];
     return true;
   }
@@ -82,14 +84,16 @@ class ExactJsonBuilder {
   const InputFile& file_;
   std::string_view text_;
   Json* next_;
+  bool quotes_keys_;
   std::vector<Json*> open_;
   std::size_t values_ = 0;
 };
 
 /// `expected` names what the caller wants, for when the file is something else. This and all that calls it are
 /// templates, because the parser takes seconds to compile, and a file that reads no JSON should not pay for it.
+/// `quotes_keys` is for a file whose keys are no secret.
 template <std::same_as<nlohmann::json> Json>
-Json parse_json(const InputFile& file, std::string_view expected) {
+Json parse_json(const InputFile& file, std::string_view expected, bool quotes_keys = false) {
   require_kind(file, FileKind::json, expected);
   if (file.size() > longest_json)
     file.fail(
@@ -100,7 +104,7 @@ Json parse_json(const InputFile& file, std::string_view expected) {
   if (text.find('\0') != std::string::npos)
     file.fail("it is not valid JSON: it holds a zero byte");  // the parser stops there
   Json root;
-  ExactJsonBuilder<Json> builder{file, text, root};
+  ExactJsonBuilder<Json> builder{file, text, root, quotes_keys};
   // The parser refuses a number that its floating type cannot hold, and a double ends at 308 digits.
   using WideJson = nlohmann::basic_json<std::map, std::vector, typename Json::string_t, bool, std::int64_t,
                                         std::uint64_t, long double>;
