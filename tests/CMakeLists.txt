@@ -91,8 +91,13 @@ endforeach()
 
 # Older ThreadSanitizers cannot cope with the address randomisation of newer kernels.
 add_project_test(pipeline cpu setarch -R $<TARGET_FILE:grothkit_engine_tests>)
-foreach(part routes results hardship load)
+foreach(part routes results hardship load inputs)
   add_project_test(service.${part} cpu bash tests/service/node.sh tests/service/${part}.cjs $<TARGET_FILE:grothkit_cli>
+                   ${PROJECT_BINARY_DIR}/snarkjs)
+endforeach()
+add_project_test(circom cpu grothkit_tests "[circom]")
+foreach(part generators programs solidity batches)
+  add_project_test(circom.${part} cpu bash tests/service/node.sh tests/circom/${part}.cjs $<TARGET_FILE:grothkit_cli>
                    ${PROJECT_BINARY_DIR}/snarkjs)
 endforeach()
 set(programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}) # with no MPI the programs are missing, and the tests skip
@@ -121,7 +126,7 @@ add_project_test(example.compare_provers cpu bash tests/interop/compare.sh ${PRO
 add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)
 add_project_test(quickstart cpu bash tests/packaging/quickstart.sh ${programs} cpu)
 add_project_test(quickstart.gpu gpu bash tests/packaging/quickstart.sh ${programs} cuda)
-add_project_test(getting_started cpu bash tests/packaging/getting_started.sh ${programs})
+add_project_test(getting_started cpu bash tests/packaging/getting_started.sh ${programs} ${PROJECT_BINARY_DIR}/snarkjs)
 add_project_test(example.own_backend cpu own_backend)
 foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_curve engine filecoin)
   add_project_test(example.${example} cpu ${example} cpu)

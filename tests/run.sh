@@ -9,10 +9,15 @@ need_test_packages
 install_missing
 configure -DGROTHKIT_BUILD_TESTS=ON "$@"
 
-snarkjs=snarkjs@0.7.6
-if [[ ! -d build/snarkjs/node_modules/snarkjs ]] &&
-  ! npm install --prefix build/snarkjs --ignore-scripts --no-audit --no-fund $snarkjs; then
-  echo "Could not install the npm package $snarkjs into build/snarkjs, so the test against it cannot run." >&2
+# snarkjs, four versions of the circom compiler, and Solidity's compiler with an EVM.
+packages=(snarkjs@0.7.6 circom2@0.2.23 circom-2.1.6@npm:circom2@0.2.16 circom-2.0.8@npm:circom2@0.2.6
+  circom-2.0.3@npm:circom2@0.2.0 solc@0.8.30 @ethereumjs/evm@3.1.1)
+absent=()
+for package in "${packages[@]}"; do
+  [[ -d build/snarkjs/node_modules/${package%%@[0-9n]*} ]] || absent+=("$package")
+done
+if ((${#absent[@]} > 0)) && ! npm install --prefix build/snarkjs --ignore-scripts --no-audit --no-fund "${absent[@]}"; then
+  echo "Could not install the npm packages ${absent[*]} into build/snarkjs, so the tests that use them cannot run." >&2
   [[ -z ${CI:-} ]] || exit 1
 fi
 

@@ -1,4 +1,12 @@
 #!/usr/bin/env bash
-# Runs the shell blocks of docs/getting-started.md, with the command from the folder $1.
+# Runs the shell blocks of docs/getting-started.md. Usage: getting_started.sh PROGRAM_FOLDER NPM_PREFIX
 set -euo pipefail
-sed -n '/^```sh$/,/^```$/{/^```/!p}' docs/getting-started.md | bash tests/packaging/run_steps.sh "$1"
+compiler=$2/node_modules/circom2/cli.js
+if ! command -v node >/dev/null || [[ ! -e $compiler ]]; then
+  echo "SKIPPED: circom is not installed under $2; tests/run.sh installs it"
+  exit 77
+fi
+{
+  printf 'circom() { node --no-warnings %q "$@"; }\n' "$compiler"
+  sed -n '/^```sh$/,/^```$/{/^```/!p}' docs/getting-started.md
+} | bash tests/packaging/run_steps.sh "$1"

@@ -8,13 +8,21 @@
 #include <vector>
 
 #include "../common/arguments.hpp"
+#include "../common/generator_arguments.hpp"
 #include "../http/serve.hpp"
 
 namespace cli {
 
 using namespace apps;
 
+struct WitnessArguments {
+  GeneratorArguments generator;
+  std::string input, witness;
+  TimingArguments timing;
+};
+
 struct ProveArguments {
+  GeneratorArguments generator;  ///< if it has a module, `witness` names the inputs
   std::string key, witness, proof, public_values, r1cs;
   bool no_verify = false, check_subgroups = false;
   std::optional<std::size_t> memory_budget;
@@ -35,7 +43,8 @@ struct ClaimArguments {
 struct VerifyArguments {
   std::string key;
   ClaimArguments claim;
-  bool development_key = false;
+  std::vector<std::string> more;
+  bool development_key = false, batch = false;
 };
 
 struct InfoArguments {
@@ -61,12 +70,14 @@ struct BenchArguments {
   TimingArguments timing;
 };
 
+void witness(const WitnessArguments& arguments);
 void prove(const ProveArguments& arguments);
 void setup(const SetupArguments& arguments);
-[[nodiscard]] bool verify(const VerifyArguments& arguments);
+[[nodiscard]] ExitStatus verify(const VerifyArguments& arguments);
 void export_verifying_key(const std::string& key, const std::string& output);
+void export_solidity(const std::string& key, const std::string& output);
 void export_calldata(const ClaimArguments& claim);
-void check(const std::string& r1cs, const std::string& witness);
+void check(const std::string& r1cs, const std::string& witness, const std::string& symbols);
 void info(const InfoArguments& arguments);
 
 void bench_field(const BenchArguments& arguments);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <grothkit/circom/symbols.hpp>
 #include <grothkit/cuda/tuning.hpp>
 #include <grothkit/groth16/memory_plan.hpp>
 #include <grothkit/groth16/qap.hpp>
@@ -13,6 +14,7 @@
 #include "../common/curves.hpp"
 #include "../common/run.hpp"
 #include "commands.hpp"
+#include "verify_batch.hpp"
 
 namespace cli {
 namespace {
@@ -121,23 +123,50 @@ void refuse_other_json(const InputFile& file, JsonKind expected) {
     file.fail(fmt::format("expected {} but found {}", name_of(expected), name_of(found)));
 }
 
+AnyCurve curve_of_key(const InputFile& key) {
+  refuse_other_json(key, JsonKind::verifying_key);
+  return curve_of(key, {FileKind::json, FileKind::zkey, FileKind::bellman_verifying_key, FileKind::bellman_parameters});
+}
+
 }  // namespace
 
-bool verify(const VerifyArguments& arguments) {
+ExitStatus verify(const VerifyArguments& arguments) {
   const InputFile key{arguments.key};
-  refuse_other_json(key, JsonKind::verifying_key);
-  bool valid = false;
-  with_curve_of(key, {FileKind::json, FileKind::zkey, FileKind::bellman_verifying_key, FileKind::bellman_parameters},
-                [&]<class C>(C) {
-                  const Workers workers;
-                  const KeyUse use = arguments.development_key ? KeyUse::development : KeyUse::production;
-                  const Verifier<C> verifier{read_verifying_key<C>(key), use, workers};
-                  if (arguments.development_key) warn_if_forgeable(verifier.key());
-                  const InputFile public_values{arguments.claim.public_values};
-                  valid = verify_files(verifier, public_values, open_proof(arguments.claim, public_values), workers);
-                });
-  fmt::print("{}\n", valid ? "valid" : "invalid: the proof does not hold for this key and these public values");
-  return valid;
+  ExitStatus status = rejected;
+  const auto verify_on_curve = [&]<class C>(C) {
+    const Workers workers;
+    const KeyUse use = arguments.development_key ? KeyUse::development : KeyUse::production;
+    const Verifier<C> verifier{read_verifying_key<C>(key), use, workers};
+    if (arguments.development_key) warn_if_forgeable(verifier.key());
+    if (arguments.batch || !arguments.more.empty()) {
+      std::vector<std::string> paths{arguments.claim.public_values};
+      if (!arguments.claim.proof.empty()) paths.push_back(arguments.claim.proof);
+      paths.insert(paths.end(), arguments.more.begin(), arguments.more.end());
+      status = verify_batch(verifier, paths, workers);
+      return;
+    }
+    const InputFile public_values{arguments.claim.public_values};
+    if (verify_files(verifier, public_values, open_proof(arguments.claim, public_values), workers)) status = success;
+    fmt::print("{}\n",
+               status == success ? "valid" : "invalid: the proof does not hold for this key and these public values");
+  };
+  std::visit(verify_on_curve, curve_of_key(key));
+  return status;
+}
+
+void export_solidity(const std::string& key, const std::string& output) {
+  require_distinct({key}, {output});
+  const InputFile source{key};
+  if (!std::holds_alternative<Bn254>(curve_of_key(source)))
+    source.fail("it is for bls12-381, and the Solidity verifier is for bn254 only");
+  try {
+    const std::string contract = to_solidity_verifier(read_verifying_key<Bn254>(source));
+    OutputFile file{output, OutputKind::verifying_key, replace_rule};
+    file.write(contract);
+    file.commit();
+  } catch (const ForgeableKeyError& error) {
+    source.fail(error.what());  // as a plain error, since no option lets such a key on chain
+  }
 }
 
 void export_verifying_key(const std::string& key, const std::string& output) {
@@ -161,14 +190,15 @@ void export_calldata(const ClaimArguments& claim) {
   });
 }
 
-void check(const std::string& r1cs, const std::string& witness) {
+void check(const std::string& r1cs, const std::string& witness, const std::string& symbols) {
   Run run{{}};
   const InputFile circuit_file{r1cs};
+  const auto names = symbols.empty() ? std::nullopt : std::optional<InputFile>{symbols};
   with_curve_of(circuit_file, {FileKind::r1cs, FileKind::compiled_circuit}, [&]<class C>(C) {
     const Workers workers;
     const auto circuit = run.timed("read circuit", [&] { return read_circuit<typename C::Fr>(circuit_file, workers); });
     const auto values = run.timed("read witness", [&] { return read_wtns<typename C::Fr>(witness, workers); });
-    run.timed("check witness", [&] { check_witness(circuit, values, workers); });
+    run.timed("check witness", [&] { check_witness(circuit, values, names, workers); });
     run.result(fmt::format("satisfied: all {} constraints hold", circuit.constraints()));
   });
 }

@@ -12,14 +12,19 @@
 
 #include "../common/process.hpp"
 #include "bench/options.hpp"
+#include "witness_options.hpp"
 
 namespace cli {
 namespace {
 
-void add_prove(CLI::App& app, ProveArguments& arguments) {
+CLI::App& begin_prove(CLI::App& app, ProveArguments& arguments) {
   CLI::App& command = *app.add_subcommand("prove", "Make a proof, and check it before writing it");
   add_file(command, "KEY", arguments.key, "The proving key (.zkey or bellman parameters)");
   add_file(command, "WITNESS", arguments.witness, "The witness (.wtns)");
+  return command;
+}
+
+void add_prove(CLI::App& command, ProveArguments& arguments) {
   add_file(command, "PROOF", arguments.proof,
            "Where to write the proof: JSON, or 192 bytes for a bellman key unless it ends in .json");
   add_file(command, "PUBLIC", arguments.public_values, "Where to write the public values (JSON)");
@@ -27,6 +32,9 @@ void add_prove(CLI::App& app, ProveArguments& arguments) {
       .add_option("--r1cs", arguments.r1cs,
                   "The circuit: a bellman key needs it, and it names the constraint that a wrong witness breaks")
       ->type_name("FILE");
+  CLI::Option* const symbols =
+      add_symbols(command, arguments.generator.symbols, "With --r1cs, names the signals of that constraint");
+  if (command.get_name() == "prove") symbols->needs("--r1cs");  // `fullprove` also names its inputs through them
   command.add_flag("--no-verify", arguments.no_verify, "Skip the check; a wrong witness then gives an invalid proof");
   command.add_flag("--check-subgroups", arguments.check_subgroups, "Check the subgroup of every key point (slow)");
   add_budget(command, arguments.memory_budget, "The most device memory to use, such as 14GiB (default: what is free)");
@@ -57,6 +65,9 @@ void add_serve(CLI::App& app, ServeArguments& arguments) {
       .add_option("--r1cs", arguments.circuits,
                   "The circuit of a key: a bellman key needs it, and it tells a wrong witness from a damaged key")
       ->type_name("NAME=PATH");
+  command.add_option("--wasm", arguments.generators, "The witness generator of a key, so that clients can send inputs")
+      ->type_name("NAME=PATH");
+  add_generator_limits(command, arguments.generator);
   command.add_option("--listen", arguments.listen, "ADDRESS:PORT or unix:PATH; port 0 takes a free one")
       ->capture_default_str();
   command
@@ -81,7 +92,7 @@ void add_serve(CLI::App& app, ServeArguments& arguments) {
 }
 
 struct Files {
-  std::string first, second;
+  std::string first, second, symbols;
   VerifyArguments verify;
   ClaimArguments calldata;
   InfoArguments info;
@@ -93,18 +104,25 @@ void add_claim(CLI::App& command, ClaimArguments& claim) {
 }
 
 void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
-  CLI::App* command = app.add_subcommand("verify", "Check a proof");
+  CLI::App* command = app.add_subcommand("verify", "Check a proof, or many as a batch");
   add_file(*command, "VK", files.verify.key, "The verifying key (JSON or bellman), or a proving key");
   add_claim(*command, files.verify.claim);
+  command->add_option("MORE", files.verify.more, "Further proofs, each as one file or two")->type_name("FILE");
+  command->add_flag("--batch", files.verify.batch, "Take the files as a batch, even if there are only one or two");
   command->add_flag("--development-key", files.verify.development_key,
                     "Accept a key for which anyone can forge proofs, such as one from before its ceremony");
-  command->callback([&] { status = verify(files.verify) ? success : rejected; });
+  command->callback([&] { status = verify(files.verify); });
 
   command = app.add_subcommand("export-vk", "Write the verifying key of a proving key");
   add_file(*command, "KEY", files.first, "The proving key (.zkey or bellman parameters)");
   add_file(*command, "VK", files.second,
            "Where to write it: JSON, or bellman's format for a bellman key unless it ends in .json");
   command->callback([&] { export_verifying_key(files.first, files.second); });
+
+  command = app.add_subcommand("export-solidity", "Write a contract that verifies a key's proofs on Ethereum");
+  add_file(*command, "KEY", files.first, "The verifying key (JSON) or the proving key (.zkey), for BN254");
+  add_file(*command, "CONTRACT", files.second, "Where to write the Solidity source");
+  command->callback([&] { export_solidity(files.first, files.second); });
 
   command = app.add_subcommand("export-calldata", "Print a proof as the arguments of a Solidity verifier");
   add_claim(*command, files.calldata);
@@ -113,7 +131,8 @@ void add_file_commands(CLI::App& app, Files& files, ExitStatus& status) {
   command = app.add_subcommand("check", "Check a witness against its circuit");
   add_file(*command, "R1CS", files.first, "The circuit (.r1cs)");
   add_file(*command, "WITNESS", files.second, "The witness (.wtns)");
-  command->callback([&] { check(files.first, files.second); });
+  add_symbols(*command, files.symbols, "circom's .sym file, to name the signals of a constraint that fails");
+  command->callback([&] { check(files.first, files.second, files.symbols); });
 
   command = app.add_subcommand("info", "Describe a circuit, witness, key or proof");
   add_file(*command, "FILE", files.info.path, "Any file that the other commands read");
@@ -134,13 +153,16 @@ ExitStatus run(int argc, char** argv) {
       "3 device or resource failure.");
   app.require_subcommand(0, 1);
   ExitStatus status = success;
+  WitnessArguments witness_arguments;
   ProveArguments prove_arguments;
   SetupArguments setup_arguments;
   BenchArguments bench_arguments;
   ServeArguments serve_arguments;
   FilecoinArguments filecoin_arguments;
   Files files;
-  add_prove(app, prove_arguments);
+  add_witness(app, witness_arguments);
+  add_prove(begin_prove(app, prove_arguments), prove_arguments);
+  add_prove(begin_fullprove(app, prove_arguments), prove_arguments);
   add_setup(app, setup_arguments);
   add_file_commands(app, files, status);
   add_serve(app, serve_arguments);

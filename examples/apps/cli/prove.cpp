@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <grothkit/circom/symbols.hpp>
 #include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "../common/any_prover.hpp"
 #include "../common/brief_proofs.hpp"
 #include "../common/curves.hpp"
+#include "../common/generator.hpp"
 #include "../common/run_backend.hpp"
 #include "commands.hpp"
 
@@ -36,10 +38,11 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   std::variant<std::vector<Fr>, Witness<Fr>> witness;
   run.timed("read witness", [&] {
     const Workers workers{arguments.backend.threads};  // here, so that starting and joining them is timed
-    const InputFile file{arguments.witness};
+    const WitnessFile source{run, arguments.generator, arguments.witness};
+    const InputFile& file = source.file();
     if (const std::size_t size = wtns_size<Fr>(file); size != key.header().wires)
       throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
-                                   arguments.witness, size, arguments.key, key.header().wires));
+                                   file.name(), size, arguments.key, key.header().wires));
     if (is_mostly_bits_wtns<Fr>(file)) {
       witness = read_packed_wtns<Fr>(file, key.header().public_count(), workers);
     } else {
@@ -52,7 +55,9 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
       const Workers workers{arguments.backend.threads};
       r1cs = read_circuit<Fr>(arguments.r1cs, workers);
       key.header().require_shape(r1cs.constraints(), r1cs.public_count, r1cs.wires);
-      std::visit([&](const auto& values) { check_witness(r1cs, values, workers); }, witness);
+      const std::string& symbols = arguments.generator.symbols;
+      const auto names = symbols.empty() ? std::nullopt : std::optional<InputFile>{symbols};
+      std::visit([&](const auto& values) { check_witness(r1cs, values, names, workers); }, witness);
       if (!needs_circuit) r1cs = {};
     });
   }
@@ -99,8 +104,9 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
 }  // namespace
 
 void prove(const ProveArguments& arguments) {
-  require_distinct({arguments.key, arguments.witness, arguments.r1cs},
-                   {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
+  require_distinct(
+      {arguments.key, arguments.witness, arguments.r1cs, arguments.generator.wasm, arguments.generator.symbols},
+      {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
   const InputFile key_file = run.timed("open key file", [&] { return InputFile{arguments.key}; });
   const AnyKeyFile key = run.timed("read key header", [&] { return open_proving_key(key_file); });

@@ -112,17 +112,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
                                    request[http::field::authorization], request[http::field::if_none_match],
                                    request.count(http::field::origin) != 0});
       if (const auto* submission = std::get_if<Routes::Submission>(&route)) {
-        if (spare_)
-          throw Refusal(
-              503, "too_many_connections",
-              fmt::format("the service has its limit of {} connections; try again later", shared_.limits.connections));
-        auto witness = co_await read_body(parser);
+        auto witness = co_await read_body(parser, shared_.limits.body.value_or(0));
         const auto job = shared_.routes.submit(*submission, std::move(witness));
         unanswered.set(1);
         if (submission->waits) co_await wait_for(job);
         reply = submission->waits
                     ? final_reply(*job)
                     : Reply{202, job_report(*job), "application/json", {"Location", "/v1/jobs/" + job->id()}};
+      } else if (const auto* verification = std::get_if<Routes::Verification>(&route)) {
+        const auto body =
+            co_await read_body(parser, std::min(verification->longest_body, shared_.limits.body.value_or(0)));
+        unanswered.set(1);
+        reply = shared_.routes.verify(*verification, *body);
       } else if (const auto* poll = std::get_if<Routes::LongPoll>(&route)) {
         const bool wanted = co_await wait_until_ready(*poll);
         if (!wanted) co_return false;  // a result that nobody reads must not count as collected
@@ -161,7 +162,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       boost::system::error_code error;
       buffer_.consume(parser.put(buffer_.data(), error));
       if (!error) co_return;
-      if (error == http::error::body_limit) throw too_large();
+      if (error == http::error::body_limit) throw too_large(shared_.limits.body.value_or(0));
       if (error == http::error::header_limit || (error == http::error::need_more && buffer_.size() > longest_head))
         throw Refusal(431, "head_too_large", fmt::format("a request's head may have {} bytes at most", longest_head));
       if (error != http::error::need_more)
@@ -172,18 +173,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
                                                     asio::use_awaitable));
   }
 
-  Refusal too_large() const {
-    return {413, "body_too_large", fmt::format("a body may have {} bytes at most", shared_.limits.body.value_or(0))};
+  static Refusal too_large(std::size_t longest) {
+    return {413, "body_too_large", fmt::format("a body may have {} bytes at most", longest)};
   }
 
-  asio::awaitable<std::shared_ptr<const std::string>> read_body(Parser& parser) {
+  asio::awaitable<std::shared_ptr<const std::string>> read_body(Parser& parser, std::size_t longest) {
+    if (spare_)
+      throw Refusal(
+          503, "too_many_connections",
+          fmt::format("the service has its limit of {} connections; try again later", shared_.limits.connections));
     Traffic& traffic = shared_.traffic;
     const auto counted = std::make_shared<Body>(traffic.body_bytes);
     Counted& held = counted->held;
     const auto set_aside = [&](std::uint64_t whole) {
       shared_.reserve.require_whole();  // the reserve is for answering, so take no body while it is in use
       if (whole <= held.amount()) return;
-      if (whole > shared_.limits.body) throw too_large();
+      if (whole > longest) throw too_large(longest);
       if (traffic.body_bytes - held.amount() + whole > shared_.limits.body_budget)
         throw Refusal(429, "body_budget_full", "the service has no memory for another witness now; try again later");
       held.set(whole);
@@ -282,7 +287,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   asio::steady_timer timer_;
   Shared shared_;
   Counted open_;
-  // Beyond the limit, a connection gets one request, which may be anything but a submission.
+  // Beyond the limit, a connection gets one request, which may be any that has no body.
   bool spare_ = shared_.traffic.connections > shared_.limits.connections;
   bool timed_out_ = false;
   boost::beast::flat_buffer buffer_;

@@ -30,7 +30,7 @@ inline Refusal refusal_for(const grothkit::BookedJob& job, const grothkit::JobFa
     case shortage:
       return logged(503, "out_of_memory", "the service is short of memory, so try again later");
     case does_not_fit:
-      return logged(507, "does_not_fit", "this job does not fit in the service's memory budgets");
+      return logged(507, "does_not_fit", "this job does not fit in the service's budgets for memory and time");
     case internal:
       break;
   }

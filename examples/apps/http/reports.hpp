@@ -11,6 +11,7 @@
 #include <map>
 #include <string>
 
+#include "histogram.hpp"
 #include "proof_service.hpp"
 #include "reply.hpp"
 
@@ -25,6 +26,7 @@ struct Traffic {
   std::atomic<std::size_t> connections{0}, body_bytes{0};  ///< a body is freed on whichever thread decodes it
   std::atomic<std::size_t> exchanges{0};                   ///< accepted requests whose reply is not yet written
   std::map<unsigned, std::size_t> replies;
+  std::map<std::string, Histogram> latencies;  ///< by key
   bool stopping = false;
 };
 
@@ -83,16 +85,19 @@ inline Json status_report(const ProofService& service, const grothkit::JobBook& 
 /// In Prometheus's text format.
 inline std::string metrics_report(const ProofService& service, const grothkit::JobBook& jobs, const Traffic& traffic) {
   std::string text, metric;
-  const auto begin = [&](const char* name, const char* help) {
+  const auto begin = [&](const char* name, const char* help, const char* type = "gauge") {
     metric = std::string{"grothkit_"} + name;
     text +=
-        fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", metric, help, metric.ends_with("_total") ? "counter" : "gauge");
+        fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", metric, help, metric.ends_with("_total") ? "counter" : type);
   };
-  const auto add = [&](const char* label, const std::string& of, auto value) {
+  const auto labelled = [](const char* label, const std::string& of) {
     std::string escaped;
     for (const char c : of)
       escaped += c == '\n' ? "\\n" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-    text += fmt::format("{}{{{}=\"{}\"}} {}\n", metric, label, escaped, value);
+    return fmt::format("{}=\"{}\"", label, escaped);
+  };
+  const auto add = [&](const char* label, const std::string& of, auto value) {
+    text += fmt::format("{}{{{}}} {}\n", metric, labelled(label, of), value);
   };
   const auto plain = [&](const char* name, const char* help, std::size_t value) {
     begin(name, help);
@@ -111,6 +116,17 @@ inline std::string metrics_report(const ProofService& service, const grothkit::J
   add("outcome", "succeeded", status.succeeded);
   add("outcome", "failed", status.failed + status.refused);
   add("outcome", "cancelled", status.cancelled);
+  begin("job_seconds", "Time from a job's acceptance to its proof.", "histogram");
+  for (const auto& [name, times] : traffic.latencies) {
+    const std::string key = labelled("key", name);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < times.counts.size(); ++i) {
+      count += times.counts[i];
+      text += fmt::format("{}_bucket{{{},le=\"{}\"}} {}\n", metric, key,
+                          i < Histogram::bounds.size() ? fmt::to_string(Histogram::bounds[i]) : "+Inf", count);
+    }
+    text += fmt::format("{0}_sum{{{1}}} {2}\n{0}_count{{{1}}} {3}\n", metric, key, times.sum, count);
+  }
   begin("replies_total", "Replies by HTTP status.");
   for (const auto& reply : traffic.replies) add("status", std::to_string(reply.first), reply.second);
   plain("jobs_pending", "Jobs that are accepted and have not ended.", status.pending);

@@ -10,7 +10,9 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>
 #include <charconv>
+#include <chrono>
 #include <functional>
+#include <grothkit/groth16/keys.hpp>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,11 +33,17 @@ class Routes {
     bool from_browser = false;
   };
 
-  /// A request whose body is a witness.
+  /// A request whose body is a witness, or a circuit's inputs.
   struct Submission {
     std::string key;
     grothkit::Priority priority = grothkit::Priority::normal;
     bool waits = false;
+  };
+
+  /// A request whose body is a proof with its public values.
+  struct Verification {
+    std::string key;
+    std::size_t longest_body = 0;
   };
 
   /// A request that is answered once it is ready, or when its time is up.
@@ -45,7 +53,7 @@ class Routes {
     std::function<Reply()> reply;
   };
 
-  using Route = std::variant<Reply, Submission, LongPoll>;
+  using Route = std::variant<Reply, Submission, Verification, LongPoll>;
 
   struct Access {
     std::string token;    ///< an empty one lets in every program of this machine
@@ -91,11 +99,17 @@ class Routes {
       require(is("GET") || is("DELETE"), "GET, HEAD, DELETE");
       return job(*target, parts[2], head.method);
     }
-    if (parts.size() == 4 && parts[0] == "v1" && parts[1] == "keys" && (parts[3] == "prove" || parts[3] == "jobs")) {
-      require(is("POST"), "POST");
+    constexpr std::string_view uses[] = {"prove", "jobs", "verify", "verifying-key"};
+    if (parts.size() == 4 && parts[0] == "v1" && parts[1] == "keys" && std::ranges::count(uses, parts[3]) != 0) {
+      const bool fetches = parts[3] == "verifying-key";
+      require(is(fetches ? "GET" : "POST"), fetches ? "GET, HEAD" : "POST");
       if (!service_.keys.contains(parts[2]))
         throw Refusal(404, "no_such_key",
                       fmt::format("there is no key called \"{}\"; GET /v1/status lists them", parts[2]));
+      const ProofService::Key& key = service_.keys.at(parts[2]);
+      if (fetches) return Reply{200, key.verifying_key() + '\n'};
+      // Other requests wait while this body is parsed, so it gets only room for a proof in any layout or encoding.
+      if (parts[3] == "verify") return Verification{parts[2], (64 << 10) + 4 * key.most_result_bytes()};
       Submission submission{parts[2], priority_of(*target), parts[3] == "prove"};
       require_running();
       refusing_in_http([&] { jobs_.require_room(submission.key, kept_bytes(submission)); });
@@ -109,11 +123,25 @@ class Routes {
                                               std::shared_ptr<const std::string> witness) const {
     require_running();
     const auto start = [&](boost::asio::cancellation_slot cancellation, grothkit::JobBook::Done done) {
-      service_.keys.at(submission.key).submit({std::move(witness), submission.priority, cancellation, std::move(done)});
+      auto end = [this, done = std::move(done), latencies = &traffic_.latencies[submission.key],
+                  begun = std::chrono::steady_clock::now()](const std::exception_ptr& error,
+                                                            const grothkit::JobBook::MakeResult& make_result) {
+        if (!error) latencies->add(seconds_of(std::chrono::steady_clock::now() - begun));
+        done(error, make_result);
+        traffic_.news.cancel();
+      };
+      service_.keys.at(submission.key).submit({std::move(witness), submission.priority, cancellation, std::move(end)});
     };
-    auto job = refusing_in_http([&] { return jobs_.submit(submission.key, kept_bytes(submission), start); });
-    job->on_end = [this] { traffic_.news.cancel(); };
-    return job;
+    return refusing_in_http([&] { return jobs_.submit(submission.key, kept_bytes(submission), start); });
+  }
+
+  /// The second half of a verification. Throws `Refusal`.
+  Reply verify(const Verification& verification, std::string_view body) const try {
+    return {200, text_of({{"valid", service_.keys.at(verification.key).verify(body)}})};
+  } catch (const grothkit::ForgeableKeyError& error) {
+    throw Refusal(409, "forgeable_key", error.what());
+  } catch (const grothkit::InputError& error) {
+    throw Refusal(400, "not_a_proof", error.what());
   }
 
  private:

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../common/arguments.hpp"
+#include "../common/generator_arguments.hpp"
 
 namespace apps {
 
@@ -19,7 +20,8 @@ struct ServeLimits {
 
 struct ServeArguments {
   std::string listen = "127.0.0.1:8416", token_file;
-  std::vector<std::string> keys, circuits;
+  std::vector<std::string> keys, circuits, generators;
+  GeneratorArguments generator{.seconds = 60};  ///< the limits for them all
   bool on_demand = false;
   unsigned copies = 1;
   ServeLimits limits;

@@ -44,14 +44,16 @@ function reformed(x, road) {
     return x + 0;
 }
 
-template Operators() {
+template Operators(n) {
     signal input a;
-    signal input b;
-    signal output out[9][24];
-    for (var i = 0; i < 9; i++) {
-        var r[24] = all(reformed(a, i \ 3), reformed(b, i % 3));
-        for (var j = 0; j < 24; j++) out[i][j] <-- r[j];
+    signal input b[n];
+    signal output out[n][9][24];
+    for (var k = 0; k < n; k++) {
+        for (var i = 0; i < 9; i++) {
+            var r[24] = all(reformed(a, i \ 3), reformed(b[k], i % 3));
+            for (var j = 0; j < 24; j++) out[k][i][j] <-- r[j];
+        }
     }
 }
 
-component main = Operators();
+component main = Operators(8);
