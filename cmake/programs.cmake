@@ -20,6 +20,7 @@ endfunction()
 
 if(GROTHKIT_BUILD_EXAMPLES OR GROTHKIT_BUILD_TESTS)
   find_package(CLI11 2 QUIET)
+  find_package(Boost 1.81 CONFIG QUIET OPTIONAL_COMPONENTS url) # for the service
 endif()
 if(GROTHKIT_BUILD_TESTS)
   find_package(Catch2 QUIET)

@@ -17,6 +17,7 @@
 #include <grothkit/io/proving_key_file.hpp>
 #include <grothkit/io/r1cs.hpp>
 #include <grothkit/io/replace_rule.hpp>
+#include <grothkit/io/solidity.hpp>
 #include <grothkit/io/trace.hpp>
 #include <grothkit/io/verification.hpp>
 #include <grothkit/io/wtns.hpp>
