@@ -2,6 +2,7 @@
 #   grothkit::compiled       the CPU backend, the protocol and, with nlohmann/json, the files
 #   grothkit::compiled_cuda  adds the kernels and the prover on the GPU, if the CUDA language is enabled
 #   grothkit::filecoin       adds Filecoin's circuits, if Boost and OpenSSL are found
+#   grothkit::ceremony       adds setup from powers of tau and contributions, if OpenSSL is found
 # They are compiled in the project that uses them, with its compiler and flags, and only if something links them. So an
 # installed grothkit holds no binary that could disagree with its headers.
 
@@ -40,6 +41,8 @@ function(grothkit_add_compiled_targets)
   if(NOT TARGET grothkit_compiled)
     grothkit_add_compiled(compiled GROTHKIT_COMPILED grothkit::grothkit)
     grothkit_instantiate(grothkit_compiled cpu.cpp grothkit/cpu/instantiate.hpp "GROTHKIT_INSTANTIATE_CPU(@curve@)")
+    grothkit_add_source(grothkit_compiled points.cpp grothkit/poly/group_ntt.hpp
+                        "GROTHKIT_DETAIL_POINTS(template, grothkit::Bls12_381);\nGROTHKIT_DETAIL_POINTS(template, grothkit::Bn254);")
     if(TARGET grothkit::io)
       target_link_libraries(grothkit_compiled PUBLIC grothkit::io)
       target_compile_definitions(grothkit_compiled PUBLIC GROTHKIT_COMPILED_FILES)
@@ -58,6 +61,19 @@ function(grothkit_add_compiled_targets)
     set_target_properties(grothkit_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_link_libraries(grothkit_kernels PUBLIC grothkit::cuda)
     grothkit_instantiate(grothkit_kernels kernels.cu grothkit/cuda/instantiate.cuh "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
+    set(job "GROTHKIT_INSTANTIATE_CUDA_JOB(grothkit::GroupJob<grothkit::")
+    grothkit_instantiate(grothkit_kernels points.cu "grothkit/cuda/instantiate.cuh;grothkit/poly/group_ntt.hpp"
+                         "${job}G1Group<@curve@>>);\n${job}G2Group<@curve@>>)")
+  endif()
+
+  if(TARGET OpenSSL::Crypto AND NOT TARGET grothkit_ceremony)
+    grothkit_add_compiled(ceremony GROTHKIT_COMPILED_CEREMONY grothkit_compiled OpenSSL::Crypto)
+    set(headers grothkit/ceremony/ceremony.hpp grothkit/cpu/cpu.hpp) # the others say what is compiled already
+    if(TARGET grothkit::io)
+      list(APPEND headers grothkit/io/io.hpp)
+    endif()
+    grothkit_add_source(grothkit_ceremony ceremony.cpp "${headers}"
+                        "GROTHKIT_DETAIL_CEREMONY(template, grothkit::Bls12_381);\nGROTHKIT_DETAIL_CEREMONY(template, grothkit::Bn254);")
   endif()
 
   if(TARGET grothkit::pipeline AND TARGET OpenSSL::Crypto AND NOT TARGET grothkit_filecoin)

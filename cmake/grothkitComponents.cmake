@@ -31,8 +31,8 @@ function(grothkit_add_components core with_mpi)
     target_link_libraries(grothkit::pipeline INTERFACE grothkit::grothkit Boost::headers)
   endif()
 
-  if(TARGET grothkit::pipeline AND NOT TARGET OpenSSL::Crypto)
-    find_package(OpenSSL 3 QUIET COMPONENTS Crypto) # for grothkit::filecoin
+  if(NOT TARGET OpenSSL::Crypto)
+    find_package(OpenSSL 3 QUIET COMPONENTS Crypto) # for grothkit::ceremony and grothkit::filecoin
   endif()
 
   if(with_mpi)

@@ -34,6 +34,7 @@ if(grothkit_with_cuda)
 endif()
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
 target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_backends grothkit::filecoin bls12_377)
+target_link_libraries(grothkit_tests PRIVATE grothkit::ceremony)
 
 enable_language(C)
 foreach(library rapidsnark supraseal_c2 supraseal_c2_curio)
@@ -116,6 +117,11 @@ add_project_test(older_processors cpu bash tests/cpu/older_processors.sh $<TARGE
 add_project_test(sanitizer.gpu gpu bash tests/cuda/sanitizer.sh $<TARGET_FILE:grothkit_cli>)
 add_project_test(snarkjs cpu bash tests/interop/snarkjs.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>
                  $<TARGET_FILE:sha256_preimage>)
+
+add_project_test(ceremony cpu grothkit_tests "[ceremony]~[gpu]~[shared]")
+add_project_test(ceremony.gpu gpu grothkit_tests "[ceremony][gpu]")
+add_project_test(ceremony.shared cpu grothkit_tests "[ceremony][shared]")
+add_project_test(ceremony.snarkjs cpu bash tests/interop/ceremony.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>)
 
 add_project_test(example.compare_provers cpu bash tests/interop/compare.sh ${PROJECT_BINARY_DIR}/snarkjs $<TARGET_FILE:grothkit_cli>)
 add_project_test(example.prove_circom cpu prove_circom examples/circuits/mixed/circuit.zkey examples/circuits/mixed/witness.wtns)

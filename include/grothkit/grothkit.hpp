@@ -19,6 +19,7 @@
 #include <grothkit/msm/fixed_base.hpp>
 #include <grothkit/msm/msm.hpp>
 #include <grothkit/msm/prepared_bases.hpp>
+#include <grothkit/poly/group_ntt.hpp>
 #include <grothkit/poly/ntt.hpp>
 #include <grothkit/r1cs/checker.hpp>
 #include <grothkit/r1cs/proving_assignment.hpp>

@@ -33,7 +33,10 @@ TEST_CASE("no output of the command harms a file of another kind without --force
     for (const std::string& victim : victims) {
       CAPTURE(&victim - victims);
       shell.write("victim", victim);
-      shell.refuses(command, 2, "would be lost; choose another path or remove it, or pass --force");
+      const bool lacks_key = command.starts_with("setup") && victim.starts_with("ptau");
+      shell.refuses(
+          command, 2,
+          lacks_key ? "run setup R1CS PTAU KEY" : "would be lost; choose another path or remove it, or pass --force");
       CHECK((shell.read("victim") == victim));
     }
     CAPTURE(command);

@@ -14,6 +14,8 @@ struct SampleFile {
 constexpr SampleFile samples[] = {{"r1cs", "bn254/multiplier/circuit.r1cs"},
                                   {"wtns", "bn254/multiplier/witness.wtns"},
                                   {"zkey", "bn254/multiplier/circuit.zkey"},
+                                  {"ptau", "bn254/power2.ptau"},
+                                  {"record", "bn254/multiplier/circuit.zkey"},
                                   {"compiled", "formats/compiled-circuit-1.gkcc"},
                                   {"bellman", "bellman/multiplier.params"},
                                   {"bellman", "bellman/multiplier.vk"},

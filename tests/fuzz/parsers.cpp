@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <grothkit/ceremony/ptau.hpp>
+#include <grothkit/ceremony/record.hpp>
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
 #include <grothkit/io/io.hpp>
@@ -81,6 +83,24 @@ class Meaning {
     }
   }
 
+  template <Group G>
+  void add_list(const Ptau<Bn254>& ptau, PtauList list) {
+    std::vector<Affine<G>> points(ptau.size_of(list));
+    ptau.read_powers<G>(Workers{1}, list, 0, points);
+    add(points);
+    for (std::size_t size = 1; ptau.is_prepared() && size <= ptau.largest_basis(list); size *= 2) {
+      points.resize(size);
+      ptau.read_basis<G>(Workers{1}, list, size, 0, points);
+      add(points);
+    }
+  }
+
+  void add(const Contribution<Bn254>& entry) {
+    add_all(entry.delta, entry.base, entry.base_d, entry.challenge_d);
+    text += entry.name;
+    if (entry.beacon) expect(!entry.beacon->value.empty() && entry.beacon->exponent <= Beacon::max_exponent);
+  }
+
   static void expect(bool holds) {
     if (!holds) throw std::logic_error("a reader let a bad value through");
   }
@@ -107,6 +127,14 @@ std::string meaning(std::string_view parser, std::string_view bytes) {
     if (!values.empty() && values[0] == Fr::one()) Meaning::expect(read_packed_wtns<Fr>(file, 0).unpack() == values);
   } else if (parser == "zkey") {
     out.add_key(open_zkey<Bn254>(file));
+  } else if (parser == "ptau") {
+    const Ptau<Bn254> ptau{file};
+    out.add(ptau.beta_g2());
+    out.add_list<G2Group<Bn254>>(ptau, PtauList::tau_g2);
+    for (const PtauList list : {PtauList::tau_g1, PtauList::alpha_tau, PtauList::beta_tau})
+      out.add_list<G1Group<Bn254>>(ptau, list);
+  } else if (parser == "record") {
+    if (const auto record = read_ceremony_record<Bn254>(file)) out.add(record->contributions);
   } else if (parser == "compiled") {
     visit_curve_of<Bn254, Bls12_381>(
         file, [&]<class C>(C) { out.add(CompiledCircuit{file}.r1cs<typename C::Fr>(Workers{1})); });

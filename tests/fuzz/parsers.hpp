@@ -7,9 +7,9 @@
 
 namespace fuzz {
 
-/// `parser` is r1cs, wtns, zkey, compiled, bellman, json or filecoin. Returns all that it reads from the bytes, written
-/// out again. It throws `InputError` for a file that it refuses, and `std::logic_error` if it has let through a value
-/// that is out of range or off its curve.
+/// `parser` is r1cs, wtns, zkey, ptau, record, compiled, bellman, json or filecoin. Returns all that it reads from the
+/// bytes, written out again. It throws `InputError` for a file that it refuses, and `std::logic_error` if it has let
+/// through a value that is out of range or off its curve.
 std::string meaning(std::string_view parser, std::string_view bytes);
 
 std::string filecoin_meaning(std::string_view bytes);

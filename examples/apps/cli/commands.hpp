@@ -23,7 +23,7 @@ struct ProveArguments {
 };
 
 struct SetupArguments {
-  std::string r1cs, key, format = "zkey";
+  std::string r1cs, ptau, key, format = "zkey";
   BackendArguments backend;
   TimingArguments timing;
 };

@@ -12,6 +12,7 @@
 
 #include "../common/curves.hpp"
 #include "../common/run.hpp"
+#include "ceremony/arguments.hpp"
 #include "commands.hpp"
 
 namespace cli {
@@ -187,8 +188,13 @@ void info(const InfoArguments& arguments) {
       .add("size", format_bytes(file.size()));
   if (kind == FileKind::json && json_kind(file) == JsonKind::public_values) {
     facts.add("public values", read_public_json<Bls12_381::Fr>(file).size());  // the larger field: the file names none
+  } else if (kind == FileKind::ptau) {
+    with_curve_of(file, {kind}, [&]<class C>(C) { facts.add("curve", C::name); });
   } else {
     with_curve_of(file, {kind}, [&]<class C>(C) { describe<C>(file, arguments, facts); });
+  }
+  if (kind == FileKind::ptau || kind == FileKind::zkey) {
+    for (const auto& [name, value] : ceremony_facts(file)) facts.add(name, value);
   }
   fmt::print("{}", facts.text());
 }

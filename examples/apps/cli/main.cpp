@@ -12,6 +12,7 @@
 
 #include "../common/process.hpp"
 #include "bench/options.hpp"
+#include "ceremony/options.hpp"
 
 namespace cli {
 namespace {
@@ -36,16 +37,22 @@ void add_prove(CLI::App& app, ProveArguments& arguments) {
 }
 
 void add_setup(CLI::App& app, SetupArguments& arguments) {
-  CLI::App& command =
-      *app.add_subcommand("setup", "Make a single-party proving key; whoever runs this could forge proofs");
+  CLI::App& command = *app.add_subcommand(
+      "setup", "Make a proving key: a ceremony's first one from a ptau, or else a single-party one");
   add_file(command, "R1CS", arguments.r1cs, "The circuit (.r1cs)");
-  add_file(command, "KEY", arguments.key, "Where to write the proving key");
+  command.add_option("PTAU", arguments.ptau, "The powers of tau; without them, whoever runs this could forge proofs")
+      ->type_name("FILE");
+  command.add_option("KEY", arguments.key, "Where to write the proving key")->type_name("FILE");
   command.add_option("--format", arguments.format, "Of the key; bellman is for BLS12-381 only")
       ->check(CLI::IsMember({"zkey", "bellman"}))
       ->capture_default_str();
   add_backend_options(command, arguments.backend);
   add_timing_options(command, arguments.timing);
-  command.callback([&] { setup(arguments); });
+  command.callback([&] {
+    if (arguments.key.empty()) std::swap(arguments.key, arguments.ptau);
+    if (arguments.key.empty()) throw CLI::RequiredError("KEY");
+    setup(arguments);
+  });
 }
 
 void add_serve(CLI::App& app, ServeArguments& arguments) {
@@ -136,12 +143,14 @@ ExitStatus run(int argc, char** argv) {
   ExitStatus status = success;
   ProveArguments prove_arguments;
   SetupArguments setup_arguments;
+  CeremonyArguments ceremony_arguments;
   BenchArguments bench_arguments;
   ServeArguments serve_arguments;
   FilecoinArguments filecoin_arguments;
   Files files;
   add_prove(app, prove_arguments);
   add_setup(app, setup_arguments);
+  add_ceremony(app, ceremony_arguments, status);
   add_file_commands(app, files, status);
   add_serve(app, serve_arguments);
   add_filecoin(app, filecoin_arguments, status);

@@ -6,6 +6,7 @@
 
 #include "../common/curves.hpp"
 #include "../common/run_backend.hpp"
+#include "ceremony/arguments.hpp"
 #include "commands.hpp"
 
 namespace cli {
@@ -39,9 +40,26 @@ void set_up_on_curve(Run& run, const SetupArguments& arguments, const InputFile&
   run.timed("free circuit", [&] { r1cs = {}; });
 }
 
+/// A ptau in place of the key means that the key's path was left out, so not even `--force` replaces it.
+void refuse_ptau_as_key(const std::string& key) {
+  std::error_code ignored;
+  if (descriptor_of(key) || !std::filesystem::is_regular_file(key, ignored) || ::access(key.c_str(), R_OK) != 0) return;
+  if (const InputFile file{key}; file_kind(file) == FileKind::ptau)
+    file.fail("it holds powers of tau, which would be lost; to make a key from them, run setup R1CS PTAU KEY");
+}
+
 }  // namespace
 
 void setup(const SetupArguments& arguments) {
+  if (!arguments.ptau.empty()) {
+    if (arguments.format != "zkey") throw InputError("a ptau gives only a .zkey; leave out --format");
+    return setup_from_ptau({.r1cs = arguments.r1cs,
+                            .ptau = arguments.ptau,
+                            .output = arguments.key,
+                            .backend = arguments.backend,
+                            .timing = arguments.timing});
+  }
+  refuse_ptau_as_key(arguments.key);
   require_distinct({arguments.r1cs}, {arguments.key, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
   // This span lasts until the circuit's curve is known.

@@ -36,11 +36,12 @@ class CurveEvidence {
     Section header = kind == FileKind::zkey ? groth16_header(container) : container.section(1, "header");
     if (kind == FileKind::zkey) header.read_prime();
     prime_ = header.read_prime();
+    is_base_prime_ = kind == FileKind::ptau;
   }
 
   template <PairingCurve C>
   bool fits() const {
-    if (!json_) return prime_ == prime_of<typename C::Fr>();
+    if (!json_) return prime_ == (is_base_prime_ ? prime_of<typename C::Fq>() : prime_of<typename C::Fr>());
     if (const std::string name = json_->text("curve"); !name.empty())
       return snarkjs_curve_name(name) == snarkjs_curve_name(C::name);
     try {
@@ -59,6 +60,7 @@ class CurveEvidence {
 
  private:
   FilePrime prime_;
+  bool is_base_prime_ = false;
   std::optional<Reader> json_;
 };
 

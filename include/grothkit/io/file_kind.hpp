@@ -20,7 +20,8 @@ enum class FileKind {
   bellman_parameters,
   bellman_verifying_key,
   bellman_proof,
-  compiled_circuit
+  compiled_circuit,
+  ptau
 };
 
 constexpr bool is_bellman(FileKind kind) {
@@ -62,6 +63,7 @@ inline FileKind file_kind(const InputFile& file) {
   if (head.starts_with("gkcc")) return FileKind::compiled_circuit;
   if (head.starts_with("wtns")) return FileKind::wtns;
   if (head.starts_with("zkey")) return FileKind::zkey;
+  if (head.starts_with("ptau")) return FileKind::ptau;
   if (const FileKind kind = detail::bellman_kind(head, file.size()); kind != FileKind::unknown) return kind;
   // Passes over white space, byte-order marks and the zero bytes of UTF-16.
   const std::size_t first = head.find_first_not_of(std::string_view{" \t\r\n\xef\xbb\xbf\xfe\xff\0", 10});
@@ -75,7 +77,8 @@ inline FileKind file_kind(const InputFile& file) {
 constexpr std::string_view name_of(FileKind kind) {
   constexpr std::string_view names[] = {"a file of an unknown kind", "an .r1cs circuit", "a .wtns witness",
                                         "a .zkey proving key",       "JSON text",        "a bellman Parameters file",
-                                        "a bellman verifying key",   "a bellman proof",  "a compiled circuit"};
+                                        "a bellman verifying key",   "a bellman proof",  "a compiled circuit",
+                                        "a .ptau powers-of-tau file"};
   return names[static_cast<std::size_t>(kind)];
 }
 
@@ -86,7 +89,6 @@ inline std::string_view impostor(const InputFile& file) {
   const std::string head = file.head(256);
   const std::size_t first = head.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   if (head.empty()) return "an empty file";
-  if (head.starts_with("ptau")) return "a .ptau powers-of-tau file";
   if (head.starts_with("version https://git-lfs")) return "a Git LFS pointer (run `git lfs pull`)";
   if (head.starts_with("\x1f\x8b")) return "a gzip file (unpack it first)";
   if (head.starts_with("PK\x03\x04")) return "a zip archive (unpack it first)";

@@ -101,15 +101,15 @@ inline OutputKind output_kind(const InputFile& file) {
       return OutputKind::verifying_key;
     case FileKind::bellman_proof:
       return OutputKind::proof;
+    case FileKind::ptau:
+      return OutputKind::powers_of_tau;
     case FileKind::json:
       return detail::json_output_kind(file);
     case FileKind::unknown:
       break;
   }
   if (detail::is_proof_list(file)) return OutputKind::proof;
-  const std::string head = file.head(128);
-  if (head.starts_with("ptau")) return OutputKind::powers_of_tau;
-  return detail::starts_timing_line(head) ? OutputKind::timing_log : OutputKind::other;
+  return detail::starts_timing_line(file.head(128)) ? OutputKind::timing_log : OutputKind::other;
 }
 
 }  // namespace grothkit

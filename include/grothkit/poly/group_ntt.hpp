@@ -110,3 +110,18 @@ void inverse_group_ntt(const B& backend, const Domain<typename detail::GroupOf<P
 }
 
 }  // namespace grothkit
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types
+#define GROTHKIT_DETAIL_POINTS(how, C)                         \
+  how struct grothkit::detail::GroupJob<grothkit::G1Group<C>>; \
+  how struct grothkit::detail::GroupJob<grothkit::G2Group<C>>
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The CMake target grothkit::compiled defines this, and has the instantiations. A kernel needs its own.
+#if defined(GROTHKIT_COMPILED) && !defined(__CUDACC__)
+#include <grothkit/curves/bls12_381.hpp>
+#include <grothkit/curves/bn254.hpp>
+
+GROTHKIT_DETAIL_POINTS(extern template, grothkit::Bn254);
+GROTHKIT_DETAIL_POINTS(extern template, grothkit::Bls12_381);
+#endif

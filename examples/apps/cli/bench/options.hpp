@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "../ceremony/options.hpp"
 #include "../filecoin/options.hpp"
 
 namespace cli {
@@ -92,6 +93,11 @@ inline void add_bench(CLI::App& app, BenchArguments& arguments, FilecoinArgument
   add_budget(sector, arguments.memory_budget, "The most device memory to use (default: what is free)");
   add_timing_options(sector, arguments.timing);
   for (CLI::App* command : {&msm, &prove, &pipeline, &sector}) add_precompute(*command, arguments.copies);
+  CLI::App& ceremony =
+      with_curve(add_plain("ceremony", "Setup from a ptau, a contribution and its check", bench_ceremony));
+  add_sizes(ceremony, 2);
+  add_ceremony_options(ceremony, arguments.backend, arguments.timing);
+  ceremony.add_option("--save", arguments.folder, "Keep the circuit, the ptau and the keys there")->type_name("DIR");
   with_curve(add_plain("pairing", "A pairing, on one thread", bench_pairing));
   CLI::App& verify = with_curve(add_plain("verify", "Proofs one by one and as a batch, on one thread", bench_verify));
   add_number(verify, "--proofs", arguments.proofs, 1, 1e6, "How many different proofs");
