@@ -61,9 +61,12 @@ function(grothkit_add_compiled_targets)
     set_target_properties(grothkit_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_link_libraries(grothkit_kernels PUBLIC grothkit::cuda)
     grothkit_instantiate(grothkit_kernels kernels.cu grothkit/cuda/instantiate.cuh "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
-    set(job "GROTHKIT_INSTANTIATE_CUDA_JOB(grothkit::GroupJob<grothkit::")
-    grothkit_instantiate(grothkit_kernels points.cu "grothkit/cuda/instantiate.cuh;grothkit/poly/group_ntt.hpp"
-                         "${job}G1Group<@curve@>>);\n${job}G2Group<@curve@>>)")
+    # The group NTT's need few of the kernels' headers, so one source serves both curves.
+    set(jobs "G1Group<Bls12_381>;G2Group<Bls12_381>;G1Group<Bn254>;G2Group<Bn254>")
+    list(TRANSFORM jobs REPLACE ".+" "template struct detail::JobLauncher<GroupJob<\\0>>")
+    grothkit_add_source(grothkit_kernels points.cu
+                        "grothkit/cuda/kernels/jobs.cuh;grothkit/curves/bls12_381.hpp;grothkit/curves/bn254.hpp;grothkit/poly/group_ntt.hpp"
+                        "namespace grothkit {\n${jobs};\n}")
   endif()
 
   if(TARGET OpenSSL::Crypto AND NOT TARGET grothkit_ceremony)

@@ -71,6 +71,20 @@ R1cs<Fr> odd_circuit() {
   return r1cs;
 }
 
+/// Its spans are not the host's, so a ceremony copies to its memory, and multiplies in a device's batches.
+struct LikeDevice : Cpu {
+  template <class T>
+  struct Span : std::span<T> {
+    using std::span<T>::span;
+  };
+
+  template <class T>
+  struct Stream : Cpu::Stream<T> {
+    using Cpu::Stream<T>::Stream;
+    static Span<const T> next(std::span<const T> chunk) { return {chunk.data(), chunk.size()}; }
+  };
+};
+
 }  // namespace
 
 BACKEND_TEST_CASE(prepared_ptau, "a prepared ptau has the Lagrange bases, in memory or through a file", "[ceremony]") {
@@ -119,6 +133,11 @@ BACKEND_TEST_CASE(fresh_key, "a key from a ptau is the key of its secrets, and t
     CHECK_ERROR(InputError, "its power is 2, and a circuit with 5 constraints and 2 public values needs 3",
                 set_up(whole, textbook_ptau<C>(2, false)));
   });
+}
+
+TEST_CASE("a ceremony takes a device's paths on the host", "[ceremony]") {
+  prepared_ptau(LikeDevice{});
+  fresh_key(LikeDevice{});
 }
 
 TEST_CASE("the check of a key names whatever was changed in it", "[ceremony]") {

@@ -97,11 +97,12 @@ TEST_CASE("the endomorphism halves a scalar's length", "[poly]") {
   });
 }
 
-TEST_CASE("a group NTT evaluates a polynomial of points, and its inverse undoes it", "[poly]") {
-  test::for_each_group([]<class G>(G) {
-    for (const std::size_t size : {1U, 2U, 8U}) check_transforms<G>(Cpu{}, size);
+BACKEND_TEST_CASE(group_transforms, "a group NTT evaluates a polynomial of points, and its inverse undoes it",
+                  "[poly]") {
+  test::for_each_group([&]<class G>(G) {
+    for (const std::size_t size : {1U, 2U, 8U}) check_transforms<G>(backend, size);
   });
-  check_transforms<G1Group<Bn254>>(Cpu{}, 128);
+  check_transforms<G1Group<Bn254>>(backend, 128);
 }
 
 TEST_CASE("group transforms count their stages and check their sizes", "[poly]") {

@@ -83,4 +83,16 @@ struct QuadraticExtension : detail::FieldOperators<QuadraticExtension<B, NonResi
 template <class F>
 concept Quadratic = std::same_as<F, QuadraticExtension<typename F::Base, F::non_residue>>;
 
+namespace detail {
+
+template <class F>
+struct PrimeSubfield {
+  using Type = F;
+};
+template <Quadratic F>
+struct PrimeSubfield<F> {
+  using Type = typename F::Base;
+};
+
+}  // namespace detail
 }  // namespace grothkit

@@ -17,15 +17,6 @@
 namespace grothkit {
 namespace detail {
 
-template <class F>
-struct PrimeSubfield {
-  using Type = F;
-};
-template <Quadratic F>
-struct PrimeSubfield<F> {
-  using Type = typename F::Base;
-};
-
 inline constexpr std::byte compressed_flag{0x80}, infinity_flag{0x40}, larger_flag{0x20}, all_flags{0xe0};
 
 template <Field F>

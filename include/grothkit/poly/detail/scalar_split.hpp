@@ -11,15 +11,6 @@
 
 namespace grothkit::detail {
 
-template <class C>
-struct PrimeFieldOf {
-  using Type = C;
-};
-template <Quadratic C>
-struct PrimeFieldOf<C> {
-  using Type = typename C::Base;
-};
-
 /// An integer's size and sign.
 template <std::size_t N>
 struct SignedInt {
@@ -47,7 +38,7 @@ struct ScalarSplit {
     Int a, b, share;
   };
 
-  typename PrimeFieldOf<typename G::Coordinate>::Type beta;
+  typename PrimeSubfield<typename G::Coordinate>::Type beta;
   Vector basis[2];
 
   /// k = parts[0] + parts[1] lambda. A scalar near zero, on either side, stays whole.
