@@ -31,9 +31,9 @@ BACKEND_TEST_CASE(whole_ceremony, "the command takes a circuit through a ceremon
   const std::string hash = shell.output_of("zkey contribute 0.zkey 1.zkey --name 'Zoë\nvalid'" + flag).substr(15, 128);
   shell.output_of("zkey beacon 1.zkey 2.zkey 0x01aB 10 --name last" + flag);
   for (const std::string& command : {"zkey verify circuit.r1cs pot.ptau 2.zkey" + flag, std::string{"info 2.zkey"}}) {
-    const std::string out = shell.output_of(command);
-    CHECK_CONTAINS(out, circuit_hash + "contributions: 2\ncontribution:  1 " + hash + " name Zoë\\x0avalid\n");
-    CHECK_CONTAINS(out, " beacon 01ab 2^10 name last\n");
+    CHECK_CONTAINS(shell.output_of(command),
+                   fmt::format("{}contributions: 2\ncontribution:  1 {} name Zoë\\x0avalid\n", circuit_hash, hash));
+    CHECK_CONTAINS(shell.output_of(command), " beacon 01ab 2^10 name last\n");
   }
   shell.output_of("prove 2.zkey witness.wtns p.json in.json --backend cpu");
   CHECK(shell.output_of("verify 2.zkey in.json p.json") == "valid\n");

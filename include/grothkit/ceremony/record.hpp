@@ -50,7 +50,7 @@ namespace detail {
 inline constexpr std::uint32_t record_section = 10;
 
 /// A contribution's optional fields, in the order in which they are stored.
-enum class RecordTag : std::uint8_t { name = 1, exponent, beacon };
+enum class RecordTag : std::uint8_t { none, name, exponent, beacon };
 
 template <PairingCurve C>
 Contribution<C> read_contribution(const InputFile& file, Section& in, std::size_t number) {
@@ -74,7 +74,7 @@ Contribution<C> read_contribution(const InputFile& file, Section& in, std::size_
     bytes.resize(in.read<std::uint8_t>());
     in.read(std::as_writable_bytes(std::span{bytes}));
   };
-  for (RecordTag last{}; in.offset() < end;) {
+  for (RecordTag last = RecordTag::none; in.offset() < end;) {
     const auto tag = in.read<RecordTag>();
     if (tag <= last || tag > RecordTag::beacon) damaged("a field that is unknown or out of order");
     if (tag == RecordTag::name) read_bytes(entry.name);

@@ -47,7 +47,7 @@ CeremonyFacts facts_of(const std::optional<CeremonyRecord<C>>& record) {
 /// One command's inputs, output and timings.
 class Step {
  public:
-  explicit Step(const CeremonyArguments& arguments) : arguments_(distinct(arguments)), run_(arguments.timing) {}
+  explicit Step(const CeremonyArguments& arguments) : arguments_(arguments), run_(checked_timing(arguments)) {}
 
   Run& run() { return run_; }
 
@@ -77,10 +77,11 @@ class Step {
   }
 
  private:
-  static const CeremonyArguments& distinct(const CeremonyArguments& arguments) {
+  /// The paths are checked before the timings open any.
+  static TimingArguments checked_timing(const CeremonyArguments& arguments) {
     require_distinct({arguments.r1cs, arguments.ptau, arguments.key},
                      {arguments.output, arguments.timing.log, arguments.timing.trace});
-    return arguments;
+    return arguments.timing;
   }
 
   /// The system's temporary folder is often in memory, so the output's own is better where it has one.
