@@ -31,7 +31,7 @@ struct ProveArguments {
 };
 
 struct SetupArguments {
-  std::string r1cs, key, format = "zkey";
+  std::string r1cs, ptau, key, format = "zkey";
   bool prepared = false;
   BackendArguments backend;
   TimingArguments timing;

@@ -118,6 +118,8 @@ inline OutputKind output_kind(const InputFile& file) {
       return OutputKind::verifying_key;
     case FileKind::bellman_proof:
       return OutputKind::proof;
+    case FileKind::ptau:
+      return OutputKind::powers_of_tau;
     case FileKind::json:
       return detail::json_output_kind(file);
     case FileKind::unknown:
@@ -125,7 +127,6 @@ inline OutputKind output_kind(const InputFile& file) {
   }
   if (detail::is_proof_list(file)) return OutputKind::proof;
   const std::string head = file.head(128);
-  if (head.starts_with("ptau")) return OutputKind::powers_of_tau;
   if (head.find(detail::solidity_mark) != std::string::npos) return OutputKind::verifying_key;
   return detail::starts_timing_line(head) ? OutputKind::timing_log : OutputKind::other;
 }
