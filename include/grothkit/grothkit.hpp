@@ -1,6 +1,7 @@
 #pragma once
 
 // Everything that needs only fmt. Files are in <grothkit/io/io.hpp> and the GPU backend in <grothkit/cuda/cuda.hpp>.
+// <grothkit/poly/polynomials.hpp> is left out, since it has names as short as `sum`.
 // docs/groth16.md has the words that the comments use, and the papers that they cite, such as [Gro16].
 
 #include <grothkit/core/timer.hpp>
