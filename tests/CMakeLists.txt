@@ -11,7 +11,7 @@ target_link_libraries(grothkit_test_main PUBLIC grothkit::io grothkit::pipeline 
 
 # The test files of a folder compile as one unit, but for those that are large enough to be one alone.
 file(GLOB cases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
-list(FILTER cases EXCLUDE REGEX "^(pipeline/|fuzz/|cluster/ranks|cuda/two_devices)") # programs of their own, below
+list(FILTER cases EXCLUDE REGEX "^(pipeline/|fuzz/|cluster/ranks|cuda/(two_devices|memory_pool))") # programs of their own, below
 if(NOT grothkit_with_cuda)
   list(FILTER cases EXCLUDE REGEX "^(cuda/backend|field/device)")
 endif()
@@ -20,6 +20,9 @@ foreach(case IN LISTS cases)
   string(REGEX MATCH "^[a-z0-9_]+" unit ${case})
   if(case MATCHES "^(msm/(layout|other_curves)|curve/(custom_curve|other_families)|groth16/(memory_plan|prover))")
     string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} unit)
+  endif()
+  if(case MATCHES "^poly/(vectors|polynomials)")
+    set(unit vectors)
   endif()
   grothkit_source_group(grothkit_tests ${unit} ${case})
 endforeach()
@@ -104,7 +107,8 @@ add_project_test(example.cluster.gpu gpu bash tests/cluster/mpirun.sh 2 ${progra
 
 if(grothkit_with_cuda)
   add_executable(grothkit_simulated_tests)
-  grothkit_source_group(grothkit_simulated_tests simulated cuda/simulated_runtime.cpp cuda/two_devices_test.cpp)
+  grothkit_source_group(grothkit_simulated_tests simulated cuda/simulated_runtime.cpp cuda/two_devices_test.cpp
+                        cuda/memory_pool_test.cpp)
   target_compile_options(grothkit_simulated_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_options(grothkit_simulated_tests PRIVATE LINKER:--allow-multiple-definition)
   target_link_libraries(grothkit_simulated_tests PRIVATE grothkit_test_main grothkit_backends)
@@ -127,6 +131,8 @@ foreach(example first_circuit sha256_preimage msm_and_ntt kzg pipeline custom_cu
   add_project_test(example.${example} cpu ${example} cpu)
   add_project_test(example.${example}.gpu gpu ${example} cuda)
 endforeach()
+add_project_test(example.permutation cpu permutation cpu)
+add_project_test(example.permutation.gpu gpu permutation cuda)
 add_project_test(example.porep cpu bash tests/packaging/porep.sh $<TARGET_FILE:porep> cpu)
 add_project_test(example.porep.gpu gpu bash tests/packaging/porep.sh $<TARGET_FILE:porep> cuda)
 add_subdirectory(fuzz)

@@ -118,3 +118,37 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
     }
   }
 }
+
+TEST_CASE("sorted entries move on to their own member's bases", "[cuda]") {
+  using Fr = Bn254::Fr;
+  constexpr std::uint32_t size = 7, copies = 3, first_member = 2, unused = 0xdead;
+  auto random = test::generator();
+  detail::DigitSort<Fr> sort{.size = size,
+                             .members = GENERATE(1U, 2U, 6U),
+                             .windows = detail::Windows::cover(Fr::bits, 4, copies),
+                             .window_count = 2};
+  std::vector<std::vector<std::pair<std::uint32_t, std::uint32_t>>> lists(sort.buckets());  // before and after
+  for (std::uint32_t i = 0; i < sort.members * size; ++i) {
+    const std::uint32_t member = i / size;
+    const detail::SignedScalar scalar{member % 3 == 2 ? Fr{} : Fr::random(random)};  // some members have no entries
+    for (unsigned k = 0; k < sort.window_count * copies; ++k) {
+      const detail::Digit digit = scalar.digit(sort.windows, k / copies, k % copies);
+      if (digit.is_zero()) continue;
+      lists[sort.bucket(member, k / copies, digit)].emplace_back(
+          sort.entry(i % size, k % copies, digit), sort.entry(first_member * size + i, k % copies, digit));
+    }
+  }
+  std::vector<std::uint32_t> offsets{0}, entries(sort.most_entries(), unused), expected = entries;
+  for (const auto& list : lists) {
+    std::uint32_t end = offsets.back();
+    for (const auto& [before, after] : list) {
+      entries[end] = before;
+      expected[end++] = after;
+    }
+    offsets.push_back(end);
+  }
+  sort.offsets = offsets.data();
+  sort.entries = entries.data();
+  for (std::size_t i = 0; i < sort.most_entries(); ++i) detail::SeparateBasesJob<Fr>{sort, first_member}.run(i);
+  CHECK(entries == expected);
+}

@@ -35,6 +35,10 @@ struct Block {
   std::size_t bytes;
 };
 
+struct PoolUse {
+  std::uint64_t peak = 0, held = 0, threshold = 0;
+};
+
 /// The device of each stream, event or pool. A handle is never used twice, so a stale one is always noticed.
 using Handles = std::map<const void*, int>;
 
@@ -43,7 +47,7 @@ struct State {
   test::SimulatedRuntime seen;
   Handles streams, events, pools;
   std::map<const void*, Block> blocks;
-  std::map<const void*, std::size_t> peaks;  // of each pool
+  std::map<const void*, PoolUse> uses;
   std::set<const void*> pinned;
   std::uintptr_t last_handle = 4096;
   cudaError_t next_pin = cudaSuccess;
@@ -94,6 +98,10 @@ struct State {
     std::size_t bytes = 0;
     for (const auto& [memory, block] : blocks) bytes += pool == nullptr || block.pool == pool ? block.bytes : 0;
     return bytes;
+  }
+
+  void trim(const void* pool, std::uint64_t kept) {
+    uses[pool].held = std::max<std::uint64_t>(bytes_in(pool), std::min(uses[pool].held, kept));
   }
 };
 
@@ -269,7 +277,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return with_state([&](State& state) { state.destroy(state.streams, stream, "cudaStreamDestroy"); });
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return queue(stream, "cudaStreamSynchronize"); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return with_state([&](State& state) {
+    state.queue(stream, "cudaStreamSynchronize");
+    for (const auto& pool : state.pools) state.trim(pool.first, state.uses[pool.first].threshold);
+  });
+}
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   cudaEventQuery(event);
@@ -312,20 +325,33 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   return with_state([&](State& state) { state.destroy(state.pools, pool, "cudaMemPoolDestroy"); });
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t /*kept*/) {
-  return with_state([&](State& state) { state.device_of(state.pools, pool, "using a pool"); });
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t kept) {
+  return with_state([&](State& state) {
+    state.device_of(state.pools, pool, "trimming a pool");
+    state.trim(pool, kept);
+  });
 }
 
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
-  return cudaMemPoolTrimTo(pool, 0);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  return with_state([&](State& state) {
+    state.device_of(state.pools, pool, "configuring a pool");
+    if (attribute == cudaMemPoolAttrReleaseThreshold) state.uses[pool].threshold = *static_cast<std::uint64_t*>(value);
+  });
 }
 
-// These pools keep nothing for reuse.
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return with_state([&](State& state) {
     state.device_of(state.pools, pool, "asking about a pool");
-    *static_cast<std::uint64_t*>(value) =
-        attribute == cudaMemPoolAttrUsedMemHigh ? state.peaks[pool] : state.bytes_in(pool);
+    auto& bytes = *static_cast<std::uint64_t*>(value) = state.bytes_in(pool);
+    if (attribute == cudaMemPoolAttrUsedMemHigh) bytes = state.uses[pool].peak;
+    if (attribute == cudaMemPoolAttrReservedMemCurrent && this_machine.pools_keep) bytes = state.uses[pool].held;
+  });
+}
+
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool, cudaMemLocation* location) {
+  return with_state([&](State& state) {
+    const bool own = state.device_of(state.pools, pool, "asking about a pool") == location->id;
+    *flags = own ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
   });
 }
 
@@ -337,7 +363,9 @@ cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPoo
     state.require(state.device_of(state.pools, pool, call) == state.current(), call, "the pool is another device's");
     state.queue(stream, call);
     state.blocks[*memory] = {pool, bytes};
-    state.peaks[pool] = std::max(state.peaks[pool], state.bytes_in(pool));
+    PoolUse& use = state.uses[pool];
+    use.peak = std::max<std::uint64_t>(use.peak, state.bytes_in(pool));
+    use.held = std::max<std::uint64_t>(use.held, state.bytes_in(pool));
   });
 }
 

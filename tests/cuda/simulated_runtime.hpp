@@ -40,6 +40,8 @@ struct SimulatedMachine {
   int capability = 75;
   bool has_pools = true;
   std::size_t device_bytes = std::size_t{8} << 30;
+  /// Pools hold on to freed memory, until they are trimmed or a stream is waited for while they exceed their threshold.
+  bool pools_keep = false;
 };
 
 /// Runs `work` on a new thread, as in a new process on that machine: no device has been started.

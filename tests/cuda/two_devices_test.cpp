@@ -5,6 +5,7 @@
 #include <grothkit/cuda/cuda.hpp>
 #include <grothkit/grothkit.hpp>
 #include <grothkit/pipeline/engine.hpp>
+#include <grothkit/poly/polynomials.hpp>
 
 #include "../../examples/apps/drop_in/supraseal/device.hpp"
 #include "simulated_runtime.hpp"
@@ -57,6 +58,12 @@ void use_in_every_way(const Cuda& backend, const Sample& sample, Step step) {
   step("a staged upload", [&] { backend.upload_staged<Fr>(large, backend.allocate<Fr>(large.size()).span()); });
   step("an NTT", [&] { ntt(backend, Domain<Fr>{values.size()}.shifted_by(Fr{5}), values); });
   step("an MSM", [&] { msm(backend, PreparedBases{backend, bases, {.copies = 2}}, to_backend(backend, values)); });
+  step("MSMs with their own bases", [&] { CHECK(msm_each(backend, bases, values, {.batch = 4}).size() == 4); });
+  step("polynomials", [&] {
+    DeviceBuffer<Fr> resident = to_backend(backend, values);
+    divide_by_linear(backend, Domain<Fr>{values.size()}, resident, resident, 1);
+    prefix_product(backend, resident, resident);
+  });
   step("a setup", [&] { setup<C>(backend, sample.r1cs); });
   step("no memory", [&] { CHECK_ERROR(ResourceError, "out of memory", backend.allocate<char>(2048_GiB)); });
   for (const std::size_t budget : {1_GiB, test::least_budget(sample.key.header(), sample.key.matrices())}) {

@@ -109,23 +109,27 @@ KERNEL_TEST_CASE(foreign_msm, "the MSM reads other libraries' arrays", "[msm]") 
   check(Record<G2Affine<Bn254>, 128, ElementFormat{.form = NumberForm::plain, .byte_order = std::endian::big}>{});
 }
 
+/// A transform of an array on the host, and its inverse on one in the backend's memory.
+template <class B>
+static void check_foreign_round_trip(const B& backend, const Domain<Bn254::Fr>& domain) {
+  auto random = test::generator();
+  const auto input = test::random_elements<Bn254::Fr>(domain.size(), random);
+  auto expected = input;
+  ntt(Cpu{}, domain, expected);
+  auto odd = records<OddScalar>(input);
+  ntt(backend, domain, odd);
+  CHECK((odd == records<OddScalar>(expected)));
+  auto plain = to_backend(backend, records<PlainScalar>(expected));
+  inverse_ntt(backend, domain, plain);
+  CHECK((to_host(backend, plain) == records<PlainScalar>(input)));
+}
+
 KERNEL_TEST_CASE(foreign_ntt, "the NTT transforms other libraries' arrays in place", "[msm]") {
   using Fr = Bn254::Fr;
-  auto random = test::generator();
   const std::size_t large = std::is_same_v<B, Cpu> ? 1 << 12 : 1 << 20;  // several passes, or several chunks
-  for (const std::size_t size : {std::size_t{1}, large}) {
-    const auto domain = Domain<Fr>::from_generator(size, 7).shifted_by(3);
-    const std::vector<Fr> input = test::random_elements<Fr>(size, random);
-    std::vector<Fr> expected = input;
-    ntt(backend, domain, expected);
-    auto odd = records<OddScalar>(input);
-    ntt(backend, domain, odd);
-    CHECK((odd == records<OddScalar>(expected)));
-    auto plain = to_backend(backend, records<PlainScalar>(expected));
-    inverse_ntt(backend, domain, plain);
-    CHECK((to_host(backend, plain) == records<PlainScalar>(input)));
-    CHECK_ERROR(InputError, "has 2 points", ntt(backend, Domain<Fr>{2}, odd));
-  }
+  for (const std::size_t size : {std::size_t{1}, large})
+    check_foreign_round_trip(backend, Domain<Fr>::from_generator(size, 7).shifted_by(3));
+  CHECK_ERROR(InputError, "has 2 points", ntt(backend, Domain<Fr>{2}, std::vector<OddScalar>(4)));
 }
 
 /// Two sums of 90 points and two transforms: of arrays on the host, and of arrays in the backend's memory.
@@ -138,16 +142,44 @@ static void check_foreign_arrays(const B& backend) {
   CHECK(msm(backend, bases, one.scalars) == one.expected(90));
   CHECK(msm(backend, to_backend(backend, bases), to_backend(backend, records<OddScalar>(one.scalars))) ==
         one.expected(90));
-  const Domain<Fr> domain{128};
-  const std::vector<Fr> input = test::random_elements<Fr>(128, random);
-  std::vector<Fr> expected = input;
-  ntt(Cpu{}, domain, expected);
-  auto odd = records<OddScalar>(input);
-  ntt(backend, domain, odd);
-  CHECK((odd == records<OddScalar>(expected)));
-  auto plain = to_backend(backend, records<PlainScalar>(expected));
-  inverse_ntt(backend, domain, plain);
-  CHECK((to_host(backend, plain) == records<PlainScalar>(input)));
+  check_foreign_round_trip(backend, Domain<Fr>{128});
+}
+
+/// The calls that keep an array, or return before they have read it.
+template <class B>
+static void check_kept_foreign_arrays(const B& backend) {
+  using G = G1Group<Bn254>;
+  using Fr = Bn254::Fr;
+  auto random = test::generator();
+  const auto one = test::edge_cases<G>(90, random)[1];  // some bases are infinite
+  const Point<G> expected = one.expected(90);
+  const auto bases = records<PlainPoint>(one.bases);
+  const auto scalars = records<OddScalar>(one.scalars);
+  const auto resident_bases = to_backend(backend, bases);
+  const auto resident_scalars = to_backend(backend, scalars);
+
+  CHECK((to_host(backend, to_backend<Affine<G>>(backend, bases)) == one.bases));
+  const auto converted = to_backend<Fr>(backend, resident_scalars);
+  CHECK((to_host(backend, converted) == one.scalars));
+  std::vector<OddScalar> back(90);
+  to_host(backend, converted, back);
+  CHECK((back == scalars));
+  CHECK_ERROR(InputError, "90 and 11", to_host(backend, converted, prefix(back, 11)));
+
+  const PreparedBases prepared{backend, bases};
+  CHECK((prepared.copies() > 1) == CopyingBackend<B, G>);
+  CHECK(msm(backend, prepared, scalars) == expected);
+  CHECK(msm(backend, PreparedBases{backend, resident_bases, {.copies = 1}}, scalars) == expected);
+
+  CHECK(std::get<0>(start_msm(backend, scalars, {}, bases)).get() == expected);
+  CHECK(std::get<0>(start_msm(backend, resident_scalars, prepared.options(), prepared.points())).get() == expected);
+  const auto [theirs, ours] = start_msm(backend, resident_scalars, {}, resident_bases, one.bases);
+  CHECK((theirs.get() == expected && ours.get() == expected));
+  CHECK(msm_each(backend, bases, scalars, {.batch = 3})[0] == one.expected(30));
+}
+
+BACKEND_TEST_CASE(kept_foreign, "other libraries' arrays are converted, prepared and queued", "[msm]") {
+  check_kept_foreign_arrays(backend);
 }
 
 BACKEND_TEST_CASE(derived_foreign, "a derived backend sees the sums over other libraries' arrays", "[msm]") {
@@ -158,6 +190,7 @@ BACKEND_TEST_CASE(derived_foreign, "a derived backend sees the sums over other l
 
 TEST_CASE("the host converts other libraries' arrays for a backend that cannot read them", "[msm]") {
   check_foreign_arrays(test::Remote{});
+  check_kept_foreign_arrays(test::Remote{});
   const OwnTypesOnly derived;
   check_foreign_arrays(derived);
   CHECK(*derived.calls == 4);

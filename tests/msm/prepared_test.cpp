@@ -60,6 +60,35 @@ KERNEL_TEST_CASE(msm_batches, "a batch of MSMs equals its sums one by one", "[ms
   });
 }
 
+template <class G, class B>
+static void check_msm_each(const B& backend, std::size_t size, const MsmOptions& options) {
+  CAPTURE(size);
+  auto random = test::generator();
+  const auto cases = test::edge_cases<G>(size, random);
+  test::MsmCase<G> all;
+  std::vector<Point<G>> expected;
+  for (std::size_t i = 0; i < options.batch; ++i) {
+    const auto one = i % 2 == 0 ? test::uniform_case<G>(size, random) : cases[4 * i % cases.size()];
+    all.bases.insert(all.bases.end(), one.bases.begin(), one.bases.end());
+    all.scalars.insert(all.scalars.end(), one.scalars.begin(), one.scalars.end());
+    expected.push_back(one.expected(size));
+  }
+  CHECK((msm_each(backend, all.bases, all.scalars, options) == expected));
+  CHECK((msm_each(backend, PreparedBases{backend, all.bases}, all.scalars, options) == expected));
+}
+
+BACKEND_TEST_CASE(separate_bases, "a batch over different bases equals its sums one by one", "[msm]") {
+  for (const std::size_t size : {0U, 1U, std::is_same_v<B, Cpu> ? 30U : 2500U}) {
+    check_msm_each<G1Group<Bls12_381>>(backend, size, {.batch = 9});
+    check_msm_each<G2Group<Bn254>>(backend, size, {.batch = 2, .workspace = 0});  // a device takes them in turns
+  }
+  const std::vector<G1Affine<Bls12_381>> bases(6);
+  const std::vector<Bls12_381::Fr> scalars(6);
+  CHECK_ERROR(InputError, "6 bases cannot be split into 4 sums", msm_each(backend, bases, scalars, {.batch = 4}));
+  CHECK_ERROR(InputError, "into 0 sums", msm_each(backend, bases, scalars, {.batch = 0}));
+  CHECK_ERROR(InputError, "3 bases and 6 scalars", msm_each(backend, prefix(bases, 3), scalars, {.batch = 2}));
+}
+
 KERNEL_TEST_CASE(wrong_hints, "a wrong count of wide scalars changes no sum", "[msm]") {
   auto random = test::generator();
   const auto one = test::uniform_case<G1Group<Bls12_381>>(700, random);

@@ -26,7 +26,8 @@
 namespace grothkit {
 
 /// The device memory of a backend's buffers and work, in bytes. Each figure adds up two pools: one for `upload_aside`
-/// and one for all else. Neither reuses what the other keeps.
+/// and one for all else. Neither reuses what the other keeps. With `CudaOptions::kept_memory` there is one pool, and
+/// with `memory_pool` the figures are that pool's, the caller's own use included.
 struct DeviceMemory {
   std::size_t in_use = 0;
   std::size_t peak = 0;  ///< the pools may peak at different times, so after `upload_aside` it is an upper bound
@@ -204,7 +205,16 @@ class Cuda {
     requires(std::same_as<typename G::Scalar, F> && ...)
   {
     (detail::require_msm_sizes(bases.size(), scalars.size(), options), ...);
-    return detail::device_msm(context_, scalars, nullptr, options, bases...);
+    return detail::device_msm(context_, scalars, {}, options, bases...);
+  }
+
+  /// A batch in which each sum has its own bases, sorted and added up as one.
+  template <Group G>
+  PendingSum<G> start_msm_each(Span<const typename G::Scalar> scalars, const MsmOptions& options,
+                               Span<const Affine<G>> bases) const {
+    detail::require_msm_each_sizes(bases.size(), scalars.size(), options);
+    detail::require_device_msm_size(bases.size());
+    return std::get<0>(detail::device_msm(context_, scalars, {.separate = true}, options, bases));
   }
 
   /// The overload below skips the zeros of a packed witness, and adds up its ones with no sort.

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <grothkit/msm/detail/windows.hpp>
 #include <optional>
+#include <utility>
 
 namespace grothkit {
 
@@ -19,7 +20,7 @@ struct MsmOptions {
   /// About how many of a sum's scalars are not 0, 1 or -1. It affects only speed. If it is empty, `msm` takes a sample,
   /// and `start_msm`, which must not wait, assumes all.
   std::optional<std::size_t> wide_scalars{};
-  /// The scalars are those of this many sums over the same bases, one list after another.
+  /// The scalars are those of this many sums, one list after another. Only in `msm_each` do their bases differ.
   std::size_t batch = 1;
   /// How many points the bases have for each scalar. `PreparedBases` sets it.
   unsigned copies = 1;
@@ -43,6 +44,14 @@ inline std::size_t require_msm_sizes(std::size_t points, std::size_t scalars, co
     throw InputError(fmt::format("an MSM needs one scalar for each base but got {} bases and {} scalars{}", bases,
                                  scalars, options.batch == 1 ? "" : fmt::format(" for {} sums", options.batch)));
   return bases;
+}
+
+/// The same for a batch in which each sum has its own bases.
+inline std::size_t require_msm_each_sizes(std::size_t points, std::size_t scalars, MsmOptions options) {
+  const std::size_t batch = std::exchange(options.batch, 1), terms = require_msm_sizes(points, scalars, options);
+  if (batch == 0 || terms % batch != 0)
+    throw InputError(fmt::format("{} bases cannot be split into {} sums of one length", terms, batch));
+  return terms / batch;
 }
 
 inline void require_batch_member(std::size_t member, std::size_t batch) {

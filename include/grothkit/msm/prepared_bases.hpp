@@ -62,7 +62,7 @@ class PreparedBases {
  public:
   /// Throws `ResourceError` if not even the bases themselves fit the budget.
   template <ArrayFor<B> Bases>
-    requires std::same_as<ElementOf<Bases>, Affine<G>>
+    requires std::same_as<ValueOf<ElementOf<Bases>>, Affine<G>>
   PreparedBases(const B& backend, const Bases& bases, const PrepareOptions& options = {})
       : size_(bases.size()),
         copies_(best_copies(backend, options)),
@@ -105,7 +105,11 @@ class PreparedBases {
 
   template <class Bases>
   BufferOf<B, Affine<G>> with_copies(const B& backend, const Bases& bases) const {
-    if constexpr (CopyingBackend<B, G>) {
+    if constexpr (Foreign<ElementOf<Bases>>) {
+      BufferOf<B, Affine<G>> converted = to_backend<Affine<G>>(backend, bases);
+      if (copies_ == 1) return converted;
+      return with_copies(backend, converted);
+    } else if constexpr (CopyingBackend<B, G>) {
       const detail::Resident<B, Affine<G>> resident{backend, bases};
       const ScopedTimer timer{backend, "shift bases"};
       auto points = backend.template allocate<Affine<G>>(size_ * copies_);
@@ -127,7 +131,7 @@ class PreparedBases {
 
 template <BasicBackend B, class Bases>
 PreparedBases(const B&, const Bases&, const PrepareOptions& = {})
-    -> PreparedBases<typename ElementOf<Bases>::GroupType, B>;
+    -> PreparedBases<typename ValueOf<ElementOf<Bases>>::GroupType, B>;
 
 template <Group G, class B, ArrayFor<B> Scalars>
 Point<G> msm(const B& backend, const PreparedBases<G, B>& bases, const Scalars& scalars,
@@ -139,6 +143,12 @@ template <Group G, class B, ArrayFor<B> Scalars>
 std::vector<Point<G>> msm_batch(const B& backend, const PreparedBases<G, B>& bases, const Scalars& scalars,
                                 const MsmOptions& options) {
   return msm_batch(backend, bases.points(), scalars, bases.options(options));
+}
+
+template <Group G, class B, ArrayFor<B> Scalars>
+std::vector<Point<G>> msm_each(const B& backend, const PreparedBases<G, B>& bases, const Scalars& scalars,
+                               const MsmOptions& options) {
+  return msm_each(backend, bases.points(), scalars, bases.options(options));
 }
 
 }  // namespace grothkit

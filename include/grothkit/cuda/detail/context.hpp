@@ -24,6 +24,12 @@ struct CudaOptions {
   unsigned threads = 0;
   Timeline* timeline = nullptr;
   CudaTuning tuning{};
+  /// The caller's pool on that device, for all device memory. It must outlive the backend and its buffers, and the
+  /// backend neither configures nor trims it. By default it has pools of its own.
+  cudaMemPool_t memory_pool = nullptr;
+  /// A cap for a pool of its own: `synchronize()` leaves it holding no more than this, or than its buffers need if that
+  /// is more. By default freed memory is kept until `release_memory()`.
+  std::optional<std::size_t> kept_memory{};
 };
 
 namespace detail {
@@ -34,7 +40,8 @@ class CudaContext {
   explicit CudaContext(const CudaOptions& options)
       : tuning(options.tuning),
         workers(options.threads),
-        queue(std::make_shared<const DeviceQueue>(options.device, options.stream)),
+        queue(std::make_shared<const DeviceQueue>(options.device, options.stream, options.memory_pool,
+                                                  options.kept_memory)),
         timeline_(options.timeline) {
     const DeviceScope scope{queue->context()};
     copy_stream = make_stream();

@@ -39,4 +39,23 @@ struct DigitSort {
   }
 };
 
+/// After a sort, which numbers each member's bases from zero, moves an entry on to its member's own list of bases.
+/// There are `sort.most_entries()` items, since only the device knows how many digits are not zero.
+template <Prime F>
+struct SeparateBasesJob {
+  DigitSort<F> sort;
+  std::uint32_t first_member = 0;  ///< the sort's first, in the whole batch
+
+  GROTHKIT_INLINE void run(std::size_t position) const {
+    if (position >= sort.offsets[sort.buckets()]) return;
+    const std::uint32_t buckets_each = sort.window_count * sort.windows.buckets();
+    std::uint32_t member = 0;
+    for (std::uint32_t end = sort.members; end - member > 1;) {
+      const std::uint32_t middle = member + (end - member) / 2;
+      (sort.offsets[middle * buckets_each] <= position ? member : end) = middle;
+    }
+    sort.entries[position] += (first_member + member) * sort.size * sort.windows.copies << 1;
+  }
+};
+
 }  // namespace grothkit::detail

@@ -45,6 +45,7 @@ struct FieldLaunchers {
                        F* heads);
   static void split_wires(const DeviceQueue& queue, const WireSplit<F>& split);
   static void sort_digits(const std::shared_ptr<const DeviceQueue>& queue, const DigitSort<F>& sort);
+  static void separate_bases(const DeviceQueue& queue, const SeparateBasesJob<F>& job);
 };
 
 template <Group G>

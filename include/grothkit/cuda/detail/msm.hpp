@@ -142,10 +142,16 @@ class DeviceSum {
   std::unique_ptr<const DeviceSum> earlier_;
 };
 
+/// Which base a scalar is for. By default scalar i of every member is for base i.
+struct BaseChoice {
+  const std::uint32_t* base_of = nullptr;  ///< see `DigitSort`
+  bool separate = false;                   ///< the members have a list of bases each, one after another
+};
+
 /// Sorts the digits once, as many windows at a time as the workspace holds, and queues sums for each list of bases.
 template <Prime F, Group... G>
 std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>& context, DeviceSpan<const F> scalars,
-                                       const std::uint32_t* base_of, const MsmOptions& options,
+                                       BaseChoice choice, const MsmOptions& options,
                                        DeviceSpan<const Affine<G>>... bases) {
   constexpr std::size_t most_buckets = std::size_t{1} << 28;
   const std::size_t size = scalars.size() / options.batch, points = size * options.copies;
@@ -180,10 +186,12 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
                               .window_count = std::min(group, windows.count - window),
                               .offsets = offsets.data(),
                               .entries = entries.data(),
-                              .base_of = base_of};
+                              .base_of = choice.base_of};
       {
         const ScopedTimer timer{*context, "sort digits"};
         FieldLaunchers<F>::sort_digits(context->queue, sort);
+        if (choice.separate)
+          FieldLaunchers<F>::separate_bases(*context->queue, {sort, static_cast<std::uint32_t>(member)});
       }
       const std::size_t expected =
           wide * windows.copies * sort.rows() + (window == 0 ? (size - wide) / 2 * sort.members : 0);
@@ -222,7 +230,7 @@ std::tuple<DeviceSum<G>...> device_split_msm(const std::shared_ptr<const CudaCon
   std::tuple<DeviceSum<G>...> sums{DeviceSum<G>{context, sorted.windows, 1}...};
   const SortForecast forecast{size / 2, msm_workspace(*context, options, points)};
   std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sorted, 0, forecast, bases), ...); }, sums);
-  auto totals = device_msm(context, std::as_const(wide).span(), wide_bases.data(), options, bases...);
+  auto totals = device_msm(context, std::as_const(wide).span(), {wide_bases.data()}, options, bases...);
   [&]<std::size_t... I>(std::index_sequence<I...>) {
     (std::get<I>(totals).include(std::move(std::get<I>(sums))), ...);
   }(std::index_sequence_for<G...>{});

@@ -12,6 +12,7 @@
 #include <cub/block/block_scan.cuh>
 #include <grothkit/cuda/detail/launchers.hpp>
 #include <grothkit/cuda/device_buffer.hpp>
+#include <grothkit/cuda/kernels/jobs.cuh>
 #include <grothkit/cuda/kernels/launch.cuh>
 #include <grothkit/cuda/kernels/prefix_sums.cuh>
 #include <type_traits>
@@ -206,6 +207,11 @@ void FieldLaunchers<F>::sort_digits(const std::shared_ptr<const DeviceQueue>& qu
   sort_level(queue, list, binned.size(), low_bits, bins, starts.data(), binned.data());
   const DigitList by_bin{.digits = binned.data(), .sizes = starts.data() + bins, .unordered = (1U << low_bits) - 1};
   sort_level(queue, by_bin, binned.size(), 0, sort.buckets(), sort.offsets, sort.entries);
+}
+
+template <Prime F>
+void FieldLaunchers<F>::separate_bases(const DeviceQueue& queue, const SeparateBasesJob<F>& job) {
+  JobLauncher<SeparateBasesJob<F>>::run(queue, job.sort.most_entries(), job);
 }
 
 }  // namespace grothkit::detail
