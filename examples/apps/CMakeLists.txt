@@ -3,7 +3,7 @@
 add_executable(grothkit_cli cli/main.cpp cli/bench/process_costs.cpp)
 grothkit_source_group(grothkit_cli commands cli/inspect.cpp cli/prove.cpp common/curves.cpp common/run.cpp common/run_backend.cpp)
 grothkit_source_group(grothkit_cli bench_parts cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp
-                      cli/bench/primitives.cpp cli/bench/verify.cpp)
+                      cli/bench/poly.cpp cli/bench/primitives.cpp cli/bench/verify.cpp)
 grothkit_source_group(grothkit_cli bench_circuits cli/bench/compiled_porep.cpp cli/bench/files.cpp cli/bench/synthesis.cpp)
 grothkit_source_group(grothkit_cli proofs cli/setup.cpp cli/bench/prove.cpp)
 if(grothkit_with_cuda)

@@ -206,6 +206,8 @@ BACKEND_TEST_CASE(benchmarks, "each benchmark prints checked results", "[cli]") 
       {"msm --log-size 5 --scalars small --xyzz", 1},
       {"ntt --log-size 0 11 --batch 2", 2},
       {"ntt --log-size 5 --order natural --curve bls12-381", 1},
+      {"poly --log-size 2,12", 38},
+      {"poly --log-size 5 --operation invert,sum --curve bls12-381", 3},
       {"pipeline --log-size 2,6 --jobs 2 --partitions 3 --batch 4 --batch-wait 1 --summary --job-trace jobs.json", 2},
       {"pipeline --log-size 5 --no-overlap --batch 3 --curve bls12-381", 1},
       {"prove --log-size 2,6 --precompute 2", 2}};

@@ -47,6 +47,7 @@ struct InfoArguments {
 struct BenchArguments {
   std::string curve = "bn254", group = "g1", scalars = "uniform", order = "reversed", circuit = "dense";
   std::vector<unsigned> log_sizes{16};
+  std::vector<std::string> operations;
   unsigned runs = 5, window = 0, copies = 0;
   std::size_t extra = 0, batch = 1;
   std::size_t bytes = std::size_t{1} << 30;
@@ -73,6 +74,8 @@ void bench_field(const BenchArguments& arguments);
 void bench_transfer(const BenchArguments& arguments);
 void bench_msm(const BenchArguments& arguments);
 void bench_ntt(const BenchArguments& arguments);
+void bench_poly(const BenchArguments& arguments);
+std::vector<std::string> poly_operations();
 void bench_prove(const BenchArguments& arguments);
 void bench_pipeline(const BenchArguments& arguments);
 void bench_pairing(const BenchArguments& arguments);

@@ -128,6 +128,12 @@ void fill_random(const grothkit::Workers& workers, std::span<F> values, Draw dra
   });
 }
 
+inline std::size_t reversed_index(std::size_t index, unsigned bits) {
+  std::size_t result = 0;
+  for (unsigned bit = 0; bit < bits; ++bit) result = result << 1 | (index >> bit & 1);
+  return result;
+}
+
 /// The sum of `part(begin, end)` over ranges that cover [0, count).
 template <class F, class Part>
 F parallel_sum(const grothkit::Workers& workers, std::size_t count, Part part) {

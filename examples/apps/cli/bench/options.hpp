@@ -62,6 +62,10 @@ inline void add_bench(CLI::App& app, BenchArguments& arguments, FilecoinArgument
   choice(ntt, "--order", arguments.order, "Of the output", {"reversed", "natural"});
   for (CLI::App* command : {&msm, &ntt})
     command->add_option("--batch", arguments.batch, "How many to do in one call")->check(CLI::Range(1, 1 << 20));
+  with_size(add("poly", "Operations on resident vectors and polynomials, beside an NTT", bench_poly), 2)
+      .add_option("--operation", arguments.operations, "One or more of them (default: all)")
+      ->check(CLI::IsMember(poly_operations()))
+      ->delimiter(',');
   CLI::App& prove = with_size(add("prove", "A checked proof with a prepared key", bench_prove), 2);
   CLI::App& pipeline = with_size(
       add_plain("pipeline", "Jobs through an engine, from circuit inputs to checked proofs", bench_pipeline), 2);

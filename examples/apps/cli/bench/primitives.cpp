@@ -70,12 +70,6 @@ void time_msm(const Bench& bench, const B& backend, unsigned log_size) {
   bench.report(subject, times, prepared ? Fields{{"copies", std::size_t{prepared->copies()}}} : Fields{});
 }
 
-std::size_t reversed(std::size_t index, unsigned bits) {
-  std::size_t result = 0;
-  for (unsigned bit = 0; bit < bits; ++bit) result = result << 1 | (index >> bit & 1);
-  return result;
-}
-
 // For a random z, the sum of out[j] z^j is the sum of in[i] (z^n - 1) / (z root^i - 1): a check of every output.
 template <class F>
 bool is_transform(const Workers& workers, const Domain<F>& domain, std::span<const F> in, std::span<const F> out,
@@ -84,7 +78,7 @@ bool is_transform(const Workers& workers, const Domain<F>& domain, std::span<con
   const F z = F::random(random);
   const F left = parallel_sum<F>(workers, out.size(), [&](std::size_t begin, std::size_t end) {
     F sum;
-    for (std::size_t j = end; j-- > begin;) sum = sum * z + out[natural ? j : reversed(j, domain.log_size())];
+    for (std::size_t j = end; j-- > begin;) sum = sum * z + out[natural ? j : reversed_index(j, domain.log_size())];
     return sum * pow(z, begin);
   });
   const F right = parallel_sum<F>(workers, in.size(), [&](std::size_t begin, std::size_t end) {
