@@ -6,10 +6,7 @@ using namespace grothkit;
 
 namespace {
 
-using test::Big;
-using test::integer;
-using test::Integers;
-using test::integers;
+using test::Big, test::integer, test::Integers, test::integers;
 
 struct LongDivision {
   Integers quotient, remainder;

@@ -6,10 +6,7 @@ using namespace grothkit;
 
 namespace {
 
-using test::Big;
-using test::integer;
-using test::Integers;
-using test::integers;
+using test::Big, test::integer, test::Integers, test::integers;
 
 /// Around the lengths of a share on a device and on the host, and long enough for four levels of the first.
 constexpr std::size_t vector_sizes[] = {0, 1, 2, 15, 16, 17, 257, 2048, 4099};

@@ -66,6 +66,7 @@ std::vector<F> sample_vector(std::size_t size, std::mt19937_64& random, bool den
 
 }  // namespace test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `body` names a template
 /// One body, over a field `F` and a `backend`, on each path that the operations take and on fields of three widths.
 #define VECTOR_TEST_CASE(body, name)                                           \
   template <class F, class B>                                                  \
@@ -90,3 +91,4 @@ std::vector<F> sample_vector(std::size_t size, std::mt19937_64& random, bool den
   }                                                                            \
   template <class F, class B>                                                  \
   static void body(const B& backend)
+// NOLINTEND(bugprone-macro-parentheses)
