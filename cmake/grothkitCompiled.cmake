@@ -60,6 +60,10 @@ function(grothkit_add_compiled_targets)
     add_library(grothkit_kernels STATIC EXCLUDE_FROM_ALL)
     set_target_properties(grothkit_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_link_libraries(grothkit_kernels PUBLIC grothkit::cuda)
+    set(macro GROTHKIT_INSTANTIATE_CUDA_POLYNOMIALS)
+    grothkit_add_source(grothkit_kernels polynomials.cu
+                        "grothkit/cuda/instantiate_polynomials.cuh;grothkit/curves/bls12_381.hpp;grothkit/curves/bn254.hpp"
+                        "${macro}(grothkit::Bls12_381::Fr);\n${macro}(grothkit::Bn254::Fr);")
     grothkit_instantiate(grothkit_kernels kernels.cu grothkit/cuda/instantiate.cuh "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
     # The group NTT's need few of the kernels' headers, so one source serves both curves.
     set(jobs "G1Group<Bls12_381>;G2Group<Bls12_381>;G1Group<Bn254>;G2Group<Bn254>")
