@@ -24,14 +24,14 @@ struct Setup {
   bool room_for_one_key = false;
 };
 
-/// Every device starts with the key "a" and lacks the key "b". A witness takes 10 bytes.
+/// Every device starts with the key "a" and lacks the keys "b" and "c". A witness takes 10 bytes.
 class Table : Actions, ResidentKeys {
  public:
   explicit Table(Setup setup = {})
       : setup_(with_threads(std::move(setup))),
         devices_(setup_.devices),
         policy_(setup_.options, setup_.devices, setup_.host_budget, *this, *this) {
-    for (const char* name : {"a", "b"}) {
+    for (const char* name : {"a", "b", "c"}) {
       const auto key = keys_[name] = std::make_shared<EngineKey>();
       key->name = name;
       key->batch = setup_.options.batch_size;
@@ -50,6 +50,12 @@ class Table : Actions, ResidentKeys {
 
   std::string cancel(std::size_t job) {
     policy_.cancel(jobs_.at(job - 1));
+    return decided();
+  }
+
+  /// The stores begin to want that key moved, once.
+  std::string misplace(const std::string& key) {
+    misplaced_ = key;
     return decided();
   }
 
@@ -222,6 +228,13 @@ class Table : Actions, ResidentKeys {
     devices_[device].loads.push_back(&key);
   }
 
+  void move(std::size_t device, EngineKey& key) noexcept override {
+    note(fmt::format("move {} on {}", std::exchange(misplaced_, {}), device));
+    devices_[device].loads.push_back(&key);
+  }
+
+  void interrupt(std::size_t device) noexcept override { note(fmt::format("interrupt {}", device)); }
+
   void upload(std::size_t device, TaskPointer task, KeyLease /*key*/) noexcept override {
     note(fmt::format("upload {} to {}", task->job->number, device));
     devices_[device].uploads.push_back(std::move(task));
@@ -262,8 +275,10 @@ class Table : Actions, ResidentKeys {
   }
   KeyLease lease(std::size_t device, const EngineKey& key) override { return devices_[device].keys.at(key.name); }
   bool is_short_of_room(std::size_t device) const override { return devices_[device].short_of_room; }
+  bool should_move(std::size_t /*device*/, const EngineKey& key) const override { return key.name == misplaced_; }
 
   Setup setup_;
+  std::string misplaced_;
   std::vector<Desk> devices_;
   SchedulingPolicy policy_;
   std::map<std::string, std::shared_ptr<EngineKey>> keys_;
@@ -283,6 +298,10 @@ inline void expect(std::initializer_list<std::pair<std::string, const char*>> ro
     CAPTURE(row);
     CHECK(decided == expected);
   }
+}
+
+inline Outcome interrupted() {
+  return Outcome::of([] { throw LoadInterrupted{}; });
 }
 
 template <class Failure>

@@ -133,4 +133,53 @@ TEST_CASE("policy: a load for a low priority waits through only so many turns", 
   CHECK(t.run_to_end() == Order{1, 3, 4, 2, 5, 6});
 }
 
+TEST_CASE("policy: high comes between urgent and normal, and neither starves the rest", "[pipeline]") {
+  const auto order = [](unsigned patience, std::initializer_list<Priority> jobs) {
+    Table t{{.options = {.patience = patience}}};
+    for (const Priority priority : jobs) t.submit(priority);
+    return t.run_to_end();
+  };
+  CHECK(order(8, {low, low, normal, high, urgent}) == Order{1, 5, 4, 3, 2});
+  CHECK(order(2, {low, normal, high, high, high, high}) == Order{1, 3, 4, 2, 5, 6});
+  CHECK(order(2, {low, high, urgent, urgent, urgent}) == Order{1, 3, 4, 2, 5});
+}
+
+TEST_CASE("policy: a high job comes between the partitions of a normal one", "[pipeline]") {
+  Table t;
+  t.submit(normal, "a", 4);
+  t.submit(high);
+  CHECK(t.run_to_end() == Order{1, 2, 1, 1, 1});
+}
+
+TEST_CASE("policy: a load gives way to that of a high job, but only so often", "[pipeline]") {
+  Table t{{.options = {.patience = 1}}};
+  expect({{t.submit(low, "b"), "load b on 0"},
+          {t.submit(normal, "c"), ""},
+          {t.submit(high, "c"), "interrupt 0"},
+          {t.end_load(0, interrupted()), "load c on 0"},
+          {t.end_load(0, failing<InputError>()), "load b on 0, fail 2, fail 3"},
+          {t.submit(urgent, "c"), ""},
+          {t.end_load(), "run 1 on 0, load c on 0"}});
+}
+
+TEST_CASE("policy: only one device gives up its load", "[pipeline]") {
+  Table t{{.devices = 2}};
+  expect({{t.submit(normal, "b"), "load b on 0, load b on 1"},
+          {t.submit(high, "c"), "interrupt 0"},
+          {t.at(1ms), ""},
+          {t.end_load(0, interrupted()), "load c on 0"}});
+}
+
+TEST_CASE("policy: a move holds up no proof and no load, and fails no job", "[pipeline]") {
+  Table t{{.options = {.host_keys = true}}};
+  expect({{t.misplace("a"), "move a on 0"},
+          {t.submit(), "run 1 on 0"},
+          {t.submit(low, "b"), "interrupt 0"},
+          {t.end_load(0, interrupted()), "load b on 0"},
+          {t.misplace("c"), ""},
+          {t.end_load(), "move c on 0"},
+          {t.submit(normal, "c"), ""},  // its key is on the way
+          {t.end_load(0, failing<InputError>()), "load c on 0"}});
+}
+
 }  // namespace policy_table

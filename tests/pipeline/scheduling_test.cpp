@@ -82,7 +82,7 @@ TEST_CASE("keys are loaded in the order of their jobs' priorities", "[pipeline]"
   rig.engine.drain();
   std::string loads;
   for (const StageRecord& record : rig.log.records()) loads += record.stage == Stage::key_load ? record.key + ' ' : "";
-  CHECK(loads == "squares first urgent normal low ");
+  CHECK(loads == "squares urgent normal first low ");  // the first gave way, and began again in its turn
 }
 
 TEST_CASE("a device stays near its checks, and an urgent check goes first", "[pipeline]") {

@@ -29,6 +29,8 @@ struct EngineKeyOptions {
   /// Gives the key's circuit, at each load. A key that has no matrices takes them from it. Unless the key is kept, it
   /// is also called for a proof that fails its check, to tell a wrong witness from a damaged key.
   std::function<R1cs<F>()> circuit{};
+  /// Gives a key that has no matrices its circuit in this smaller form, at each load. `circuit` then only explains.
+  std::function<std::shared_ptr<const RepeatedR1cs<F>>()> repeated_circuit{};
 };
 
 /// Names a key of the engine that made it.
@@ -88,7 +90,8 @@ class Engine {
     const bool own_matrices = has_matrices(*source);
     if (!options.keep) key->circuit = options.circuit;
     key->shape = {{header.domain_size, header.public_count() + 1, header.size_of(KeyList::l)},
-                  options.circuit || own_matrices};
+                  options.circuit || options.repeated_circuit || own_matrices};
+    key->plain_bytes = detail::most_upload_bytes(header);
     // A first estimate of the key's device memory, until it has a plan: three lists in G1 and one in G2, and as much
     // again as H for the matrices and twiddles.
     key->bytes = 32_KiB + sizeof(G1Affine<C>) * (header.size_of(KeyList::a) + header.wires + 2 * header.domain_size +
@@ -97,19 +100,26 @@ class Engine {
     key->upload_bytes = key->shape.has_matrices ? options.key.batch * detail::most_upload_bytes(header) : 0;
     key->copies = options.key.copies;
     key->load = [this, source = std::move(source), options, own_matrices](
-                    std::size_t device, const detail::EngineKey::Share& share, const auto& on_plan) {
+                    std::size_t device, const detail::EngineKey::Share& share, const LoadHooks& hooks,
+                    std::shared_ptr<const void>& held) {
       KeyOptions capped = options.key;
       const std::size_t budget = std::min(share.room, capped.memory_budget.value_or(share.room));
       capped.memory_budget = budget;
+      capped.streamed |= share.streamed;
       const std::size_t spare = share.others + share.uploads;
       capped.spare_bytes = std::max(spare - std::min(spare, share.room - budget), capped.spare_bytes);
       // A number of copies that is out of range is passed on as it is, for the plan to refuse.
       if (capped.copies <= MsmOptions::max_copies) capped.copies = std::min(capped.copies, share.copies);
       const auto load = [&](const auto& from) {
-        return std::make_shared<detail::LoadedProver<C, B>>(backends_[device], from, capped, on_plan);
+        return std::make_shared<detail::LoadedProver<C, B>>(backends_[device], from, capped, hooks);
       };
+      if (options.repeated_circuit && !own_matrices) {
+        if (!held) held = options.repeated_circuit();
+        return load(with_circuit(*source, *static_cast<const RepeatedR1cs<typename C::Fr>*>(held.get())));
+      }
       if (options.circuit) {
-        const R1cs<typename C::Fr> r1cs = options.circuit();
+        if (!held) held = std::make_shared<const R1cs<typename C::Fr>>(options.circuit());
+        const R1cs<typename C::Fr>& r1cs = *static_cast<const R1cs<typename C::Fr>*>(held.get());
         const auto joined = with_circuit(*source, r1cs);  // which checks that the two have one shape
         if (!own_matrices) return load(joined);
       }
@@ -126,10 +136,21 @@ class Engine {
     return add_key(std::move(name), std::make_shared<Source>(std::move(source)), std::move(options));
   }
 
-  /// Loads a key on every device and returns. It may be evicted later.
+  /// Loads a key on every device and returns. It may be evicted later. `close` ends the load with `ClosedError`.
   template <PairingCurve C>
   void preload(const KeyHandle<C>& key) {
     scheduler_->preload(own_key(key), false);
+  }
+
+  /// Frees a key on every device and in host memory, and returns how many bytes that was. Throws `BusyError` while it
+  /// is in use or on its way, and `InputError` if it is kept.
+  template <PairingCurve C>
+  std::size_t evict(const KeyHandle<C>& key) {
+    const std::size_t bytes = scheduler_->evict(own_key(key));
+    for (const B& backend : backends_) {
+      if (bytes != 0) (void)detail::MemoryReturn<B>{backend};
+    }
+    return bytes;
   }
 
   /// Proves one witness or circuit, and completes with `(std::exception_ptr, ProvedStatement<C>)`, exactly once. A
@@ -183,6 +204,7 @@ class Engine {
       detail::TaskList tasks;
       job->error = detail::Outcome::of([&] {
                      job->key = &engine->own_key(key);
+                     job->observer = options.observer;
                      job->results.resize(inputs.size());
                      for (auto& input : inputs)
                        tasks.push_back(std::make_shared<detail::ProofTask<C>>(job, tasks.size(), std::move(input)));

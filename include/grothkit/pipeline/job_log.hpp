@@ -75,7 +75,7 @@ class JobLog {
       if (record.job != 0)
         add_span(record, 2, fmt::format("job {}, partition {}", record.job, record.partition), name_of(record.stage));
       if (!record.device) continue;
-      if (record.stage == Stage::key_load)
+      if (record.stage == Stage::key_load || record.stage == Stage::key_move)
         add_span(record, 1, fmt::format("device {}, loads", *record.device), record.key);
       if (record.stage == Stage::device && batches.emplace(*record.device, record.start).second)
         add_span(record, 1, fmt::format("device {}", *record.device), record.key);

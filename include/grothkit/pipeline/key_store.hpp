@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <concepts>
 #include <condition_variable>
 #include <cstddef>
@@ -17,10 +18,19 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 namespace grothkit {
+
+/// What a `KeyStore` knows of one key.
+struct KeyUsage {
+  std::size_t key_bytes = 0, work_bytes = 0, upload_bytes = 0;
+  std::size_t users = 0;  ///< leases, and calls that wait for its load
+  bool kept = false, evicted_last = false;
+  std::chrono::steady_clock::time_point last_use{};  ///< when its latest lease ended
+};
 
 /// Keys, or anything else that is slow to load, under the memory budget of one device. Proofs there run one at a time,
 /// so the store counts the memory of every key, but only the largest of their workspaces and of their rooms for
@@ -96,6 +106,30 @@ class KeyStore {
     return true;
   }
 
+  /// The same, but it waits for the key's leases to end, and meanwhile the store is short of room.
+  void erase_when_free(const std::string& name, const std::function<void()>& on_short) {
+    std::unique_lock lock{mutex_};
+    const std::unique_ptr<std::size_t, Decrement> counted{&++waiting_};
+    lock.unlock();
+    if (on_short) on_short();
+    lock.lock();
+    changed_.wait(lock, [&] { return !entries_.contains(name) || entries_.at(name)->users == 0; });
+    if (const auto found = entries_.find(name); found != entries_.end()) evict(found, lock);
+  }
+
+  /// For `load` to call: this key frees little and is dear to load, so it is evicted only after all others.
+  void evict_last(const std::string& name) {
+    const std::lock_guard lock{mutex_};
+    entries_.at(name)->evicted_last = true;
+  }
+
+  /// Calls `visit(name, usage, key)` under the store's lock. `key` is null while it loads.
+  template <std::invocable<const std::string&, const KeyUsage&, const Key*> Visit>
+  void for_each(Visit visit) const {
+    const std::lock_guard lock{mutex_};
+    for (const auto& [name, entry] : entries_) visit(name, *entry, entry->key.get());
+  }
+
   bool contains(const std::string& name) const {
     const std::lock_guard lock{mutex_};
     return entries_.contains(name) && entries_.at(name)->key;
@@ -132,12 +166,10 @@ class KeyStore {
   }
 
  private:
-  struct Entry {
+  struct Entry : KeyUsage {
     std::shared_ptr<const Key> key;
     std::exception_ptr error;
-    std::size_t key_bytes = 0, work_bytes = 0, upload_bytes = 0, users = 0;
-    std::uint64_t last_use = 0;
-    bool kept = false;
+    std::uint64_t order_of_use = 0;  // the clock may give two uses one time
   };
   using Entries = std::map<std::string, std::shared_ptr<Entry>>;
 
@@ -155,7 +187,8 @@ class KeyStore {
       void operator()(const Key* /*key*/) const {
         if (store == nullptr) return;
         const std::lock_guard lock{store->mutex_};
-        entry->last_use = ++store->clock_;
+        entry->order_of_use = ++store->clock_;
+        entry->last_use = std::chrono::steady_clock::now();
         if (--entry->users == 0) store->changed_.notify_all();
       }
     };
@@ -213,8 +246,9 @@ class KeyStore {
         changed_.wait(lock, [&] { return !must_wait() || least() > budget_; });
         continue;
       }
-      const auto victim = std::ranges::min_element(
-          entries_, {}, [&](const auto& named) { return std::pair{stays(*named.second), named.second->last_use}; });
+      const auto victim = std::ranges::min_element(entries_, {}, [&](const auto& named) {
+        return std::tuple{stays(*named.second), named.second->evicted_last, named.second->order_of_use};
+      });
       evict(victim, lock);
     }
     entry.key_bytes = key_bytes;

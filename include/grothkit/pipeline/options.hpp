@@ -26,18 +26,16 @@ class ClosedError : public Error {
   using Error::Error;
 };
 
-enum class Priority { low, normal, urgent };
-
-struct JobOptions {
-  Priority priority = Priority::normal;
-};
+enum class Priority { low, normal, high, urgent };
 
 /// A proof waits for admission, is synthesised, waits for a device, runs there, and is assembled and checked. Its
-/// upload lies within the second wait where it can, and so does the loading of its key, which belongs to no job.
-enum class Stage { queued, synthesis, ready, upload, device, finish, key_load };
+/// upload lies within the second wait where it can, and so does the loading of its key, which belongs to no job. Nor
+/// does a key's move between a device and host memory.
+enum class Stage { queued, synthesis, ready, upload, device, finish, key_load, key_move };
 
 constexpr std::string_view name_of(Stage stage) {
-  constexpr std::string_view names[] = {"queued", "synthesis", "ready", "upload", "device", "finish", "key load"};
+  constexpr std::string_view names[] = {"queued", "synthesis", "ready",    "upload",
+                                        "device", "finish",    "key load", "key move"};
   return names[static_cast<std::size_t>(stage)];
 }
 
@@ -49,6 +47,12 @@ struct StageRecord {
   std::size_t partition = 0;
   std::optional<std::size_t> device{};      ///< its place among the engine's backends
   std::chrono::nanoseconds start{}, end{};  ///< since the engine began, by the host's clock
+};
+
+struct JobOptions {
+  Priority priority = Priority::normal;
+  /// Told of this job's stages, under the rules of `EngineOptions::observer`.
+  std::function<void(const StageRecord&)> observer{};
 };
 
 struct EngineOptions {
@@ -70,6 +74,11 @@ struct EngineOptions {
   unsigned patience = 8;
   /// Called one at a time, with the engine locked: it must be quick and must not call the engine.
   std::function<void(const StageRecord&)> observer{};
+  /// Counts the streamed parts of keys against `host_budget`, and within that lets a key that has no place on a device
+  /// stay in host memory, from where its proofs stream it.
+  bool host_keys = false;
+  /// With `host_keys`, a key that was used this recently is evicted only for one that can go nowhere else.
+  std::chrono::nanoseconds eviction_min_idle{};
 };
 
 struct EngineStatus {
@@ -84,12 +93,16 @@ struct EngineStatus {
   struct Key {
     std::string name{};
     std::size_t loads = 0, proofs = 0;
-    std::vector<std::size_t> devices{};  ///< where it is loaded now
+    std::vector<std::size_t> devices{};            ///< where it is loaded now
+    bool resident = false;                         ///< whether one of those holds it whole, and streams nothing
+    std::size_t device_bytes = 0, host_bytes = 0;  ///< over all devices
+    std::size_t users = 0;                         ///< the batches and checks that keep it from eviction
   };
 
   /// Jobs. Each one that was not refused is counted in exactly one of the first four.
   std::size_t pending = 0, succeeded = 0, failed = 0, cancelled = 0, refused = 0;
   std::size_t host_bytes = 0, peak_host_bytes = 0, host_budget = 0;
+  std::size_t host_key_bytes = 0;  ///< the part of `host_bytes` that keys take
   std::vector<Device> devices{};
   std::vector<Key> keys{};
 };

@@ -13,10 +13,14 @@
 
 namespace grothkit::detail {
 
+/// Ends a load that must make way. It is no fault of the key's.
+struct LoadInterrupted : std::exception {};
+
 /// How a piece of work ended.
 struct Outcome {
   std::exception_ptr error;
   const char* device_failure = nullptr;  ///< the message of `error`, if that is a `DeviceError`
+  bool interrupted = false;              ///< `error` is a `LoadInterrupted`
 
   template <std::invocable Work>
   static Outcome of(Work work) noexcept {
@@ -25,6 +29,8 @@ struct Outcome {
       return {};
     } catch (const DeviceError& failure) {
       return {std::current_exception(), failure.what()};
+    } catch (const LoadInterrupted&) {
+      return {std::current_exception(), nullptr, true};
     } catch (...) {
       return {std::current_exception()};
     }
@@ -45,9 +51,12 @@ struct PendingCheck {
 struct Actions : Immovable {
   virtual void synthesize(TaskPointer task) noexcept = 0;                                ///< `synthesized`
   virtual void load(std::size_t device, EngineKey& key) noexcept = 0;                    ///< `load_ended`
+  virtual void move(std::size_t device, EngineKey& key) noexcept = 0;                    ///< `load_ended`
   virtual void upload(std::size_t device, TaskPointer task, KeyLease key) noexcept = 0;  ///< `uploaded`
   virtual void run(std::size_t device, const Slot& batch) noexcept = 0;                  ///< `batch_ended`
   virtual void check(PendingCheck proof) noexcept = 0;                                   ///< `checked`
+  /// Asks the device's load or move to end early. It may still finish.
+  virtual void interrupt(std::size_t device) noexcept = 0;
   /// Destroys a task's values and its input, and then calls `discarded`.
   virtual void discard(TaskPointer task) noexcept = 0;
   /// Calls a job's handler. `unused` are the tasks of a job that was refused, which must be destroyed first.
@@ -67,6 +76,8 @@ struct ResidentKeys : Immovable {
   virtual KeyLease lease(std::size_t device, const EngineKey& key) = 0;
   /// Whether a load is waiting for leases to end, so that it can evict their keys.
   virtual bool is_short_of_room(std::size_t device) const = 0;
+  /// Whether the key belongs elsewhere than it is: on the device and not in host memory, or the other way round.
+  virtual bool should_move(std::size_t device, const EngineKey& key) const = 0;
 };
 
 }  // namespace grothkit::detail

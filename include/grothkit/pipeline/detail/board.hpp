@@ -32,6 +32,12 @@ struct Board {
   /// device a batch that waits, one that runs and one that is being checked.
   std::size_t lookahead() const { return options.synthesis_threads + 3 * options.batch_size * devices.size(); }
 
+  /// Where keys share the host budget, witnesses must not take the room that their own key is about to need.
+  std::size_t lookahead(const EngineKey& key) const {
+    const auto has_it = [&](const Device& device) { return device.is_live() && resident.contains(device.index, key); };
+    return !options.host_keys || std::ranges::any_of(devices, has_it) ? lookahead() : 1;
+  }
+
   /// The number of unchecked proofs of one priority at which a device starts no more: three batches, and enough that
   /// every finish thread has a proof in hand and another waiting.
   std::size_t most_unchecked() const { return 2 * std::size_t{options.finish_threads} + 3 * options.batch_size; }
@@ -111,6 +117,16 @@ struct Board {
         best = {key.get(), standing};
     }
     return best;
+  }
+
+  /// Whether the device should give up its load for another. A move that no task waits for gives way to any. Other
+  /// loads give way to a more urgent job that is high or urgent, but only `patience` times.
+  bool must_give_way(const Device& device) const {
+    const EngineKey* const next = device.loading == nullptr ? nullptr : next_load(device, true).first;
+    if (next == nullptr) return false;
+    const EngineKey& own = *device.loading;
+    if (device.moving && (!own.has_ready() || resident.contains(device.index, own))) return true;
+    return next->urgency() >= Priority::high && next->urgency() > own.urgency() && own.interruptions < options.patience;
   }
 
   /// A load stands where its key's first task does. A preload has no task, and stands as a normal job that came first.

@@ -94,6 +94,8 @@ struct Device {
   Turns turns;
   bool running = false, uploading = false;
   const EngineKey* loading = nullptr;
+  bool moving = false;                  ///< that load is a move, which no task has asked for
+  bool interrupted = false;             ///< it has been asked to end
   const EngineKey* unused = nullptr;    ///< a key that was loaded for tasks, none of which has got a slot yet
   std::optional<Standing> bar;          ///< the standing of a load that waits for room; no task behind it gets a slot
   ByPriority<std::size_t> unchecked{};  ///< the number of proofs that have run here and are not verified yet

@@ -1,6 +1,6 @@
 #pragma once
 
-// Keeps an engine's witnesses within its host budget.
+// Keeps an engine's witnesses within what its keys leave of the host budget.
 
 #include <algorithm>
 #include <cstddef>
@@ -28,9 +28,17 @@ class HostLedger {
   HostLedger(std::size_t budget, std::size_t most_spares) : budget_(budget), most_spares_(most_spares) {}
 
   std::size_t budget() const { return budget_; }
-  std::size_t held() const { return in_tasks_ + in_spares_; }
+  std::size_t held() const { return in_keys_ + in_tasks_ + in_spares_; }
   std::size_t peak() const { return peak_; }
-  std::size_t room() const { return budget_ - std::min(budget_, in_tasks_); }
+  std::size_t key_bytes() const { return in_keys_; }
+  /// The room that there would be with no task.
+  std::size_t largest_room() const { return budget_ - std::min(budget_, in_keys_); }
+  std::size_t room() const { return largest_room() - std::min(largest_room(), in_tasks_); }
+
+  void set_key_bytes(std::size_t bytes) {
+    in_keys_ = bytes;
+    trim();
+  }
 
   /// Counts `task.host_bytes`, and gives a task that has no values a used buffer if there is one.
   void admit(Task& task) {
@@ -74,7 +82,7 @@ class HostLedger {
     peak_ = std::max(peak_, held());
   }
 
-  std::size_t budget_, most_spares_, in_tasks_ = 0, in_spares_ = 0, peak_ = 0;
+  std::size_t budget_, most_spares_, in_keys_ = 0, in_tasks_ = 0, in_spares_ = 0, peak_ = 0;
   std::list<Spare> spares_;
 };
 

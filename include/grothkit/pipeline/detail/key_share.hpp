@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <grothkit/pipeline/detail/work.hpp>
+#include <iterator>
 #include <memory>
 #include <set>
 #include <span>
@@ -13,7 +14,7 @@
 namespace grothkit::detail {
 
 /// The most batches whose witnesses are on a device at once: the one that runs, and the next of each priority.
-inline constexpr std::size_t batches_uploaded = 4;
+inline constexpr std::size_t batches_uploaded = 1 + std::size(by_urgency);
 
 /// A memory plan would fill all the room that it is given with copies of the bases and with workspace. So this sets
 /// room aside for uploads, and for the other keys that could stay beside this one, smallest first. A key's workspace

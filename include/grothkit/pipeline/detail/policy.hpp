@@ -43,6 +43,9 @@ class SchedulingPolicy {
 
   void set_time(std::chrono::nanoseconds now) noexcept { board_.now = now; }
 
+  /// The host memory that keys take now.
+  void set_key_bytes(std::size_t bytes) { ledger_.set_key_bytes(bytes); }
+
   /// Orders all the work that can start now.
   void decide() {
     for (const auto& key : board_.keys) jobs_.review_refusals(*key);
@@ -56,6 +59,8 @@ class SchedulingPolicy {
     }
     for (Device& device : board_.devices) start_upload(device);
     start_loads();
+    interrupt_a_load();
+    for (Device& device : board_.devices) start_move(device);
     while (start_synthesis()) {
     }
   }
@@ -99,8 +104,12 @@ class SchedulingPolicy {
   void load_ended(std::size_t index, EngineKey& key, const Outcome& outcome) {
     Device& device = board_.devices[index];
     device.loading = nullptr;
-    device.unused = outcome.error ? nullptr : &key;
+    device.interrupted = false;
     jobs_.retire_if_failed(outcome, device);
+    if (std::exchange(device.moving, false)) return;
+    device.unused = outcome.error ? nullptr : &key;
+    key.interruptions = outcome.interrupted ? key.interruptions + 1 : 0;
+    if (outcome.interrupted) return;
     if (outcome.error && !outcome.device_failure) key.refusal = outcome.error;
     key.refused_by[index] = outcome.error != nullptr;
   }
@@ -247,7 +256,7 @@ class SchedulingPolicy {
     device.running = true;
     std::swap(device.batch, device.slots[*priority]);
     device.batch_uploads = device.batch.uploaded_bytes();
-    for (const TaskPointer& task : device.batch.tasks) jobs_.end_stage(*task, Stage::ready);
+    for (const TaskPointer& task : device.batch.tasks) jobs_.end_stage(*task, Stage::ready, device.index);
     actions_.run(device.index, device.batch);
     return true;
   }
@@ -276,7 +285,8 @@ class SchedulingPolicy {
   void start_loads() {
     for (const bool idle_only : {true, false}) {
       for (Device& device : board_.devices) {
-        if (device.unused != nullptr && !device.unused->has_ready()) device.unused = nullptr;
+        if (device.unused != nullptr && !(device.unused->has_ready() && board_.holds(device, *device.unused)))
+          device.unused = nullptr;
         if (!device.is_live() || device.loading != nullptr || (idle_only && device.backlog() != 0)) continue;
         const auto [next, standing] = board_.next_load(device, !idle_only);
         if (next == nullptr) continue;
@@ -288,12 +298,34 @@ class SchedulingPolicy {
     }
   }
 
+  /// One at a time, since one device is enough for the job that waits.
+  void interrupt_a_load() {
+    if (std::ranges::any_of(board_.devices, &Device::interrupted)) return;
+    for (Device& device : board_.devices) {
+      if (!device.is_live() || !board_.must_give_way(device)) continue;
+      device.interrupted = true;
+      return actions_.interrupt(device.index);
+    }
+  }
+
+  void start_move(Device& device) {
+    if (!board_.options.host_keys || board_.closed || !device.is_live() || device.loading != nullptr) return;
+    if (board_.next_load(device, true).first != nullptr) return;  // it would have to give way at once
+    for (const auto& key : board_.keys) {
+      if (!board_.resident.should_move(device.index, *key)) continue;
+      device.loading = key.get();
+      device.moving = true;
+      return actions_.move(device.index, *key);
+    }
+  }
+
   bool start_synthesis() {
     ByPriority<EngineKey*> keys{};
     ByPriority<bool> wanted{};
     for (const Priority priority : by_urgency) {
       keys[priority] = board_.oldest([&](EngineKey& key) {
-        return key.admitted[priority] < board_.lookahead() ? &key.waiting[priority] : nullptr;
+        return !key.waiting[priority].empty() && key.admitted[priority] < board_.lookahead(key) ? &key.waiting[priority]
+                                                                                                : nullptr;
       });
       wanted[priority] = keys[priority] != nullptr;
     }
@@ -305,7 +337,7 @@ class SchedulingPolicy {
     TaskPointer task = key.waiting[*priority].front();
     // A circuit that is synthesised in parallel parts holds its values twice while the parts are joined.
     if (task->is_circuit && key.circuit_bytes) task->host_bytes = 2 * *key.circuit_bytes;
-    task->host_bytes = std::min(task->host_bytes, ledger_.budget());
+    task->host_bytes = std::min(task->host_bytes, ledger_.largest_room());
     if (task->host_bytes > ledger_.room()) {
       promised_ = task->host_bytes;
       return false;

@@ -147,8 +147,9 @@ class LoadedProver final : public LoadedKey {
 
  public:
   template <KeySource Source>
-  LoadedProver(const B& backend, const Source& source, const KeyOptions& options, const EngineKey::OnPlan& on_plan)
-      : backend_(backend), prover_(backend, source, options, {.on_plan = on_plan}) {
+  LoadedProver(const B& backend, const Source& source, const KeyOptions& options, const LoadHooks& hooks)
+      : backend_(backend), prover_(backend, source, options, hooks) {
+    host_bytes = prover_.key().plan().host_bytes;
     batch = prover_.key().plan().batch;
   }
 

@@ -3,18 +3,18 @@
 // Carries out the scheduling policy's decisions. This is where an engine's threads, lock and clock are.
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <concepts>
 #include <condition_variable>
 #include <cstddef>
-#include <deque>
 #include <exception>
 #include <grothkit/core/processor.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/pipeline/detail/budgets.hpp>
+#include <grothkit/pipeline/detail/device_stores.hpp>
 #include <grothkit/pipeline/detail/key_share.hpp>
 #include <grothkit/pipeline/detail/policy.hpp>
-#include <grothkit/pipeline/key_store.hpp>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -24,24 +24,11 @@
 
 namespace grothkit::detail {
 
-/// A store of keys for each device.
-struct DeviceStores final : ResidentKeys {
-  explicit DeviceStores(const std::vector<std::size_t>& budgets) {
-    for (const std::size_t budget : budgets) of.emplace_back(budget);
-  }
-
-  bool contains(std::size_t device, const EngineKey& key) const override { return of[device].contains(key.name); }
-  KeyLease lease(std::size_t device, const EngineKey& key) override { return of[device].find(key.name); }
-  bool is_short_of_room(std::size_t device) const override { return of[device].is_short_of_room(); }
-
-  std::deque<KeyStore<LoadedKey>> of;
-};
-
 /// Each piece of work runs on a crew without the lock, and then takes the lock to tell the policy how it ended.
 class Scheduler final : private Actions {
  public:
   Scheduler(EngineOptions settings, const Budgets& budgets)
-      : stores_(budgets.devices),
+      : stores_(settings, budgets),
         policy_(completed(std::move(settings), budgets.devices.size()), budgets.devices.size(), budgets.host, stores_,
                 *this),
         crews_(budgets.devices.size()) {
@@ -52,6 +39,7 @@ class Scheduler final : private Actions {
 
   void add(std::shared_ptr<EngineKey> key) {
     const std::lock_guard lock{mutex_};
+    stores_.add(*key);
     policy_.add_key(std::move(key));
   }
 
@@ -60,7 +48,11 @@ class Scheduler final : private Actions {
     for (std::size_t device = 0; device < crews_.size(); ++device) {
       if (const std::lock_guard lock{mutex_}; !policy_.board().devices[device].is_live()) continue;
       KeyLease lease;
-      const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, kept); });
+      Outcome outcome;
+      do {  // it may have joined a job's load, which can be interrupted
+        outcome = Outcome::of([&] { lease = acquire(device, key, kept ? LoadFor::keeping : LoadFor::use, closed_); });
+      } while (outcome.interrupted && !closed_);
+      if (outcome.interrupted) throw ClosedError("the engine is closed, and loads keys only for the jobs that it has");
       report([&] { policy_.preload_ended(device, key, outcome); });
       if (outcome.error && !outcome.device_failure) std::rethrow_exception(outcome.error);
     }
@@ -82,6 +74,12 @@ class Scheduler final : private Actions {
     std::rethrow_exception(outcome.error);
   }
 
+  std::size_t evict(EngineKey& key) {
+    const std::size_t bytes = stores_.evict(key);
+    report([] {});
+    return bytes;
+  }
+
   void submit(const std::shared_ptr<Job>& job, TaskList tasks) {
     report([&] { policy_.submit(job, std::move(tasks)); });
   }
@@ -91,6 +89,7 @@ class Scheduler final : private Actions {
   }
 
   void close() {
+    closed_ = true;
     report([&] { policy_.close(); });
     alarm_.notify_one();
   }
@@ -105,6 +104,7 @@ class Scheduler final : private Actions {
     report([&] {
       policy_.close();
       policy_.cancel_all();
+      for (DeviceCrews& device : crews_) device.interrupted = true;
     });
     alarm_.notify_one();
     drain();
@@ -120,6 +120,7 @@ class Scheduler final : private Actions {
     status.pending = policy_.jobs().pending();
     status.host_bytes = policy_.ledger().held();
     status.peak_host_bytes = policy_.ledger().peak();
+    status.host_key_bytes = policy_.ledger().key_bytes();
     status.host_budget = policy_.ledger().budget();
     for (const auto& key : policy_.board().keys) status.keys.push_back({key->name, key->loads, key->proofs});
     for (const Device& device : policy_.board().devices) {
@@ -130,9 +131,8 @@ class Scheduler final : private Actions {
       own.used_bytes = store.used_bytes();
       own.budget = store.budget();
       own.short_of_room = store.is_short_of_room();
-      for (EngineStatus::Key& key : status.keys) {
-        if (device.is_live() && store.contains(key.name)) key.devices.push_back(device.index);
-      }
+      for (std::size_t i = 0; i < status.keys.size() && device.is_live(); ++i)
+        stores_.describe(device.index, *policy_.board().keys[i], status.keys[i]);
     }
     return status;
   }
@@ -140,6 +140,7 @@ class Scheduler final : private Actions {
  private:
   struct DeviceCrews {
     Errand next_run, next_upload, next_load;
+    std::atomic<bool> interrupted{false};  // the load in progress is to end
     Crew runner{1, "proofs"}, uploader{1, "uploads"}, loader{1, "loading keys"};
   };
 
@@ -165,6 +166,7 @@ class Scheduler final : private Actions {
   }
 
   void decide() {
+    policy_.set_key_bytes(stores_.host_bytes());
     policy_.decide();
     if (policy_.ledger().garbage.empty() || std::exchange(sweeping_, true)) return;
     finishers_.post(sweep_, [this] {
@@ -178,11 +180,12 @@ class Scheduler final : private Actions {
   /// Needs the lock. An observer that throws fails no job. `task` is null for the load of a key.
   void observe(Stage stage, const EngineKey& key, const Task* task, std::optional<std::size_t> device,
                std::chrono::nanoseconds start, std::chrono::nanoseconds end) const noexcept {
-    if (!options().observer) return;
-    Outcome::of([&] {
-      options().observer(
-          {stage, key.name, task ? task->job->number : 0, task ? task->partition : 0, device, start, end});
-    });
+    for (const auto* observer : {&options().observer, task ? &std::as_const(task->job->observer) : nullptr}) {
+      if (observer == nullptr || !*observer) continue;
+      Outcome::of([&] {
+        (*observer)({stage, key.name, task ? task->job->number : 0, task ? task->partition : 0, device, start, end});
+      });
+    }
   }
 
   /// The timer's thread. It ends when the engine is closed, since no batch waits to fill after that.
@@ -200,36 +203,39 @@ class Scheduler final : private Actions {
     }
   }
 
-  /// Loads a key unless the device has it. The policy decides again when the load begins to wait for room, so that it
-  /// can empty the slots in the way, and when the load has its room, so that it can release the tasks held back.
-  KeyLease acquire(std::size_t device, EngineKey& key, bool kept) {
-    KeyStore<LoadedKey>& store = stores_.of[device];
-    const auto read = [&](const KeyStore<LoadedKey>::Reserve& reserve) {
-      const std::chrono::nanoseconds start = now();
-      const EngineKey::Share share = [&, room = store.largest_room()] {
-        const std::lock_guard lock{mutex_};
-        return share_of(key, policy_.board().keys, room);
-      }();
-      std::size_t upload_room = 0;
-      auto loaded = key.load(device, share, [&](const MemoryPlan& plan) {
-        reserve(plan.key_bytes, plan.backend_bytes - plan.key_bytes);
-        // Uploads may have more than their share where no other key could use the room.
-        const std::size_t unclaimed = share.room - std::min(share.room, plan.backend_bytes + share.others);
-        upload_room = store.reserve_uploads(
-            key.name, std::min(batches_uploaded * key.upload_bytes, std::max(share.uploads, unclaimed)));
-        // `key.bytes` estimates the key's size with one copy. Dividing gives a lower bound: the matrices are not
-        // copied.
-        report(
-            [&] { key.bytes = plan.copies == 1 ? plan.key_bytes : std::max(key.bytes, plan.key_bytes / plan.copies); });
-      });
-      loaded->upload_room = upload_room;
+  /// Loads or moves a key. The policy decides again when the load begins to wait for room, so that it can empty the
+  /// slots in the way, and when the load has its room, so that it can release the tasks held back.
+  KeyLease acquire(std::size_t device, EngineKey& key, LoadFor purpose, const std::atomic<bool>& interrupted) {
+    const std::chrono::nanoseconds start = now();
+    const auto share = [&](std::size_t room) {
+      const std::lock_guard lock{mutex_};
+      return share_of(key, policy_.board().keys, room);
+    };
+    // `key.bytes` estimates the key's size with one copy. Dividing gives a lower bound: the matrices are not copied.
+    const auto planned = [&](std::size_t bytes, unsigned copies) {
+      report([&] { key.bytes = copies == 1 ? bytes : std::max(key.bytes, bytes / copies); });
+    };
+    const auto loaded = [&](const LoadedKey& own) {
       const std::lock_guard lock{mutex_};
       ++key.loads;
-      key.batch = loaded->batch;
-      observe(Stage::key_load, key, nullptr, device, start, now());
-      return loaded;
+      key.batch = own.batch;
+      observe(purpose == LoadFor::move ? Stage::key_move : Stage::key_load, key, nullptr, device, start, now());
     };
-    return store.acquire(key.name, read, kept, [this] { report([] {}); });
+    return stores_.acquire(device, key, purpose, {share, planned, loaded, [this] { report([] {}); }, interrupted});
+  }
+
+  void start_load(std::size_t device, EngineKey& key, LoadFor purpose) noexcept {
+    crews_[device].interrupted = false;
+    crews_[device].loader.post(crews_[device].next_load, [this, device, &key, purpose] {
+      const std::chrono::nanoseconds start = now();
+      KeyLease lease;  // keeps the key from eviction until the policy has given it to the tasks that wait
+      const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, purpose, crews_[device].interrupted); });
+      report([&] {
+        if (outcome.error && !outcome.interrupted && purpose != LoadFor::move)
+          observe(Stage::key_load, key, nullptr, device, start, now());
+        policy_.load_ended(device, key, outcome);
+      });
+    });
   }
 
   // The policy's orders. It gives them under the lock.
@@ -242,17 +248,9 @@ class Scheduler final : private Actions {
     });
   }
 
-  void load(std::size_t device, EngineKey& key) noexcept override {
-    crews_[device].loader.post(crews_[device].next_load, [this, device, &key] {
-      const std::chrono::nanoseconds start = now();
-      KeyLease lease;  // keeps the key from eviction until the policy has given it to the tasks that wait
-      const Outcome outcome = Outcome::of([&] { lease = acquire(device, key, false); });
-      report([&] {
-        if (outcome.error) observe(Stage::key_load, key, nullptr, device, start, now());
-        policy_.load_ended(device, key, outcome);
-      });
-    });
-  }
+  void load(std::size_t device, EngineKey& key) noexcept override { start_load(device, key, LoadFor::use); }
+  void move(std::size_t device, EngineKey& key) noexcept override { start_load(device, key, LoadFor::move); }
+  void interrupt(std::size_t device) noexcept override { crews_[device].interrupted = true; }
 
   void upload(std::size_t device, TaskPointer task, KeyLease key) noexcept override {
     auto work = [this, device, own = std::move(task), lease = std::move(key)]() mutable {
@@ -327,6 +325,7 @@ class Scheduler final : private Actions {
   std::optional<std::chrono::nanoseconds> wake_;
   std::size_t completing_ = 0;  // handlers that have been ordered and have not returned
   bool sweeping_ = false;
+  std::atomic<bool> closed_{false};  // for preloads, which look without the lock
   Errand timing_, sweep_;
   std::vector<DeviceCrews> crews_;
   Crew finishers_{options().finish_threads + 1, "checks"};           // one more than checks, for discards and handlers

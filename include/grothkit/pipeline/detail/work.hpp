@@ -5,16 +5,19 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <boost/circular_buffer.hpp>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <exception>
 #include <functional>
-#include <grothkit/groth16/memory_plan.hpp>
+#include <grothkit/groth16/prepared_key.hpp>
 #include <grothkit/pipeline/detail/crew.hpp>
 #include <grothkit/pipeline/options.hpp>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,12 +33,12 @@ struct Immovable {
 };
 
 template <class T>
-struct ByPriority : std::array<T, 3> {
+struct ByPriority : std::array<T, 4> {
   T& operator[](Priority priority) { return this->at(static_cast<std::size_t>(priority)); }
   const T& operator[](Priority priority) const { return this->at(static_cast<std::size_t>(priority)); }
 };
 
-inline constexpr Priority by_urgency[] = {Priority::urgent, Priority::normal, Priority::low};
+inline constexpr Priority by_urgency[] = {Priority::urgent, Priority::high, Priority::normal, Priority::low};
 
 /// A witness or an assignment on the host.
 struct HostValues : Immovable {
@@ -51,7 +54,9 @@ using TaskQueue = boost::circular_buffer<TaskPointer>;
 /// A key on one device.
 struct LoadedKey : Immovable {
   std::size_t batch = 1;
-  std::size_t upload_room = 0;  ///< bytes of the device's budget for witnesses that are uploaded ahead
+  std::size_t upload_room = 0;       ///< bytes of the device's budget for witnesses that are uploaded ahead
+  std::size_t host_bytes = 0;        ///< of the parts that are streamed
+  std::shared_ptr<void> host_claim;  ///< counts those against the host budget while it lives
 
   /// Copies values to the device ahead of their batch. Returns null for an assignment, which cannot be.
   virtual std::shared_ptr<void> upload(const HostValues& values) const = 0;
@@ -67,14 +72,28 @@ using KeyLease = std::shared_ptr<const LoadedKey>;
 
 /// A key that was added to an engine, with the tasks that wait for it.
 struct EngineKey : Immovable {
-  using OnPlan = std::function<void(const MemoryPlan&)>;
-
   /// A key is planned for `room` bytes and at most `copies`, and tries to leave some of the room for the other
   /// keys and for uploads.
   struct Share {
     std::size_t room = 0, others = 0, uploads = 0;
     unsigned copies = 1;
+    bool streamed = false;
   };
+
+  /// What decides the key's moves to and from one device.
+  struct Berth {
+    std::mutex turn;                     ///< held through a load or a move
+    std::atomic<bool> had_place{false};  ///< if it is gone now, it was evicted and should come back to host memory
+    std::atomic<std::size_t> crowd{0};   ///< the bytes of the other keys when it last found no place beside them
+  };
+
+  /// The highest priority among its ready tasks.
+  Priority urgency() const {
+    for (const Priority priority : by_urgency) {
+      if (!ready[priority].empty()) return priority;
+    }
+    return Priority::low;
+  }
 
   bool has_ready() const {
     return std::ranges::any_of(ready, [](const auto& queue) { return !queue.empty(); });
@@ -86,8 +105,13 @@ struct EngineKey : Immovable {
     refusal = nullptr;
   }
 
-  std::function<std::shared_ptr<LoadedKey>(std::size_t device, const Share&, const OnPlan&)> load;
-  std::string name;
+  /// `circuit` starts out null, and holds the matrices from one try to the next.
+  std::function<std::shared_ptr<LoadedKey>(std::size_t device, const Share&, const LoadHooks&,
+                                           std::shared_ptr<const void>& circuit)>
+      load;
+  std::string name, host_name;   ///< the second is what a store calls the key's form that is all in host memory
+  std::deque<Berth> berths;      ///< one for each device
+  std::size_t plain_bytes = 0;   ///< the size of a value for every wire
   std::size_t bytes = 0;         ///< its size on a device, for each copy of the bases; an estimate until it is loaded
   std::size_t upload_bytes = 0;  ///< the size of a batch of plain witnesses, or 0 if none can be uploaded ahead
   unsigned copies = 1;           ///< the number of copies of the bases that was asked for
@@ -98,6 +122,7 @@ struct EngineKey : Immovable {
   std::optional<std::size_t> circuit_bytes;  ///< the most that a circuit's values have taken
   std::vector<bool> refused_by;              ///< the devices that have failed to load it
   std::exception_ptr refusal;                ///< why the last of those failed
+  unsigned interruptions = 0;                ///< of its loads, since one was last finished
   std::size_t loads = 0, proofs = 0;
 };
 
@@ -107,6 +132,7 @@ struct Job : Immovable {
 
   EngineKey* key = nullptr;
   Priority priority = Priority::normal;
+  std::function<void(const StageRecord&)> observer;
   std::uint64_t number = 0;
   std::size_t unsettled = 0;
   std::exception_ptr error;
