@@ -119,9 +119,11 @@ BACKEND_TEST_CASE(all_streamed, "a key that is streamed by choice gives the same
 BACKEND_TEST_CASE(rapidsnark_calls, "a C caller of rapidsnark's interface gets its codes and sizes", "[drop_in]") {
   const test::Shell shell{"bn254/multiplier"};
   shell.write("other.wtns", test::read_file(test::own_data("bn254/domain_edge/witness.wtns")));
-  const test::Outcome outcome = shell.run_program("rapidsnark_caller", "", backend_variable(backend));
-  CAPTURE(outcome.err);
-  CHECK(outcome.status == 0);
+  for (const char* caller : {"rapidsnark_caller", "rapidsnark_static_caller"}) {
+    const test::Outcome outcome = shell.run_program(caller, "", backend_variable(backend));
+    CAPTURE(caller, outcome.err);
+    CHECK(outcome.status == 0);
+  }
 }
 
 TEST_CASE("rapidsnark's programs take its arguments and give its verdicts", "[drop_in]") {

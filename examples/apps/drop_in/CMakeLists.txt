@@ -17,7 +17,19 @@ function(add_drop_in name folder)
           PATTERN *.h)
 endfunction()
 
-add_drop_in(rapidsnark rapidsnark rapidsnark/library.cpp)
+add_library(rapidsnark_objects OBJECT rapidsnark/library.cpp)
+hide_symbols(rapidsnark_objects)
+add_drop_in(rapidsnark rapidsnark $<TARGET_OBJECTS:rapidsnark_objects>)
+
+# The Rust binding takes only an archive. A component of its own, since a linker would prefer a shared library beside it.
+add_library(rapidsnark_static STATIC $<TARGET_OBJECTS:rapidsnark_objects> $<TARGET_OBJECTS:grothkit_compiled>)
+if(grothkit_with_cuda)
+  target_sources(rapidsnark_static PRIVATE $<TARGET_OBJECTS:grothkit_compiled_cuda> $<TARGET_OBJECTS:grothkit_kernels>)
+endif()
+set_target_properties(rapidsnark_static PROPERTIES OUTPUT_NAME rapidsnark LINKER_LANGUAGE CXX)
+install(TARGETS rapidsnark_static ARCHIVE COMPONENT rapidsnark_static EXCLUDE_FROM_ALL)
+install(FILES rapidsnark/prover.h rapidsnark/verifier.h TYPE INCLUDE COMPONENT rapidsnark_static EXCLUDE_FROM_ALL)
+
 foreach(program prover verifier)
   add_executable(rapidsnark_${program} rapidsnark/${program}.cpp)
   set_target_properties(rapidsnark_${program} PROPERTIES OUTPUT_NAME ${program}
