@@ -34,7 +34,18 @@ need_boost() {
   fi
 }
 
+need_cuzk_packages() {
+  need_header grpcpp/grpcpp.h libgrpc++-dev
+  need_header google/protobuf/message.h libprotobuf-dev
+  need_program protoc protobuf-compiler
+  need_program grpc_cpp_plugin protobuf-compiler-grpc
+  need_program pkg-config pkg-config
+  need_header spdlog/spdlog.h libspdlog-dev
+  need_header toml++/toml.h libtomlplusplus-dev
+}
+
 need_test_packages() {
+  need_cuzk_packages
   has_header catch2/catch_test_macros.hpp || need_header catch2/catch.hpp catch2
   need_boost
   command -v mpicxx >/dev/null && command -v mpirun >/dev/null || missing+=(libopenmpi-dev openmpi-bin)

@@ -42,6 +42,12 @@ foreach(library rapidsnark supraseal_c2 supraseal_c2_curio)
   target_link_libraries(${library}_caller PRIVATE ${library} Threads::Threads grothkit_warnings)
 endforeach()
 
+add_executable(rapidsnark_static_caller drop_in/rapidsnark_caller.c)
+target_link_libraries(rapidsnark_static_caller PRIVATE rapidsnark_static fmt::fmt Threads::Threads grothkit_warnings
+                                                       $<$<BOOL:${grothkit_with_cuda}>:CUDA::cudart_static>)
+target_include_directories(rapidsnark_static_caller PRIVATE ../examples/apps/drop_in/rapidsnark)
+set_target_properties(rapidsnark_static_caller PROPERTIES LINKER_LANGUAGE CXX)
+
 # The engine's tests always run under ThreadSanitizer, which does not model the fences that Asio has.
 add_executable(grothkit_engine_tests)
 file(GLOB cases CONFIGURE_DEPENDS pipeline/*_test.cpp)
@@ -96,6 +102,11 @@ foreach(part routes results hardship load)
                    ${PROJECT_BINARY_DIR}/snarkjs)
 endforeach()
 set(programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}) # with no MPI the programs are missing, and the tests skip
+foreach(part calls settings lifecycle)
+  add_project_test(cuzk.${part} cpu bash tests/service/node.sh tests/cuzk/${part}.cjs ${PROJECT_BINARY_DIR} cpu)
+endforeach()
+add_project_test(cuzk.whole whole bash tests/service/node.sh tests/cuzk/sectors.cjs ${PROJECT_BINARY_DIR} cpu)
+add_project_test(cuzk.gpu gpu bash tests/service/node.sh tests/cuzk/sectors.cjs ${PROJECT_BINARY_DIR} cuda)
 foreach(ranks 1 2 3)
   add_project_test(ranks.${ranks} cpu bash tests/cluster/mpirun.sh ${ranks} ${programs}/grothkit_rank_tests)
 endforeach()

@@ -16,5 +16,12 @@ if [[ ! -d build/snarkjs/node_modules/snarkjs ]] &&
   [[ -z ${CI:-} ]] || exit 1
 fi
 
+grpc=(@grpc/grpc-js@1.14.7 @grpc/proto-loader@0.8.1)
+if [[ ! -d build/grpc-js/node_modules/@grpc/grpc-js ]] &&
+  ! npm install --prefix build/grpc-js --ignore-scripts --no-audit --no-fund "${grpc[@]}"; then
+  echo "Could not install the npm packages ${grpc[*]} into build/grpc-js, so the tests of grothkit-cuzk cannot run." >&2
+  [[ -z ${CI:-} ]] || exit 1
+fi
+
 build
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure

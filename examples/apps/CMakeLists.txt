@@ -30,4 +30,5 @@ endif()
 set_target_properties(grothkit_cli PROPERTIES OUTPUT_NAME grothkit)
 target_link_libraries(grothkit_cli PRIVATE grothkit_backends CLI11::CLI11)
 
+add_subdirectory(cuzk)
 add_subdirectory(drop_in)
