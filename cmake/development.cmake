@@ -15,7 +15,8 @@ if(GROTHKIT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   if(CMAKE_GENERATOR STREQUAL "Ninja")
     # Checkouts share their objects once no absolute path reaches the compiler or __FILE__. The dependency files then
     # hold paths relative to the compiler's folder, which only under Ninja is always the top of the build.
-    list(PREPEND launcher ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+    list(PREPEND launcher ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+         CCACHE_SLOPPINESS=pch_defines,time_macros) # which precompiled headers need
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}=..>")
   endif()
   set(CMAKE_CXX_COMPILER_LAUNCHER ${launcher})

@@ -42,6 +42,11 @@ else()
   message(STATUS "grothkit: no OpenSSL 3, so the command lacks ceremonies")
   target_sources(grothkit_cli PRIVATE cli/ceremony/absent.cpp)
 endif()
+# Parsing these would be a quarter of each unit's time.
+foreach(header grothkit/grothkit.hpp grothkit/io/io.hpp)
+  target_precompile_headers(grothkit_cli PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+endforeach()
+set_source_files_properties(cli/bench/process_costs.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(grothkit_cli PROPERTIES OUTPUT_NAME grothkit)
 target_link_libraries(grothkit_cli PRIVATE grothkit_backends CLI11::CLI11)
 

@@ -8,5 +8,7 @@ if ! command -v node >/dev/null || [[ ! -e $compiler ]]; then
 fi
 {
   printf 'circom() { node --no-warnings %q "$@"; }\n' "$compiler"
-  sed -n '/^```sh$/,/^```$/{/^```/!p}' docs/getting-started.md
+  # A benchmark's powers of tau stand in for the ones that the reader downloads.
+  sed -n '/^```sh$/,/^```$/{/^```/!p}' docs/getting-started.md |
+    sed '/^grothkit setup/i grothkit bench ceremony --log-size 3 --runs 1 --save . && mv dense-3.ptau pot.ptau'
 } | bash tests/packaging/run_steps.sh "$1"
