@@ -40,8 +40,8 @@ ContainerWriter begin_ceremony_key(OutputFile& file, const KeyHeader<C>& header)
       2, 20 + sizeof(typename C::Fq) + sizeof(typename C::Fr) + 3 * sizeof(G1Affine<C>) + 3 * sizeof(G2Affine<C>));
   out.put_prime<typename C::Fq>();
   out.put_prime<typename C::Fr>();
-  for (const std::size_t count : {header.wires, header.public_count(), header.domain_size})
-    out.put(ContainerWriter::count(count, "wires or rows"));
+  const std::size_t counts[] = {header.wires, header.public_count(), header.domain_size};
+  for (const std::size_t count : counts) out.put(ContainerWriter::count(count, "wires or rows"));
   const VerifyingKey<C>& points = header.verifying_key;
   out.put(points.alpha, header.beta_g1, points.beta, points.gamma, header.delta_g1, points.delta);
   return out;
