@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <grothkit/grothkit.hpp>
 #include <grothkit/poly/polynomials.hpp>
 
 #include "harness.hpp"
