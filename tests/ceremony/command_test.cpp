@@ -41,8 +41,16 @@ BACKEND_TEST_CASE(whole_ceremony, "the command takes a circuit through a ceremon
   const test::Outcome foreign = shell.run("zkey verify circuit.r1cs pot.ptau circuit.zkey" + flag);
   CHECK(foreign.status == 1);
   CHECK(foreign.out == "invalid: circuit.zkey: its alpha is not the ptau's\n");
-  shell.output_of("zkey beacon 0.zkey public.zkey 01 10" + flag);
-  CHECK_CONTAINS(shell.run("zkey verify circuit.r1cs pot.ptau public.zkey" + flag).err, "only beacons");
+  for (const std::string& command :
+       {"zkey beacon 0.zkey public.zkey 01 10 -n=open" + flag, "zkey verify circuit.r1cs pot.ptau public.zkey" + flag,
+        std::string{"export-vk public.zkey public.vk"}, "prove public.zkey witness.wtns q.json qp.json" + flag}) {
+    const test::Outcome outcome = shell.run(command);
+    CHECK(outcome.status == 0);
+    CHECK_CONTAINS(outcome.err, "only beacons");
+  }
+  CHECK_CONTAINS(shell.output_of("info public.zkey"), " name open\n");
+  shell.refuses("export-solidity public.zkey public.sol", 2, "only beacons");
+  shell.refuses("verify public.zkey qp.json q.json", 2, "only beacons");
   CHECK((shell.output_of("setup circuit.r1cs pot.ptau /dev/stdout" + flag) == shell.read("0.zkey")));
   CHECK_CONTAINS(shell.output_of("bench ceremony --log-size 3 --runs 1 --curve bls12-381" + flag), "step verify");
 }

@@ -23,6 +23,10 @@ run(() => {
     const off = file("off.json", { ...whole, proof: { ...whole.proof, pi_c: ["1", "1", "1"] } });
     const report = "malformed: off.json: pi_c is not on the curve\nmalformed: two.json: it has 2 public values but the key expects 1\n";
     says(2, `${report}invalid: bad.json\n1 of 4 proofs hold\n`, bad, off, good, file("two.json", { ...whole, public: [1, 2] }));
+    const empty = file("empty.json", Buffer.alloc(0));
+    for (const files of [[empty, proof, good], [good, values, empty], [empty, values, proof]])
+      says(2, "malformed: empty.json: it is empty\n1 of 2 proofs hold\n", ...files);
+    assert.match(grothkit("verify", key, good, good, file("cut.json", Buffer.from('{"proof": {'))).stdout, /^malformed: cut.json.*\n2 of 3/);
     for (const files of [[good, good, proof], [proof, proof, values, values], [proof, good, values]])
       refuses(2, /proof.json: it is not followed by its public values/, "verify", key, ...files);
     refuses(2, /expected a proof or public values but found a JSON verifying key/, "verify", key, good, good, key);

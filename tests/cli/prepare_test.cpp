@@ -1,6 +1,7 @@
 // `grothkit prepare`, and the programs that take its result.
 
 #include "support/backends.hpp"
+#include "support/sections.hpp"
 #include "support/shell.hpp"
 
 BACKEND_TEST_CASE(prepare_command, "a prepared key goes wherever its original does", "[cli]") {
@@ -39,6 +40,14 @@ TEST_CASE("prepare goes on from its checkpoint, and keeps one that is stale", "[
   REQUIRE(shell.run("setup circuit.r1cs other.zkey --backend cpu").status == 0);
   shell.refuses("prepare other.zkey key --r1cs circuit.r1cs --backend cpu", 2, "key.partial: it is stale");
   CHECK(shell.read("key.partial") == checkpoint);
+
+  // A key with the same header, in which two points of H have changed places.
+  test::Sections swapped{shell.read("circuit.zkey")};
+  std::swap_ranges(swapped[9].begin(), swapped[9].begin() + 64, swapped[9].begin() + 64);
+  shell.write("swapped.zkey", swapped.file());
+  shell.refuses("prepare swapped.zkey key --r1cs circuit.r1cs --backend cpu", 2, "remove key.partial first");
+
+  shell.write("key.partial", checkpoint);
   CHECK_CONTAINS(shell.run("prepare circuit.zkey key --r1cs circuit.r1cs --backend cpu").err, "after step 6 of 7");
   CHECK(shell.read("key") == test::read_file(test::own_data("formats/prepared-key-1.gkey")));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+/* What the C callers of the drop-in libraries share. */
+
 #include <stdio.h>
 #include <stdlib.h>
 

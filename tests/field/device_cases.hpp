@@ -1,5 +1,7 @@
 #pragma once
 
+// Arithmetic that the tests run both in a kernel and on the host.
+
 #include <grothkit/curve/point.hpp>
 #include <grothkit/field/tower.hpp>
 #include <vector>

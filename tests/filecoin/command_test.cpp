@@ -56,6 +56,13 @@ BACKEND_TEST_CASE(filecoin_prepared, "a folder's prepared key is preferred, unle
   CHECK_CONTAINS(shell.run("filecoin prepare window-2KiB" + keys + on).out, "prepared already");
   shell.refuses("filecoin prove window-2KiB.json new --params keys" + on, 2, "pass --test-parameters");
 
+  const std::string whole = shell.read("keys/" + name + ".gkey");
+  std::string damaged = whole;
+  damaged[damaged.size() / 2] ^= 1;
+  shell.write("keys/" + name + ".gkey", damaged);
+  shell.refuses("filecoin prepare window-2KiB" + keys + on, 2, "`filecoin prepare window-2KiB --force` replaces it");
+  shell.write("keys/" + name + ".gkey", whole);
+
   REQUIRE(shell.run("filecoin setup window-2KiB other" + on).status == 0);
   for (const char* ending : {".params", ".vk"})
     shell.write("keys/" + name + ending, shell.read("other/" + name + ending));

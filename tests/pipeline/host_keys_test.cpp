@@ -80,6 +80,24 @@ TEST_CASE("a key that has been idle for long enough gives up its place", "[pipel
   CHECK(rig.places()[1] == 'D');
 }
 
+TEST_CASE("an urgent job does not wait behind a job whose key is being preloaded", "[pipeline]") {
+  Gate loading;
+  ThreeKeys rig{1h};
+  const auto circuit = [&] {
+    loading.pass();
+    return record<Fr>(Squares{0, 2});
+  };
+  const auto slow = rig.engine.add_key("slow", key_for(2), {.circuit = circuit});
+  loading.shut();
+  auto preload = std::async(std::launch::async, [&] { rig.engine.preload(slow); });
+  loading.wait_for_arrivals(1);
+  auto waiting = rig.engine.async_prove(slow, Squares{0, 2}.witness(), boost::asio::use_future);
+  CHECK(rig.add(1, Priority::urgent).get().public_values.size() == 2);
+  loading.open();
+  preload.get();
+  CHECK(waiting.get().public_values.size() == 2);
+}
+
 TEST_CASE("streamed keys stay within the host budget", "[pipeline]") {
   ThreeKeys rig{1h, 1_MiB};  // for one of them
   rig.engine.preload(rig.keys[1]);

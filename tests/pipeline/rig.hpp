@@ -1,5 +1,7 @@
 #pragma once
 
+// An engine on devices that a test can hold up or break.
+
 #include <boost/asio/use_future.hpp>
 #include <condition_variable>
 #include <grothkit/pipeline/engine.hpp>

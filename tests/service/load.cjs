@@ -21,7 +21,7 @@ run(async () => {
     const key = keys[name];
     const wrong = i % 11 === 0;
     const body = padded(wrong ? key.wrong : key.witness, 100_000); // large enough that keeping each would show
-    const path = (route) => `/v1/keys/${name}/${route}?priority=${["low", "normal", "urgent"][i % 3]}`;
+    const path = (route) => `/v1/keys/${name}/${route}?priority=${["low", "normal", "high", "urgent"][i % 4]}`;
     const kind = i % 10;
     if (kind < 4) {
       const reply = await service.call("POST", path("prove"), body);

@@ -40,7 +40,7 @@ async function routes() {
     await refused(call("POST", "/v1/keys/k/prove", body), 400, "not_a_witness");
   await refused(call("POST", `/v1/keys/${encodeURIComponent(mixed.zkey)}/prove`, mixed.witness), 404, "no_such_key");
   await refused(call("POST", "/v1/keys/%ff/prove"), 404, "no_such_key");
-  for (const path of ["/v1/keys/%f/prove", "/v1/keys/k/prove?priority=high"]) await refused(call("POST", path), 400, "bad_request");
+  for (const path of ["/v1/keys/%f/prove", "/v1/keys/k/prove?priority=top"]) await refused(call("POST", path), 400, "bad_request");
   await refused(call("GET", "/v1/keys/k/prove"), 405, "wrong_method");
   await refused(call("GET", "/"), 404, "no_such_route");
   await refused(call("GET", "/v1/status", "", { Origin: "null" }), 403, "web_page");

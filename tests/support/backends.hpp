@@ -1,5 +1,7 @@
 #pragma once
 
+// One test body for each backend, curve and group.
+
 #include <grothkit/grothkit.hpp>
 #include <vector>
 

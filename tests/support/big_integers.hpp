@@ -1,5 +1,7 @@
 #pragma once
 
+// Boost's big integers, as answers that share no code with the fields.
+
 #include <boost/multiprecision/cpp_int.hpp>
 #include <grothkit/core/bigint.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Small circuits with their witnesses, written out or random.
+
 #include <grothkit/r1cs/r1cs.hpp>
 #include <random>
 #include <utility>

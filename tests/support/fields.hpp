@@ -1,5 +1,7 @@
 #pragma once
 
+// Fields and elements that reach the edges of the arithmetic.
+
 #include <grothkit/curves/bls12_381.hpp>
 #include <grothkit/curves/bn254.hpp>
 #include <random>

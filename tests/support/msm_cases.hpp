@@ -1,5 +1,7 @@
 #pragma once
 
+// Sums whose answers are known without an MSM.
+
 #include <grothkit/curve/point.hpp>
 #include <random>
 #include <string>

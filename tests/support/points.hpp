@@ -1,5 +1,7 @@
 #pragma once
 
+// Points that no multiple of the generator gives.
+
 #include <grothkit/curve/validate.hpp>
 #include <grothkit/field/square_root.hpp>
 

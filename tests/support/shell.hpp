@@ -1,5 +1,7 @@
 #pragma once
 
+// Runs the built programs as a user would.
+
 #include <sys/wait.h>
 
 #include <grothkit/cpu/cpu.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A circuit of any length, for the tests of engines and shards.
+
 #include <grothkit/grothkit.hpp>
 #include <vector>
 

@@ -81,6 +81,7 @@ void describe(const InputFile& file, const InfoArguments& arguments, Facts& fact
     facts.add("values", read_wtns<Fr>(file, Workers{}).size());
   } else if (file_kind(file) == FileKind::zkey) {
     const Zkey<C> key{file};
+    warn_if_only_beacons(file);
     describe_key(key.header(), facts);
     facts.add("terms", fmt::format("{} in A and B", key.term_count()));
     describe_plan(key.header(), key.matrices(), arguments, facts);
@@ -140,7 +141,9 @@ ExitStatus verify(const VerifyArguments& arguments) {
     const Workers workers;
     const KeyUse use = arguments.development_key ? KeyUse::development : KeyUse::production;
     const Verifier<C> verifier{read_verifying_key<C>(key), use, workers};
+    if (!arguments.development_key && has_only_beacons(key)) throw ForgeableKeyError(only_beacons);
     if (arguments.development_key) warn_if_forgeable(verifier.key());
+    warn_if_only_beacons(key);
     if (arguments.batch || !arguments.more.empty()) {
       std::vector<std::string> paths{arguments.claim.public_values};
       if (!arguments.claim.proof.empty()) paths.push_back(arguments.claim.proof);
@@ -163,6 +166,7 @@ void export_solidity(const std::string& key, const std::string& output) {
   if (!std::holds_alternative<Bn254>(curve_of_key(source)))
     source.fail("it is for bls12-381, and the Solidity verifier is for bn254 only");
   try {
+    if (has_only_beacons(source)) throw ForgeableKeyError(only_beacons);
     const std::string contract = to_solidity_verifier(read_verifying_key<Bn254>(source));
     OutputFile file{output, OutputKind::verifying_key, replace_rule};
     file.write(contract);

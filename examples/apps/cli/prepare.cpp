@@ -31,16 +31,25 @@ void prepare_key(Run& run, const AnyBackend& backend, const ProvingKeyFile<C>& k
     run.note(fmt::format("going on from {}, after step {} of {}", printable(checkpoint), from.steps_done, from.steps));
   }
   std::optional<OutputFile> next{std::in_place, checkpoint, OutputKind::partial_key};  // so that a bad path fails now
+  bool all_steps_done = from.steps_done == from.steps;
   const auto save = [&](const PartialKey<C>& so_far) {
     run.timed("write checkpoint", [&] {
       format.write(*next, so_far);
       next->commit();
       next.emplace(checkpoint, OutputKind::partial_key);
     });
+    all_steps_done = so_far.steps_done == so_far.steps;
   };
   const MoveHooks<C> hooks{save, std::bind_front(&Run::advance, &run)};
-  const auto moved = std::visit(
-      [&](const auto& own) { return KeyOnDomain<ProvingKeyFile<C>>{own, key, r1cs, hooks, std::move(from)}; }, backend);
+  const auto move_on = [&](const auto& own) {
+    try {
+      return KeyOnDomain<ProvingKeyFile<C>>{own, key, r1cs, hooks, std::move(from)};
+    } catch (const InputError& error) {
+      if (!all_steps_done) throw;
+      throw InputError(fmt::format("{}; remove {} first", error.what(), printable(checkpoint)));
+    }
+  };
+  const auto moved = std::visit(move_on, backend);
   run.timed("write key", [&] {
     write_prepared_key(output, moved, workers, store);
     output.commit();

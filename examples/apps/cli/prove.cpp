@@ -103,7 +103,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
 
 void prove(const ProveArguments& arguments) {
   require_distinct(
-      {arguments.key, arguments.witness, arguments.r1cs, arguments.generator.wasm, arguments.generator.symbols},
+      {arguments.key, arguments.witness, arguments.r1cs, arguments.generator.wasm, symbols_path(arguments.generator)},
       {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
   const InputFile key_file = run.timed("open key file", [&] { return InputFile{arguments.key}; });

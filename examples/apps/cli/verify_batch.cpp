@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <grothkit/groth16/false_claims.hpp>
 #include <span>
 #include <string>
@@ -21,7 +22,14 @@ struct BatchFile {
   void read(const std::string& path, std::size_t public_count) {
     const InputFile file{path};
     name = file.name();
-    const JsonKind kind = file_kind(file) == FileKind::bellman_proof ? JsonKind::proof : json_kind(file);
+    JsonKind kind = JsonKind::proof;
+    try {
+      if (file.size() == 0) file.fail("it is empty");
+      if (file_kind(file) != FileKind::bellman_proof) kind = json_kind(file);
+    } catch (const InputError& error) {
+      fault = error.what();
+      return;
+    }
     has_proof = holds(kind, JsonKind::proof);
     has_values = holds(kind, JsonKind::public_values);
     if (!has_proof && !has_values)
@@ -38,6 +46,10 @@ struct BatchFile {
     }
   }
 
+  /// A file that is cut off does not even say what it is.
+  bool is_unknown() const { return !has_proof && !has_values; }
+  bool is_whole() const { return has_proof && has_values; }
+
   std::string name, fault;
   bool has_proof = false, has_values = false;
   ProvedStatement<C> statement;
@@ -53,9 +65,13 @@ ExitStatus verify_batch(const Verifier<C>& verifier, std::span<const std::string
   std::size_t malformed = 0;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const BatchFile<C>*proof = &files[i], *values = proof;
-    if (proof->has_proof != proof->has_values) {
+    // An unknown file is half of a pair if the files up to the next whole one would not pair up without it.
+    const auto rest = std::span{files}.subspan(i);
+    if (proof->is_unknown()) {
+      if ((std::ranges::find_if(rest, &BatchFile<C>::is_whole) - rest.begin()) % 2 == 0) ++i;
+    } else if (!proof->is_whole()) {
       ++i;
-      if (i == files.size() || files[i].has_proof == proof->has_proof || files[i].has_values == proof->has_values)
+      if (i == files.size() || (proof->has_proof ? files[i].has_proof : files[i].has_values))
         throw InputError(fmt::format("{}: it is not followed by its {}; name the two files of each proof side by side",
                                      proof->name, proof->has_proof ? "public values" : "proof"));
       (proof->has_proof ? values : proof) = &files[i];

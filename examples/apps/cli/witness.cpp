@@ -8,7 +8,7 @@
 namespace cli {
 
 void witness(const WitnessArguments& arguments) {
-  require_distinct({arguments.generator.wasm, arguments.generator.symbols, arguments.input},
+  require_distinct({arguments.generator.wasm, symbols_path(arguments.generator), arguments.input},
                    {arguments.witness, arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
   grothkit::OutputFile file{arguments.witness, grothkit::OutputKind::witness, replace_rule};

@@ -32,13 +32,8 @@ AnyEngine::AnyEngine(const AnyBackend& first, const EngineArguments& arguments, 
                               .device_budget = arguments.device_budget,
                               .queue_limit = queue_limit,
                               .observer = std::move(observer)};
-  const auto start = [&]<class B>(const B& /*first*/) {
-    std::vector<B> all;
-    all.reserve(backends_.size());
-    for (const AnyBackend& backend : backends_) all.push_back(std::get<B>(backend));
-    engine_ = std::make_unique<Engine<B>>(std::move(all), options);
-  };
-  std::visit(start, first);
+  with_own_type(backends_,
+                [&]<class B>(std::vector<B> all) { engine_ = std::make_unique<Engine<B>>(std::move(all), options); });
 }
 
 AnyEngine::~AnyEngine() = default;

@@ -5,7 +5,9 @@
 #include <concepts>
 #include <grothkit/cpu/cpu.hpp>
 #include <type_traits>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "arguments.hpp"
 
@@ -49,6 +51,18 @@ inline AnyBackend make_backend(const BackendArguments& arguments, grothkit::Time
 #else
   throw grothkit::DeviceError("no CUDA device is available: this build has no CUDA; install nvcc and build again");
 #endif
+}
+
+/// Calls `work(std::vector<B>)` for one or more backends that are all of one type B.
+template <class Work>
+auto with_own_type(const std::vector<AnyBackend>& backends, Work work) {
+  const auto unwrap = [&]<class B>(const B& /*first*/) {
+    std::vector<B> all;
+    all.reserve(backends.size());
+    for (const AnyBackend& backend : backends) all.push_back(std::get<B>(backend));
+    return work(std::move(all));
+  };
+  return std::visit(unwrap, backends.at(0));
 }
 
 inline grothkit::Workers workers_of(const AnyBackend& backend) {

@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <grothkit/ceremony/record.hpp>
+
+#include "run.hpp"
 
 namespace apps {
 
@@ -20,8 +24,24 @@ AnyCurve curve_of(const InputFile& file, std::initializer_list<FileKind> kinds) 
 }
 
 AnyKeyFile open_proving_key(const InputFile& file, unsigned threads) {
+  warn_if_only_beacons(file);
   const auto open = [&]<class C>(C) -> AnyKeyFile { return ProvingKeyFile<C>{file, Workers{threads}}; };
   return std::visit(open, curve_of(file, {FileKind::zkey, FileKind::bellman_parameters, FileKind::prepared_key}));
+}
+
+bool has_only_beacons(const InputFile& file) try {
+  const auto in_record = [&]<class C>(C) {
+    const std::optional<CeremonyRecord<C>> record = read_ceremony_record<C>(file);
+    return record && !record->contributions.empty() &&
+           std::ranges::all_of(record->contributions, [](const auto& entry) { return entry.beacon.has_value(); });
+  };
+  return file_kind(file) == FileKind::zkey && std::visit(in_record, curve_of(file, {FileKind::zkey}));
+} catch (const InputError&) {
+  return false;  // proofs need no record, so a damaged one is left to the commands that check it
+}
+
+void warn_if_only_beacons(const InputFile& file) {
+  if (has_only_beacons(file)) (void)std::fprintf(stderr, "%s: it has %s\n", forgeable_warning, only_beacons);
 }
 
 template <Prime F>

@@ -27,7 +27,14 @@ void with_curve_of(const grothkit::InputFile& file, std::initializer_list<grothk
   std::visit(work, curve_of(file, kinds));
 }
 
+/// It warns, on standard error, of a key that has only beacons.
 AnyKeyFile open_proving_key(const grothkit::InputFile& file, unsigned threads = 0);
+
+/// Whether the file is a .zkey whose record has contributions, all of them beacons. Its delta is then public, which no
+/// verifying key shows.
+bool has_only_beacons(const grothkit::InputFile& file);
+inline constexpr const char* only_beacons = "only beacons, whose secrets are public";
+void warn_if_only_beacons(const grothkit::InputFile& file);
 
 /// The words for a key with no matrices, which go after its name.
 inline constexpr const char* needs_circuit =

@@ -10,19 +10,26 @@
 #include <system_error>
 
 namespace apps {
-namespace {
 
-/// circom writes NAME.sym beside the folder NAME_js, which holds NAME.wasm.
-std::optional<grothkit::InputFile> symbols_of(const GeneratorArguments& arguments) {
+// circom writes NAME.sym beside the folder NAME_js, which holds NAME.wasm.
+std::string symbols_path(const GeneratorArguments& arguments) {
   namespace fs = std::filesystem;
-  if (!arguments.symbols.empty()) return grothkit::InputFile::named(arguments.symbols, "the .sym file");
+  if (!arguments.symbols.empty() || arguments.wasm.empty()) return arguments.symbols;
   const fs::path wasm = arguments.wasm, name = wasm.filename().replace_extension(".sym");
   for (const fs::path& place : {wasm.parent_path() / name, wasm.parent_path() / ".." / name}) {
     std::error_code ignored;
-    if (fs::is_regular_file(place, ignored) && ::access(place.c_str(), R_OK) == 0)
-      return grothkit::InputFile::named(place, name.native());
+    if (fs::is_regular_file(place, ignored) && ::access(place.c_str(), R_OK) == 0) return place;
   }
-  return std::nullopt;
+  return "";
+}
+
+namespace {
+
+/// Its errors may reach a service's clients, so they leave out its folder.
+std::optional<grothkit::InputFile> symbols_of(const GeneratorArguments& arguments) {
+  const std::filesystem::path path = symbols_path(arguments);
+  if (path.empty()) return std::nullopt;
+  return grothkit::InputFile::named(path, path.filename().native());
 }
 
 }  // namespace

@@ -14,9 +14,11 @@
 
 namespace apps {
 
+/// The symbols that are named, or else those that circom has left for the module. Empty if there are none.
+std::string symbols_path(const GeneratorArguments& arguments);
+
 /// A `grothkit::WitnessGenerator`, which copies of this share.
 struct Generator {
-  /// With no symbols named, it takes those that circom has left for the module.
   explicit Generator(const GeneratorArguments& arguments);
 
   grothkit::BigInt<4> prime;

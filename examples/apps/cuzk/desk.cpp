@@ -241,8 +241,7 @@ void Desk::end(const EntryPointer& entry, const std::exception_ptr& error, std::
   const std::string name = fmt::format("job {}, {} \"{}\",", job.id, label_of(job.kind), job.request_id);
   if (outcome.verdict == Verdict::completed) {
     ++tally.completed;
-    for (std::size_t i = 0; i < Tally::bounds.size(); ++i)
-      tally.within.at(i) += seconds_of(times.total) <= Tally::bounds.at(i) ? 1U : 0U;
+    tally.latency.add(seconds_of(times.total));
     for (const auto part : {&Times::queue, &Times::load, &Times::synthesis, &Times::device, &Times::total})
       tally.times.*part += times.*part;
     log(Level::info, "{} is proved in {:.3f} s: queue {:.3f}, key {:.3f}, synthesis {:.3f}, device {:.3f}", name,

@@ -19,6 +19,7 @@
 #include <utility>
 #include <vector>
 
+#include "../common/metrics.hpp"
 #include "provers.hpp"
 
 namespace cuzk {
@@ -63,11 +64,9 @@ struct Progress {
 
 /// What has become of the jobs of one kind.
 struct Tally {
-  static constexpr std::array<double, 12> bounds{0.05, 0.2, 0.5, 1.2, 2.5, 5, 10, 20, 60, 180, 600, 1800};
-
   std::size_t waiting = 0, running = 0, completed = 0, failed = 0, cancelled = 0, refused = 0;
-  std::array<std::size_t, bounds.size()> within{};  ///< the completed jobs that took at most so many seconds
-  Times times{};                                    ///< the sums over the completed jobs
+  apps::Histogram latency{};  ///< of the completed jobs
+  Times times{};              ///< the sums over the completed jobs
 };
 
 struct Snapshot {

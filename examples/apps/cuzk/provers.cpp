@@ -166,13 +166,9 @@ std::unique_ptr<Provers> start_provers(const Settings& settings, const Budget& b
     options.device_budget = own;
     options.host_budget = budget.engine - own;
   }
-  const auto start = [&]<class B>(const B& /*first*/) -> std::unique_ptr<Provers> {
-    std::vector<B> all;
-    all.reserve(backends.size());
-    for (const apps::AnyBackend& backend : backends) all.push_back(std::get<B>(backend));
+  return apps::with_own_type(backends, [&]<class B>(const std::vector<B>& all) -> std::unique_ptr<Provers> {
     return std::make_unique<ProversOn<B>>(all, settings, options);
-  };
-  return std::visit(start, backends[0]);
+  });
 }
 
 }  // namespace cuzk

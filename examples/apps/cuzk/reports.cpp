@@ -10,6 +10,8 @@
 namespace cuzk {
 namespace {
 
+using apps::Metrics;
+
 constexpr std::string_view tier_names[] = {"card", "host", "disk"};
 constexpr std::string_view priority_names[] = {"low", "normal", "high", "critical"};
 
@@ -33,25 +35,6 @@ std::map<std::string_view, std::size_t> outcomes(const Tally& tally) {
           {"refused", tally.refused}};
 }
 
-/// No label holds a client's text, so none needs escaping.
-class Metrics {
- public:
-  void begin(std::string_view name, std::string_view type, std::string_view help) {
-    name_ = name;
-    text += fmt::format("# HELP cuzk_{0} {1}\n# TYPE cuzk_{0} {2}\n", name, help, type);
-  }
-
-  template <class Value>
-  void add(std::string_view labels, Value value, std::string_view suffix = "") {
-    text += fmt::format("cuzk_{}{}{} {}\n", name_, suffix, labels.empty() ? "" : fmt::format("{{{}}}", labels), value);
-  }
-
-  std::string text;
-
- private:
-  std::string_view name_;
-};
-
 void add_jobs(Metrics& metrics, const Snapshot& now) {
   const auto by_kind = [&](auto add) {
     for (const auto& [kind, tally] : now.kinds) {
@@ -70,13 +53,8 @@ void add_jobs(Metrics& metrics, const Snapshot& now) {
     for (const auto& [outcome, count] : outcomes(tally)) metrics.add(with("outcome", outcome), count);
   });
   metrics.begin("job_seconds", "histogram", "From a request to its proof.");
-  by_kind([&](const Tally& tally, const std::string& own, auto with) {
-    for (std::size_t i = 0; i < Tally::bounds.size(); ++i)
-      metrics.add(with("le", Tally::bounds.at(i)), tally.within.at(i), "_bucket");
-    metrics.add(with("le", "+Inf"), tally.completed, "_bucket");
-    metrics.add(own, seconds_of(tally.times.total), "_sum");
-    metrics.add(own, tally.completed, "_count");
-  });
+  by_kind(
+      [&](const Tally& tally, const std::string& own, auto /*with*/) { metrics.add_histogram(own, tally.latency); });
   metrics.begin("stage_seconds_total", "counter", "Where completed jobs spent their time.");
   by_kind([&](const Tally& tally, const std::string& /*own*/, auto with) {
     metrics.add(with("stage", "queue"), seconds_of(tally.times.queue));
@@ -115,7 +93,7 @@ void add_keys(Metrics& metrics, const Snapshot& now) {
 void add_cards(Metrics& metrics, const Snapshot& now) {
   using Device = grothkit::EngineStatus::Device;
   const auto by_card = [&](std::string_view name, std::string_view help, auto value) {
-    metrics.begin(name, name.ends_with("_total") ? "counter" : "gauge", help);
+    metrics.begin(name, help);
     for (std::size_t i = 0; i < now.cards.size(); ++i)
       metrics.add(fmt::format(R"(card="{}")", now.cards[i].ordinal), value(now.engine.devices[i]));
   };
@@ -172,7 +150,7 @@ std::string status_json(const Snapshot& now) {
 }
 
 std::string metrics_text(const Snapshot& now) {
-  Metrics metrics;
+  Metrics metrics{"cuzk"};
   add_jobs(metrics, now);
   add_keys(metrics, now);
   add_cards(metrics, now);

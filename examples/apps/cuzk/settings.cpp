@@ -5,15 +5,15 @@
 
 #include <algorithm>
 #include <boost/asio/ip/network_v4.hpp>
-#include <charconv>
 #include <climits>
 #include <cstdint>
 #include <functional>
 #include <grothkit/core/processor.hpp>
 #include <grothkit/io/detail/text_file.hpp>
-#include <initializer_list>
 #include <map>
 #include <set>
+
+#include "../common/parse_size.hpp"
 
 namespace cuzk {
 namespace {
@@ -24,24 +24,6 @@ using grothkit::InputError;
 
 ip::address_v6 as_v6(const ip::address& address) {
   return address.is_v6() ? address.to_v6() : ip::make_address_v6(ip::v4_mapped, address.to_v4());
-}
-
-/// A number of at least 0, then one of the units. Empty for any other text, and from `limit` on.
-std::optional<double> quantity(std::string_view text, std::initializer_list<std::pair<std::string_view, double>> units,
-                               double limit) {
-  const auto trimmed = [](std::string_view part) {
-    part.remove_prefix(std::min(part.find_first_not_of(' '), part.size()));
-    return part.substr(0, part.find_last_not_of(' ') + 1);
-  };
-  text = trimmed(text);
-  double amount = 0;
-  const char *const begin = text.data(), *const end = begin + text.size();
-  const std::from_chars_result number = std::from_chars(begin, end, amount, std::chars_format::fixed);
-  for (const auto& [unit, factor] : units) {
-    if (number.ec == std::errc{} && trimmed({number.ptr, end}) == unit && amount >= 0 && amount * factor < limit)
-      return amount * factor;
-  }
-  return std::nullopt;
 }
 
 std::string text_of(const toml::node& node) {
@@ -77,23 +59,14 @@ const toml::array& list_of(const toml::node& node) {
 }
 
 std::size_t size_from(std::string_view text) {
-  const std::optional<double> bytes = quantity(text,
-                                               {{"", 1},
-                                                {"B", 1},
-                                                {"KiB", 0x1p10},
-                                                {"MiB", 0x1p20},
-                                                {"GiB", 0x1p30},
-                                                {"TiB", 0x1p40},
-                                                {"MB", 1e6},
-                                                {"GB", 1e9},
-                                                {"TB", 1e12}},
-                                               1e18);
+  const std::optional<std::size_t> bytes = apps::parse_bytes(text);
   if (!bytes) throw InputError(R"(it must be a size such as "64GiB", "512MiB" or "50GB")");
-  return static_cast<std::size_t>(*bytes);
+  return *bytes;
 }
 
 std::chrono::seconds time_of(const toml::node& node) {
-  const std::optional<double> seconds = quantity(text_of(node), {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}}, 1e9);
+  const std::optional<double> seconds =
+      apps::parse_quantity(text_of(node), {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}}, 1e9);
   if (!seconds) throw InputError(R"(it must be a time such as "90s", "5m" or "2h")");
   return std::chrono::ceil<std::chrono::seconds>(std::chrono::duration<double>{*seconds});
 }

@@ -11,7 +11,7 @@
 #include <map>
 #include <string>
 
-#include "histogram.hpp"
+#include "../common/metrics.hpp"
 #include "proof_service.hpp"
 #include "reply.hpp"
 
@@ -84,50 +84,30 @@ inline Json status_report(const ProofService& service, const grothkit::JobBook& 
 
 /// In Prometheus's text format.
 inline std::string metrics_report(const ProofService& service, const grothkit::JobBook& jobs, const Traffic& traffic) {
-  std::string text, metric;
-  const auto begin = [&](const char* name, const char* help, const char* type = "gauge") {
-    metric = std::string{"grothkit_"} + name;
-    text +=
-        fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", metric, help, metric.ends_with("_total") ? "counter" : type);
-  };
-  const auto labelled = [](const char* label, const std::string& of) {
-    std::string escaped;
-    for (const char c : of)
-      escaped += c == '\n' ? "\\n" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-    return fmt::format("{}=\"{}\"", label, escaped);
-  };
+  Metrics metrics{"grothkit"};
   const auto add = [&](const char* label, const std::string& of, auto value) {
-    text += fmt::format("{}{{{}}} {}\n", metric, labelled(label, of), value);
+    metrics.add(Metrics::label(label, of), value);
   };
   const auto plain = [&](const char* name, const char* help, std::size_t value) {
-    begin(name, help);
-    text += fmt::format("{} {}\n", metric, value);
+    metrics.begin(name, help);
+    metrics.add("", value);
   };
   const grothkit::EngineStatus status = service.status();
   const auto by_key = [&](const char* name, const char* help, auto value) {
-    begin(name, help);
+    metrics.begin(name, help);
     for (const auto& key : status.keys) add("key", key.name, value(key));
   };
   const auto by_device = [&](const char* name, const char* help, auto value) {
-    begin(name, help);
+    metrics.begin(name, help);
     for (std::size_t i = 0; i < status.devices.size(); ++i) add("device", std::to_string(i), value(status.devices[i]));
   };
-  begin("jobs_total", "Jobs that have ended.");
+  metrics.begin("jobs_total", "Jobs that have ended.");
   add("outcome", "succeeded", status.succeeded);
   add("outcome", "failed", status.failed + status.refused);
   add("outcome", "cancelled", status.cancelled);
-  begin("job_seconds", "Time from a job's acceptance to its proof.", "histogram");
-  for (const auto& [name, times] : traffic.latencies) {
-    const std::string key = labelled("key", name);
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < times.counts.size(); ++i) {
-      count += times.counts[i];
-      text += fmt::format("{}_bucket{{{},le=\"{}\"}} {}\n", metric, key,
-                          i < Histogram::bounds.size() ? fmt::to_string(Histogram::bounds[i]) : "+Inf", count);
-    }
-    text += fmt::format("{0}_sum{{{1}}} {2}\n{0}_count{{{1}}} {3}\n", metric, key, times.sum, count);
-  }
-  begin("replies_total", "Replies by HTTP status.");
+  metrics.begin("job_seconds", "histogram", "Time from a job's acceptance to its proof.");
+  for (const auto& [name, times] : traffic.latencies) metrics.add_histogram(Metrics::label("key", name), times);
+  metrics.begin("replies_total", "Replies by HTTP status.");
   for (const auto& reply : traffic.replies) add("status", std::to_string(reply.first), reply.second);
   plain("jobs_pending", "Jobs that are accepted and have not ended.", status.pending);
   plain("results_kept", "Results that can be polled.", jobs.kept());
@@ -146,7 +126,7 @@ inline std::string metrics_report(const ProofService& service, const grothkit::J
   by_device("device_evictions_total", "Keys evicted.", [](const auto& device) { return device.evictions; });
   by_device("device_bytes", "Memory planned for keys and their work.",
             [](const auto& device) { return device.used_bytes; });
-  return text;
+  return metrics.text;
 }
 
 }  // namespace apps

@@ -232,8 +232,9 @@ class Routes {
     const std::string name = parameter(target, "priority", "normal");
     if (name == "normal") return grothkit::Priority::normal;
     if (name == "low") return grothkit::Priority::low;
+    if (name == "high") return grothkit::Priority::high;
     if (name == "urgent") return grothkit::Priority::urgent;
-    throw Refusal(400, "bad_request", "priority is low, normal or urgent");
+    throw Refusal(400, "bad_request", "priority is low, normal, high or urgent");
   }
 
   static double wait_of(const Target& target) {

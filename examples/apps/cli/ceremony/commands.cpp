@@ -140,6 +140,9 @@ void contribute(const CeremonyArguments& arguments) {
     });
     step.commit(file);
     step.print("contribution", hex(hash_of(entry)));
+    const auto before = read_ceremony_record<C>(key);
+    if (beacon && ((before && before->contributions.empty()) || has_only_beacons(key)))
+      step.run().note(fmt::format("{}: it has {}", forgeable_warning, only_beacons));
   });
 }
 
@@ -156,12 +159,8 @@ bool verify_key(const CeremonyArguments& arguments) {
       step.on_backend<C>([&](const Ceremony<C>& ceremony) { record = ceremony.verify(r1cs, ptau, key); });
       step.run().finish();
       for (const auto& [name, value] : facts_of<C>(record)) step.print(name, value);
-      if (weakness) {
-        step.run().note(fmt::format("{}: it has {}", forgeable_warning, *weakness));
-      } else if (std::ranges::all_of(record.contributions,
-                                     [](const auto& entry) { return entry.beacon.has_value(); })) {
-        step.run().note(fmt::format("{}: it has only beacons, whose secrets are public", forgeable_warning));
-      }
+      if (weakness) step.run().note(fmt::format("{}: it has {}", forgeable_warning, *weakness));
+      warn_if_only_beacons(key);
     });
   } catch (const CeremonyError& error) {
     step.run().result(fmt::format("invalid: {}", error.what()));

@@ -42,6 +42,9 @@ inline void add_ceremony(CLI::App& app, CeremonyArguments& arguments, ExitStatus
     add_file(*command, "IN", arguments.key, "The key so far (.zkey)");
     add_file(*command, "OUT", arguments.output, "Where to write the next key");
     command->add_option("--name", arguments.name, "For the key's record: up to 64 characters");
+    // snarkjs's short form is -n=NAME, of which the parser keeps the sign.
+    const auto set_name = [&](const std::string& text) { arguments.name = text.substr(text.starts_with('=') ? 1 : 0); };
+    command->add_option_function<std::string>("-n", set_name, "The same as --name");
     command->callback([&] { contribute(arguments); });
   }
   beacon.add_option("HASH", arguments.beacon, "The public value: 1 to 255 bytes in hexadecimal")->required();

@@ -61,6 +61,11 @@ void filecoin_setup(const FilecoinArguments& arguments) {
   run.note("note: these are test parameters. The chain rejects their proofs, so they need --test-parameters.");
 }
 
+/// Reading them checks them.
+static void read_all_points(const ProvingKeyFile<fc::Curve>& key, const Workers& workers) {
+  for (const KeyList list : detail::all_lists) detail::for_key_chunks(key, workers, list, [](std::size_t, auto) {});
+}
+
 void filecoin_prepare(const FilecoinArguments& arguments) {
   const fc::ParameterFolder folder = folder_of(arguments);
   require_distinct(all_key_paths(folder), {arguments.timing.log, arguments.timing.trace});
@@ -75,9 +80,18 @@ void filecoin_prepare(const FilecoinArguments& arguments) {
   const auto is_done = [&](fc::Circuit circuit) {
     return replace_rule != Replace::anything && std::filesystem::exists(folder.prepared_key_path(circuit), ignored);
   };
-  // The work takes long, so a key that will be refused, or a stale prepared one, is named before any of it.
-  for (const fc::Circuit circuit : circuits)
-    naming_the_flag([&] { return is_done(circuit) ? folder.proving_key(circuit) : folder.original_key(circuit); });
+  // The work takes long, so a key that will be refused, or a prepared one that is stale or damaged, is named first.
+  for (const fc::Circuit circuit : circuits) {
+    if (!is_done(circuit) || std::filesystem::exists(folder.proving_key_path(circuit), ignored))
+      naming_the_flag([&] { return folder.original_key(circuit); });
+    try {
+      if (is_done(circuit))
+        read_all_points(naming_the_flag([&] { return folder.proving_key(circuit); }),
+                        Workers{arguments.backend.threads});
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: `filecoin prepare {} --force` replaces it", error.what(), circuit.name()));
+    }
+  }
 
   Run run{arguments.timing};
   with_any_backend(run, arguments.backend, [&](const AnyBackend& backend) {

@@ -86,6 +86,8 @@ class Key {
   /// bellperson opens a key before it synthesises its circuits, and counts on the load running under that.
   explicit Key(const std::string& path)
       : source{ProvingKeyFile<Curve>{path}, fmt::format("{} ({})", path, ++keys_opened)} {
+    if (source.file.header().form().skips_constant && !source.file.has_matrices())
+      throw InputError(fmt::format("{}: this prepared key has no matrices; name the .params file", printable(path)));
     Device& device = devices.get(std::nullopt);
     device.require_room(source);
     loader_ = std::jthread{[this, &device](const std::stop_token& stop) { devices.load_ahead(device, source, stop); }};

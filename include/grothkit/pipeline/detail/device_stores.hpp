@@ -72,7 +72,12 @@ class DeviceStores final : public ResidentKeys {
   KeyLease acquire(std::size_t device, EngineKey& key, LoadFor purpose, const LoadCalls& calls) {
     Load load{device, key, purpose, calls};
     if (!host_keys_) return read(load, Way::evicting);
-    const std::lock_guard turn{key.berths[device].turn};
+    // A preload may hold the turn for minutes, and a device's only loader must stay free to give way meanwhile. The
+    // system's clock is the one whose waits ThreadSanitizer follows.
+    std::unique_lock turn{key.berths[device].turn, std::try_to_lock};
+    while (!turn && !turn.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds{5})) {
+      if (calls.interrupted) throw LoadInterrupted{};
+    }
     if (purpose == LoadFor::move) return move(load);
     if (KeyLease there = lease(device, key)) return there;
     const auto as_guest = [&] { return purpose == LoadFor::use ? try_read(load, Way::guest) : nullptr; };

@@ -82,7 +82,7 @@ struct EngineKey : Immovable {
 
   /// What decides the key's moves to and from one device.
   struct Berth {
-    std::mutex turn;                     ///< held through a load or a move
+    std::timed_mutex turn;               ///< held through a load or a move
     std::atomic<bool> had_place{false};  ///< if it is gone now, it was evicted and should come back to host memory
     std::atomic<std::size_t> crowd{0};   ///< the bytes of the other keys when it last found no place beside them
   };
