@@ -10,7 +10,7 @@ need_build_packages
 # The service and Filecoin are not worth replacing an older Boost unasked.
 if has_header boost/url.hpp || ! has_header boost/version.hpp; then need_boost; fi
 install_missing
-configure -DGROTHKIT_BUILD_TESTS=OFF "$@"
+configure -DGROTHKIT_BUILD_TESTS=OFF -DGROTHKIT_LARGE_UNITS=$(($(nproc) <= 4)) "$@"
 build --target grothkit_cli
 
 # Naming a device sends even so small a proof to the GPU, which shows that it works. With none, the CPU proves it.

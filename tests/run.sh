@@ -7,7 +7,7 @@ source cmake/dependencies.sh
 need_build_packages
 need_test_packages
 install_missing
-configure -DGROTHKIT_BUILD_TESTS=ON "$@"
+configure -DGROTHKIT_BUILD_TESTS=ON -DGROTHKIT_LARGE_UNITS=OFF "$@"
 
 # snarkjs, four versions of the circom compiler, and Solidity's compiler with an EVM.
 packages=(snarkjs@0.7.6 circom2@0.2.23 circom-2.1.6@npm:circom2@0.2.16 circom-2.0.8@npm:circom2@0.2.6

@@ -36,6 +36,7 @@ foreach(case exported bare)
   add_script_test(consumer.${case} guest -DCASE=${case} -DCXX=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${case})
 endforeach()
 add_script_test(architectures architectures -DWORK=${CMAKE_CURRENT_BINARY_DIR}/architectures)
+add_project_test(large_units cpu bash tests/packaging/large_units.sh ${CMAKE_CXX_COMPILER} ${CMAKE_CURRENT_BINARY_DIR}/large_units)
 add_project_test(newest_fmt cpu bash tests/packaging/newest_fmt.sh ${CMAKE_CXX_COMPILER} ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(grothkit_whole whole/main.cpp whole/second.cpp)
