@@ -202,7 +202,7 @@ TEST_CASE("the supraseal library leaves a card to others unless it is given a bu
   OutputFile file{folder / "key"};
   write_bellman_parameters(file, setup<Bls>(Cpu{}, record<Bls::Fr>(circuit), Convention::bellman));
   file.commit();
-  const supraseal::NamedFile key{open_bellman_parameters<Bls>(folder / "key"), "key"};
+  const supraseal::NamedFile key{ProvingKeyFile<Bls>{folder / "key"}, "key"};
   ProvingAssignment<Bls::Fr> cs;
   circuit(cs);
   const AssignmentView<Bls::Fr> assignment{cs.inputs,          cs.aux,          cs.a, cs.b, cs.c, cs.a_aux_density,
