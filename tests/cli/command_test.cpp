@@ -256,6 +256,6 @@ TEST_CASE("two benchmark runs are compared by their spread", "[cli]") {
   shell.write("plain", shell.run(stream + "1").out);
   shell.write("tuned", shell.run(stream + "2 --precompute 2 --memory-budget 1MiB").out);
   CHECK_CONTAINS(shell.run("bench compare plain tuned").out,
-                 ", now memory_budget=1048576 precompute=2 (host threads: 1, now 2)");
+                 "prepared key, now prepared key memory_budget=1048576 precompute=2 (host threads: 1, now 2)");
   shell.refuses("bench compare old proof.json", 2, "proof.json: line 1 is not a result");
 }

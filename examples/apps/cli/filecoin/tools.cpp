@@ -71,6 +71,7 @@ void filecoin_prepare(const FilecoinArguments& arguments) {
   require_distinct(all_key_paths(folder), {arguments.timing.log, arguments.timing.trace});
   std::error_code ignored;
   std::vector<fc::Circuit> circuits;
+  circuits.reserve(arguments.circuits.size());
   for (const std::string& name : arguments.circuits) circuits.push_back(fc::Circuit::named(name));
   for (const fc::Circuit circuit : fc::Circuit::all()) {
     if (arguments.circuits.empty() && std::filesystem::exists(folder.proving_key_path(circuit), ignored))
