@@ -116,6 +116,11 @@ class ProversOn final : public Provers {
   Engine<B> engine_;  // last, since its threads use the others
 };
 
+template class ProversOn<Cpu>;
+#if GROTHKIT_EXAMPLE_CUDA
+template class ProversOn<Cuda>;
+#endif
+
 std::vector<apps::AnyBackend> start_backends(const Settings& settings) {
   const bool named = !settings.devices.empty();
   if (!apps::uses_cuda({.kind = settings.backend == "auto" && named ? "cuda" : settings.backend})) {
