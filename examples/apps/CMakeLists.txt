@@ -2,17 +2,23 @@
 
 # Small units rebuild quickly and keep many cores busy, but 40% of their code repeats that of the others. For one build on
 # few cores, large ones are quicker.
-option(GROTHKIT_LARGE_UNITS "Compile most of the command as two units" OFF)
+option(GROTHKIT_LARGE_UNITS "Compile the command as two units, and each compiled target as one" OFF)
 function(add_to_command unit)
-  if(GROTHKIT_LARGE_UNITS AND unit MATCHES "^(engine|filecoin|http|proofs)$")
+  if(GROTHKIT_LARGE_UNITS AND unit MATCHES "^(main|circom|engine|filecoin|http|proofs)$")
     set(unit with_engine)
-  elseif(GROTHKIT_LARGE_UNITS AND NOT unit STREQUAL bench_circuits)
+  elseif(GROTHKIT_LARGE_UNITS)
     set(unit without_engine)
   endif()
   grothkit_source_group(grothkit_cli ${unit} ${ARGN})
 endfunction()
+foreach(library grothkit_compiled grothkit_filecoin)
+  if(GROTHKIT_LARGE_UNITS AND TARGET ${library})
+    set_target_properties(${library} PROPERTIES UNITY_BUILD ON)
+  endif()
+endforeach()
 
-add_executable(grothkit_cli cli/main.cpp cli/bench/process_costs.cpp)
+add_executable(grothkit_cli cli/bench/process_costs.cpp)
+add_to_command(main cli/main.cpp)
 add_to_command(commands cli/inspect.cpp cli/prove.cpp common/curves.cpp common/run.cpp common/run_backend.cpp)
 add_to_command(circom cli/verify_batch.cpp cli/witness.cpp common/generator.cpp)
 add_to_command(bench_parts cli/bench/compare.cpp cli/bench/harness.cpp cli/bench/machine.cpp
@@ -55,10 +61,10 @@ else()
   message(STATUS "grothkit: no OpenSSL 3, so the command lacks ceremonies")
   target_sources(grothkit_cli PRIVATE cli/ceremony/absent.cpp)
 endif()
-# Parsing these would be a quarter of each unit's time.
-foreach(header grothkit/grothkit.hpp grothkit/io/io.hpp)
-  target_precompile_headers(grothkit_cli PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
-endforeach()
+if(NOT GROTHKIT_LARGE_UNITS) # parsing these would be a quarter of a small unit's time
+  target_precompile_headers(grothkit_cli PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<grothkit/grothkit.hpp$<ANGLE-R>>"
+                                                 "$<$<COMPILE_LANGUAGE:CXX>:<grothkit/io/io.hpp$<ANGLE-R>>")
+endif()
 set_source_files_properties(cli/bench/process_costs.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(grothkit_cli PROPERTIES OUTPUT_NAME grothkit)
 target_link_libraries(grothkit_cli PRIVATE grothkit_backends CLI11::CLI11)
