@@ -10,7 +10,9 @@ need_build_packages
 # The service and Filecoin are not worth replacing an older Boost unasked.
 if has_header boost/url.hpp || ! has_header boost/version.hpp; then need_boost; fi
 install_missing
-configure -DGROTHKIT_BUILD_TESTS=OFF -DGROTHKIT_LARGE_UNITS=$(($(nproc) <= 4)) "$@"
+# Each of the two large units takes the compiler about 3 GiB.
+large_units=$(($(nproc) <= 4 && $(awk '/^MemTotal/ { print $2 }' /proc/meminfo) >= 7 * 1024 * 1024))
+configure -DGROTHKIT_BUILD_TESTS=OFF -DGROTHKIT_LARGE_UNITS=$large_units "$@"
 build --target grothkit_cli
 
 # Naming a device sends even so small a proof to the GPU, which shows that it works. With none, the CPU proves it.
