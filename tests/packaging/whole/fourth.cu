@@ -1,3 +1,6 @@
-#include "part.hpp"
+#include <grothkit/cuda/instantiate.cuh>
+#include <grothkit/cuda/instantiate_polynomials.cuh>
 
-bool fourth_part() { return computes(); }
+#include "middle_headers.hpp"
+
+bool fourth_part() { return grothkit::Bn254::Fr{3}.square() == 9; }

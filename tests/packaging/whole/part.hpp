@@ -1,8 +1,13 @@
 #pragma once
 
-// Four files include every header and use both curves. They link only if no header defines anything twice.
+// Two C++ files include every header, and three CUDA files do between them. They use both curves, and link only if no
+// header defines anything twice.
 
+#ifdef __CUDACC__
+#include "lower_headers.hpp"
+#else
 #include "all_headers.hpp"
+#endif
 
 namespace {
 
