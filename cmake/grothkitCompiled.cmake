@@ -65,6 +65,8 @@ function(grothkit_add_compiled_targets)
                         "grothkit/cuda/instantiate_polynomials.cuh;grothkit/curves/bls12_381.hpp;grothkit/curves/bn254.hpp"
                         "${macro}(grothkit::Bls12_381::Fr);\n${macro}(grothkit::Bn254::Fr);")
     grothkit_instantiate(grothkit_kernels kernels.cu grothkit/cuda/instantiate.cuh "GROTHKIT_INSTANTIATE_CUDA(@curve@)")
+    grothkit_add_source(grothkit_kernels filecoin.cu "grothkit/cuda/kernels/jobs.cuh;grothkit/filecoin/detail/window_wires.hpp"
+                        "template struct grothkit::detail::JobLauncher<grothkit::filecoin::detail::WindowWires>;")
     # The group NTT's need few of the kernels' headers, so one source serves both curves.
     set(jobs "G1Group<Bls12_381>;G2Group<Bls12_381>;G1Group<Bn254>;G2Group<Bn254>")
     list(TRANSFORM jobs REPLACE ".+" "template struct detail::JobLauncher<GroupJob<\\0>>")

@@ -119,6 +119,19 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
   }
 }
 
+TEST_CASE("each scalar is either a repeat, which gives its place, or stands for itself", "[cuda]") {
+  using Fr = Bn254::Fr;
+  const std::vector<Fr> scalars{7, 8, 7, 8, 9, 7, 5, 9, 7};
+  const auto part = [&](detail::ScalarPart which) {
+    std::vector<Fr> taken(scalars.size());
+    for (std::uint32_t i = 0; i < taken.size(); ++i) taken[i] = which.of(scalars.data(), i);
+    return taken;
+  };
+  CHECK((part({}) == scalars));
+  CHECK((part({2, 3, false}) == std::vector<Fr>{7, 8, 0, 0, 0, 0, 5, 0, 0}));
+  CHECK((part({2, 3, true}) == std::vector<Fr>{0, 0, 1, 2, 3, 1, 0, 3, 1}));
+}
+
 TEST_CASE("sorted entries move on to their own member's bases", "[cuda]") {
   using Fr = Bn254::Fr;
   constexpr std::uint32_t size = 7, copies = 3, first_member = 2, unused = 0xdead;

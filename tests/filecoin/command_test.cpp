@@ -98,7 +98,7 @@ TEST_CASE("a PoRep, and a SnapDeals of four partitions, are proved on the GPU", 
 
 TEST_CASE("a job's inputs are its partitions, and only their proofs in order are joined", "[filecoin]") {
   const auto job = std::make_shared<const fc::Job>(fc::sample_job(fc::Circuit::named("update-8MiB")));
-  CHECK(fc::inputs_of(job, Workers{1}).size() == 4);
+  CHECK(fc::inputs_of(Cpu{}, job).size() == 4);
   const fc::Statement statement = fc::statement_of(*job);
   std::vector<ProvedStatement<fc::Curve>> proofs;
   for (std::size_t k = 0; k < 4; ++k) {

@@ -13,7 +13,7 @@ add_project_test(damage cpu setarch -R $<TARGET_FILE:grothkit_damage_tests>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(grothkit_parsers PRIVATE -fsanitize=fuzzer-no-link)
-  foreach(parser r1cs wtns zkey ptau record compiled prepared bellman json filecoin circom)
+  foreach(parser r1cs wtns zkey ptau record compiled prepared bellman json filecoin circom size)
     add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzzer.cpp)
     target_compile_definitions(fuzz_${parser} PRIVATE GROTHKIT_FUZZ_PARSER="${parser}")
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)

@@ -118,3 +118,16 @@ TEST_CASE("a file whose checksums fit its damage is refused, or gives values in 
   CHECK(refused > 0);
   CHECK(other_circuits > 0);  // the damage did get past the checksums
 }
+
+TEST_CASE("a size is its number times its unit, and any other text is refused", "[damage]") {
+  const SampleFile sample{"size", ""};
+  auto random = test::generator();
+  for (int round = 0; round < 2000; ++round) {
+    const std::uint64_t quarters = random() % 100000, unit = random() % 4;
+    std::string text = fmt::format("{}.{:02}{}iB", quarters / 4, quarters % 4 * 25, "KMGT"[unit]);
+    CAPTURE(text);
+    REQUIRE(read(sample, text) == std::to_string(quarters << (8 + 10 * unit)));
+    text.insert(1 + random() % text.size(), 1, "-+ex,\n"[random() % 7]);
+    REQUIRE(!read(sample, text));
+  }
+}

@@ -9,6 +9,8 @@
 #include <grothkit/io/io.hpp>
 #include <stdexcept>
 
+#include "../../examples/apps/common/parse_size.hpp"
+
 namespace fuzz {
 namespace {
 
@@ -120,6 +122,12 @@ std::string meaning(std::string_view parser, std::string_view bytes) {
   using Fr = Bn254::Fr;
   const InputFile file = InputFile::from_memory(bytes, "sample");
   Meaning out;
+  if (parser == "size") {
+    const std::optional<std::size_t> size = apps::parse_bytes(bytes);
+    if (!size) file.fail("it is no size");
+    Meaning::expect(*size < 1'000'000'000'000'000'000 && apps::parse_bytes(std::to_string(*size)) == size);
+    return std::to_string(*size);
+  }
   if (parser == "r1cs") {
     out.add(read_r1cs<Fr>(file));
   } else if (parser == "wtns") {

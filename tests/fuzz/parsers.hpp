@@ -7,8 +7,8 @@
 
 namespace fuzz {
 
-/// `parser` is r1cs, wtns, zkey, ptau, record, compiled, prepared, bellman, json, circom or filecoin. Returns all that
-/// it reads from the bytes, written out again. It throws `InputError` for a file that it refuses, and
+/// `parser` is r1cs, wtns, zkey, ptau, record, compiled, prepared, bellman, json, circom, filecoin or size. Returns all
+/// that it reads from the bytes, written out again. It throws `InputError` for a file that it refuses, and
 /// `std::logic_error` if it has let through a value that is out of range or off its curve.
 std::string meaning(std::string_view parser, std::string_view bytes);
 

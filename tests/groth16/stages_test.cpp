@@ -32,6 +32,12 @@ struct StageCase {
   Proof<Bn254> expected;
 };
 
+template <class B>
+BackendFill<Bn254::Fr, B> fill_with(const std::vector<Bn254::Fr>& values, Repeats repeats = {}) {
+  using Fr = Bn254::Fr;
+  return {[&](const B& backend, SpanOf<B, Fr> wires) { backend.template upload_async<Fr>(values, wires); }, repeats};
+}
+
 }  // namespace
 
 BACKEND_TEST_CASE(stages_by_hand, "the stages give the prover's proof for any input, form and plan", "[groth16]") {
@@ -53,8 +59,57 @@ BACKEND_TEST_CASE(stages_by_hand, "the stages give the prover's proof for any in
       CHECK(prove(key.upload(backend, one.plain)) == one.expected);
       CHECK(prove(key.upload(backend, one.packed.witness)) == one.expected);
       CHECK(prove(key.upload(backend, one.assignment)) == one.expected);
+      CHECK(prove(key.upload(backend, fill_with<B>(one.plain))) == one.expected);
     }
   }
+}
+
+BACKEND_TEST_CASE(repeating_wires, "a witness gives the same proof whatever is said of its repeats", "[groth16]") {
+  using Fr = Bn254::Fr;
+  // From block 40 on the blocks are alike. Of a block's three wires, A and B each leave out one.
+  const auto circuit = [](auto& cs) {
+    for (unsigned block = 0; block < 400; ++block) {
+      const Fr x = pow(Fr{7}, 90 + std::min(block, 40U));
+      const Variable first = cs.allocate(x), second = cs.allocate(x + Fr::one());
+      cs.enforce(first, second, cs.allocate(x * (x + Fr::one())));
+    }
+  };
+  WitnessOnly<Fr> cs;
+  circuit(cs);
+  const std::vector<Fr> plain = cs.witness.unpack();
+  const ProveOptions<Fr> fixed{Rerandomization<Fr>{3, 4}};
+  for (const Convention convention : {Convention::snarkjs, Convention::bellman}) {
+    const ProvingKey<Bn254> key = setup<Bn254>(Cpu{}, record<Fr>(circuit), convention);
+    const Proof<Bn254> expected = Prover{Cpu{}, key}.prove(plain, fixed);
+    for (const KeyOptions& options :
+         {KeyOptions{}, KeyOptions{.copies = 2}, KeyOptions{.memory_budget = 1_MiB, .streamed = true}}) {
+      const Prover prover{backend, key, options};
+      for (const Repeats repeats : {Repeats{121, 3}, {121, 6}, {0, 3}, {121, 5}, {5000, 3}, {9, ~std::size_t{0}}}) {
+        CAPTURE(convention, options.streamed, repeats.first, repeats.period);
+        std::vector<UploadedWitness<Bn254, B>> batch;
+        batch.push_back(prover.key().upload(backend, fill_with<B>(plain, repeats)));
+        CHECK(prover.finish(prover.start(std::move(batch)), 0, fixed) == expected);
+      }
+    }
+  }
+}
+
+TEST_CASE("repeats among wires become repeats among a list's scalars", "[groth16]") {
+  using Fr = Bn254::Fr;
+  const WitnessView<Fr> wires{nullptr, 1000};
+  Bitmap used;
+  for (std::size_t wire = 0; wire < wires.size; ++wire) used.push_back(wire % 5 < 2);
+  const Density<Cpu> density{Cpu{}, used};
+  const auto found = [&](const Density<Cpu>* list, Repeats repeats, std::size_t low) {
+    const Repeats own = detail::ListScalars<Fr, Cpu>{{&wires, 1}, list, {}, nullptr, repeats}.repeats_from(low);
+    return std::pair{own.first, own.period};
+  };
+  using Pair = std::pair<std::size_t, std::size_t>;
+  CHECK(found(nullptr, {100, 5}, 30) == Pair{70, 5});
+  CHECK(found(nullptr, {100, 5}, 300) == Pair{0, 5});
+  CHECK(found(&density, {100, 5}, 0) == Pair{52, 2});  // 52 of the first 128 wires are in the list
+  CHECK(found(&density, {100, 20}, 0).second == 0);
+  CHECK(found(&density, {}, 0).second == 0);
 }
 
 BACKEND_TEST_CASE(lists_as_arrays, "a resident key's lists give the same proof as arrays", "[groth16]") {

@@ -41,6 +41,27 @@ KERNEL_TEST_CASE(edge_inputs, "the MSM is exact for special bases and scalars", 
   });
 }
 
+TEST_CASE("the GPU's MSM is exact whether or not its scalars repeat as it is told", "[msm][gpu]") {
+  test::on_gpu([](const auto& backend) {
+    test::for_each_group([&]<class G>(G) {
+      constexpr std::size_t size = 20011, first = 1000, period = 63;
+      auto random = test::generator();
+      for (auto& one : test::edge_cases<G>(size, random)) {
+        for (std::size_t i = first + period; i < size; ++i) {
+          if (i % 997 != 0) one.scalars[i] = one.scalars[first + (i - first) % period];
+        }
+        const PreparedBases prepared{backend, one.bases, {.copies = 3}};
+        const Point<G> expected = one.expected(size);
+        for (const Repeats repeats : {Repeats{first, period}, {first, 64}, {0, 1}, {first + 5, 4 * period}}) {
+          CAPTURE(one.name, repeats.first, repeats.period);
+          REQUIRE(msm(backend, one.bases, one.scalars, {.repeats = repeats}) == expected);
+          REQUIRE(msm(backend, prepared, one.scalars, {.repeats = repeats}) == expected);
+        }
+      }
+    });
+  });
+}
+
 BACKEND_TEST_CASE(resident_inputs, "the MSM takes host and resident arrays and refuses bad ones", "[msm]") {
   using G = G1Group<Bn254>;
   auto random = test::generator();

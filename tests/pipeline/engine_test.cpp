@@ -58,6 +58,27 @@ TEST_CASE("every kind of input and of completion token gives its proof", "[pipel
   CHECK(right == 3);
 }
 
+TEST_CASE("a witness may be made on the device, and what makes it is gone when its job ends", "[pipeline]") {
+  Rig rig;
+  const auto input_for = []<class B>(std::type_identity<B>, const std::shared_ptr<int>& x) -> ProofInput<Fr> {
+    return [x] {
+      const auto fill = [x](const B&, std::span<Fr> wires) {
+        if (*x < 0) throw UnsatisfiedError("it is negative");
+        std::ranges::copy(Squares{*x}.witness(), wires.begin());
+      };
+      return BackendFill<Fr, B>{fill, {}, 100};
+    };
+  };
+  constexpr std::type_identity<Device> own;
+  const auto five = std::make_shared<int>(5);
+  auto proof = rig.prove(input_for(own, five));
+  CHECK(rig.proves(proof.get(), 5));
+  CHECK(five.use_count() == 1);
+  CHECK_ERROR(UnsatisfiedError, "negative", rig.prove(input_for(own, std::make_shared<int>(-1))).get());
+  CHECK_ERROR(InputError, "cannot run", rig.prove(input_for(std::type_identity<Cpu>{}, five)).get());
+  CHECK(rig.proves(rig.prove(Squares{2}).get(), 2));
+}
+
 TEST_CASE("a key with no matrices proves circuits, and witnesses once it has its circuit", "[pipeline]") {
   Rig rig{{.batch_size = 4}};
   const WithoutMatrices source{setup<Curve>(Cpu{}, record<Fr>(Squares{}), Convention::bellman)};

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <future>
 #include <grothkit/circom/symbols.hpp>
 #include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -22,6 +24,29 @@ namespace {
 
 using namespace grothkit;
 
+/// A key whose matrices are read when it is made. It hands them over once, so that they are freed before the points
+/// load.
+template <KeySource Source>
+class ReadAhead {
+ public:
+  using CurveType = typename Source::CurveType;
+  using Matrices = KeyMatrices<typename CurveType::Fr>;
+
+  explicit ReadAhead(const Source& key) : key_(key), matrices_(key.matrices()) {}
+
+  const KeyHeader<CurveType>& header() const { return key_.header(); }
+  Matrices matrices() const { return std::exchange(matrices_, {}); }
+
+  template <Group G>
+  void read(const Workers& workers, KeyList list, std::size_t offset, std::span<Affine<G>> out) const {
+    key_.read(workers, list, offset, out);
+  }
+
+ private:
+  const Source& key_;
+  mutable Matrices matrices_;
+};
+
 template <KeySource Source>
 void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   using C = typename Source::CurveType;
@@ -34,6 +59,8 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   if (const auto weakness = run.timed("check verifying key", [&] { return key.verifying_key().weakness(); }))
     run.note(fmt::format("{}: it has {}", forgeable_warning, *weakness));
   std::variant<std::vector<Fr>, Witness<Fr>> witness;
+  bool brief = false;
+  std::future<void> starting;  // CUDA takes as long to start as the witness and the matrices take to read
   run.timed("read witness", [&] {
     const Workers workers{arguments.backend.threads};  // here, so that starting and joining them is timed
     const WitnessFile source{run, arguments.generator, arguments.witness};
@@ -41,7 +68,10 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     if (const std::size_t size = wtns_size<Fr>(file); size != key.header().wires)
       throw InputError(fmt::format("{} has {} values but {} has {} wires; generate the witness from the key's circuit",
                                    file.name(), size, arguments.key, key.header().wires));
-    if (is_mostly_bits_wtns<Fr>(file)) {
+    const bool mostly_bits = is_mostly_bits_wtns<Fr>(file);
+    brief = is_brief(arguments.backend, arguments.memory_budget, key.header(), mostly_bits);
+    starting = start_cuda_early(arguments.backend, brief);
+    if (mostly_bits) {
       witness = read_packed_wtns<Fr>(file, key.header().public_count(), workers);
     } else {
       witness = read_wtns<Fr>(file, workers);
@@ -60,16 +90,19 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     });
   }
 
+  std::optional<ReadAhead<Source>> with_matrices;
+  if (key.has_matrices()) run.timed("read matrices", [&] { with_matrices.emplace(key); });
+
   Proof<C> proof;
   const auto prove_on = [&](const AnyBackend& backend) {
     std::optional<AnyProver<C>> prover;
     run.timed("prepare key", [&] {
       const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
       const LoadHooks hooks{.on_progress = std::bind_front(&Run::advance, &run)};
-      if (!key.has_matrices()) {
-        prover.emplace(backend, with_circuit(key, r1cs), options, hooks);
+      if (with_matrices) {
+        prover.emplace(backend, *with_matrices, options, hooks);
       } else {
-        prover.emplace(backend, key, options, hooks);
+        prover.emplace(backend, with_circuit(key, r1cs), options, hooks);
       }
     });
     if (!key.has_matrices()) run.timed("free circuit", [&] { r1cs = {}; });
@@ -84,9 +117,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     }
     run.timed("free key", [&] { prover.reset(); });
   };
-  const bool mostly_bits = std::holds_alternative<Witness<Fr>>(witness);
-  with_any_backend(run, arguments.backend, prove_on,
-                   is_brief(arguments.backend, arguments.memory_budget, key.header(), mostly_bits));
+  with_any_backend(run, arguments.backend, prove_on, brief);
 
   run.timed("write files", [&] {
     write_as_asked(files->proof, arguments.proof, key.header(), proof);

@@ -6,6 +6,13 @@
 
 namespace apps {
 
+std::future<void> start_cuda_early(const BackendArguments& arguments, bool brief) {
+  if (!built_with_cuda || arguments.kind == "cpu" || (arguments.kind == "auto" && brief)) return {};
+  return std::async(std::launch::async, [arguments] {
+    if (uses_cuda(arguments)) (void)make_backend({.kind = "cuda", .device = arguments.device, .threads = 1});
+  });
+}
+
 AnyBackend start_backend(Run& run, BackendArguments arguments, bool brief) {
   const bool automatic = arguments.kind == "auto";
   if (automatic) {

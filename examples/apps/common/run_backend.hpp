@@ -3,6 +3,7 @@
 // The backend of one command: its start and its end are timed, and `auto` says what it chose.
 
 #include <concepts>
+#include <future>
 #include <optional>
 #include <variant>
 
@@ -13,6 +14,10 @@ namespace apps {
 
 /// If the work is `brief`, `auto` takes the CPU without looking for a GPU.
 AnyBackend start_backend(Run& run, BackendArguments arguments, bool brief);
+
+/// Has another thread start CUDA if `start_backend` is going to, which then finds it running. It reports nothing, since
+/// `start_backend` meets the same failure. The future waits for the thread when it is destroyed.
+[[nodiscard]] std::future<void> start_cuda_early(const BackendArguments& arguments, bool brief);
 
 template <std::invocable<const AnyBackend&> Work>
 void with_any_backend(Run& run, const BackendArguments& arguments, Work work, bool brief = false) {

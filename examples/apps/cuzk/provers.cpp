@@ -25,12 +25,12 @@ class ProversOn final : public Provers {
   ProversOn(const std::vector<B>& backends, const Settings& settings, const EngineOptions& options)
       : folder_(settings.param_cache,
                 settings.test_parameters ? fc::Accept::test_parameters_too : fc::Accept::network_keys),
-        workers_(backends[0].workers()),
+        backend_(backends[0]),
         engine_(backends, options) {
     for (const fc::Circuit circuit : fc::Circuit::all()) circuits_.try_emplace(id_of(circuit));
     for (const B& backend : backends) {
       if constexpr (std::same_as<B, Cpu>) {
-        cards_.push_back({0, fmt::format("CPU, {} threads", workers_.threads())});
+        cards_.push_back({0, fmt::format("CPU, {} threads", backend_.workers().threads())});
       } else {
         cards_.push_back({backend.device(), std::string{backend.device_name()}});
       }
@@ -68,7 +68,7 @@ class ProversOn final : public Provers {
       }
       handler(error, std::move(proof));
     };
-    engine_.async_prove(key_of(fc::circuit_of(*job)), fc::inputs_of(job, workers_), options,
+    engine_.async_prove(key_of(fc::circuit_of(*job)), fc::inputs_of(backend_, job), options,
                         boost::asio::bind_cancellation_slot(cancellation, std::move(join)));
   }
 
@@ -84,7 +84,7 @@ class ProversOn final : public Provers {
   void close() override { engine_.close(); }
   EngineStatus status() const override { return engine_.status(); }
   const std::vector<Card>& cards() const override { return cards_; }
-  const Workers& workers() const override { return workers_; }
+  const Workers& workers() const override { return backend_.workers(); }
 
  private:
   struct PerCircuit {
@@ -105,12 +105,12 @@ class ProversOn final : public Provers {
     PerCircuit& own = circuits_.at(id_of(circuit));
     const std::lock_guard turn{own.recording};
     std::shared_ptr<const Matrices> shared = own.matrices.lock();
-    if (!shared) own.matrices = shared = std::make_shared<const Matrices>(fc::matrices_of(circuit, workers_));
+    if (!shared) own.matrices = shared = std::make_shared<const Matrices>(fc::matrices_of(circuit, backend_.workers()));
     return shared;
   }
 
   fc::ParameterFolder folder_;
-  Workers workers_;
+  B backend_;
   std::vector<Card> cards_;
   std::map<std::string, PerCircuit> circuits_;
   Engine<B> engine_;  // last, since its threads use the others

@@ -9,7 +9,7 @@
 #include <grothkit/core/backend.hpp>
 #include <grothkit/core/host_buffer.hpp>
 #include <grothkit/cuda/detail/foreign.hpp>
-#include <grothkit/cuda/detail/msm.hpp>
+#include <grothkit/cuda/detail/msm_parts.hpp>
 #include <grothkit/cuda/detail/ntt.hpp>
 #include <grothkit/cuda/detail/upload_stream.hpp>
 #include <grothkit/cuda/device_buffer.hpp>
@@ -205,7 +205,7 @@ class Cuda {
     requires(std::same_as<typename G::Scalar, F> && ...)
   {
     (detail::require_msm_sizes(bases.size(), scalars.size(), options), ...);
-    return detail::device_msm(context_, scalars, {}, options, bases...);
+    return detail::device_repeating_msm(context_, scalars, options, bases...);
   }
 
   /// A batch in which each sum has its own bases, sorted and added up as one.

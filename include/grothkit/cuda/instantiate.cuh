@@ -25,7 +25,7 @@
 /// For MSMs in a group such as `grothkit::G1Group<Curve>`. Its scalar field must be instantiated too.
 #define GROTHKIT_INSTANTIATE_CUDA_GROUP(...) template struct grothkit::detail::GroupLaunchers<__VA_ARGS__>
 
-/// For everything on a pairing curve.
+/// For proofs on a pairing curve. The group NTT and the polynomial operations have kernels of their own.
 #define GROTHKIT_INSTANTIATE_CUDA(Curve)                     \
   GROTHKIT_INSTANTIATE_CUDA_FIELD(Curve::Fr);                \
   GROTHKIT_INSTANTIATE_CUDA_GROUP(grothkit::G1Group<Curve>); \

@@ -113,6 +113,31 @@ class Poseidon {
     }
   }
 
+  std::size_t partial_rounds() const noexcept { return partial_rounds_.size(); }
+
+  /// The constants as one array for a device, in the order in which `run` takes them.
+  std::vector<Fr> constants() const {
+    detail::Vector all{boxed_tag_};
+    const auto add = [&](const detail::Vector& line, std::ptrdiff_t skipped = 0) {
+      all.insert(all.end(), line.begin() + skipped, line.end());
+    };
+    add(first_constants_, 1);
+    for (std::size_t round = 0; round + 1 < full_rounds; ++round) {
+      add(keys_[round], round == 0 ? 1 : 0);
+      const bool partial_next = round + 1 == full_rounds / 2;
+      for (const detail::Vector& row : partial_next ? into_partial_ : matrix_) add(row);
+      if (!partial_next) continue;
+      for (const PartialRound& partial : partial_rounds_) {
+        all.push_back(partial.key);
+        add(partial.row);
+        add(partial.column);
+      }
+    }
+    add(keys_.back());
+    add(matrix_[1]);
+    return all;
+  }
+
  private:
   /// Its matrix is the identity but for the first row and column.
   struct PartialRound {

@@ -8,6 +8,7 @@
 #include <boost/asio/use_future.hpp>
 #include <cstddef>
 #include <grothkit/filecoin/filecoin.hpp>
+#include <grothkit/filecoin/window_witness.hpp>
 #include <grothkit/pipeline/engine.hpp>
 #include <memory>
 #include <span>
@@ -16,9 +17,18 @@
 
 namespace grothkit::filecoin {
 
-/// An engine's input for each partition of a job. The engine makes each witness when it has room for it, on `workers`.
-inline std::vector<ProofInput<Fr>> inputs_of(const std::shared_ptr<const Job>& job, const Workers& workers) {
+/// The input of each partition of a job, for an engine on backends like this one. The engine makes each witness when it
+/// has room for it, on this backend's host threads. A device makes that of a WindowPoSt itself.
+template <BasicBackend B>
+std::vector<ProofInput<Fr>> inputs_of(const B& backend, const std::shared_ptr<const Job>& job) {
+  const Workers& workers = backend.workers();
   std::vector<ProofInput<Fr>> inputs;
+  if constexpr (JobBackend<B, WindowWires> && !ResidentArray<std::span<const Fr>, B>) {
+    if (circuit_of(*job).kind == Kind::window) {
+      inputs.emplace_back([=] { return window_witness<B>(job, workers); });
+      return inputs;
+    }
+  }
   for (std::size_t k = 0; k < circuit_of(*job).partitions(); ++k) {
     if (std::holds_alternative<PostJob>(*job)) {
       inputs.emplace_back([=](std::span<Fr> wires) { fill_witness(*job, k, wires, workers); });
@@ -64,7 +74,7 @@ class Prover {
          const ProverOptions& options = {})
       : circuit_(circuit),
         engine_(backends, one_witness_at_a_time(options.engine)),
-        workers_(backends[0].workers()),
+        backend_(backends[0]),
         key_(engine_.add_key(circuit.name(), with_circuit(key, matrices), {.key = options.key, .keep = true})) {}
 
   const KeyHeader<Curve>& header() const noexcept { return key_.header(); }
@@ -75,11 +85,11 @@ class Prover {
     if (circuit_of(job) != circuit_)
       throw InputError(fmt::format("the job is for {}, but the key for {}", circuit_of(job).name(), circuit_.name()));
     const auto shared = std::make_shared<const Job>(std::move(job));
-    auto proofs = engine_.async_prove(key_, inputs_of(shared, workers_), boost::asio::use_future);
+    auto proofs = engine_.async_prove(key_, inputs_of(backend_, shared), boost::asio::use_future);
     try {
       return join_proofs(statement_of(*shared), proofs.get());
     } catch (const UnsatisfiedError&) {
-      check(*shared, workers_);
+      check(*shared, backend_.workers());
       throw InputError(fmt::format("the vanilla proof holds, so the key is damaged or is not for {}", circuit_.name()));
     }
   }
@@ -92,7 +102,7 @@ class Prover {
 
   Circuit circuit_;
   Engine<B> engine_;
-  Workers workers_;
+  B backend_;
   KeyHandle<Curve> key_;
 };
 

@@ -26,4 +26,10 @@ GROTHKIT_FILECOIN_FUNCTION void fill_witness(const Job& job, std::size_t partiti
 /// Throws what `witness_of` would for the first partition that is wrong, and keeps no witness.
 GROTHKIT_FILECOIN_FUNCTION void check(const Job& job, const Workers& workers = Workers{1});
 
+namespace detail {
+
+/// The part of a PoSt's `check` that needs no Poseidon: the job's shape, and that it opens the challenged nodes.
+GROTHKIT_FILECOIN_FUNCTION void check_challenges(const Job& job, const Workers& workers);
+
+}  // namespace detail
 }  // namespace grothkit::filecoin

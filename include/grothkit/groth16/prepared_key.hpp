@@ -92,7 +92,25 @@ class PreparedKey {
     return upload_packed(backend, witness, when);
   }
 
-  /// The same for an assignment, which needs no matrices in the key. `evaluate` reads it again, unless the key's form
+  /// Has the backend make the witness, in turn, and waits for its public values.
+  template <std::same_as<BackendFill<Fr, B>> Fill>
+  Uploaded upload(const B& backend, const Fill& maker) const {
+    Uploaded uploaded;
+    uploaded.witness = backend.template allocate<Fr>(header_.wires);
+    {
+      const ScopedTimer timer{backend, "make witness"};
+      maker.fill(backend, uploaded.witness);
+    }
+    std::vector<Fr> inputs(header_.public_count() + 1);
+    backend.template download<Fr>(SpanOf<B, const Fr>{uploaded.witness.data(), inputs.size()}, inputs);
+    detail::require_witness_shape<Fr>(inputs, inputs.size(), "the proving key");
+    uploaded.public_values.assign(inputs.begin() + 1, inputs.end());
+    uploaded.wires = {uploaded.witness, std::nullopt};
+    uploaded.repeats = maker.repeats;
+    return uploaded;
+  }
+
+  /// Uploads an assignment, which needs no matrices in the key. `evaluate` reads it again, unless the key's form
   /// skips the constant: it then takes the variables, like any witness.
   template <AssignmentOf<Fr> Assignment>
   Uploaded upload(const B& backend, const Assignment& assignment) const {

@@ -47,7 +47,8 @@ std::tuple<PendingListSum<C, B, Lists>...> start_wire_sums(const B& backend, con
   const std::optional<Densities<B>>& densities = first.rows ? first.densities : key.densities();
   const auto start = [&](const char* name, const Density<B>* density, const auto&... lists) {
     const ScopedTimer timer{backend, name};
-    return start_in_steps<Fr>(backend, {members, density, first.wires.wide_count(), first.wires.wide_counts()},
+    return start_in_steps<Fr>(backend,
+                              {members, density, first.wires.wide_count(), first.wires.wide_counts(), first.repeats},
                               key.plan().wire_chunk, key.plan().wire_workspace, lists...);
   };
   // Lists with a point for every wire have the same scalars, which the backend then sorts only once.

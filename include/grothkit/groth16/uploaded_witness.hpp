@@ -1,9 +1,10 @@
 #pragma once
 
-// The one form in which the stages of a proof take their input. A plain witness, a packed one and an assignment all
-// become an `UploadedWitness`, through `PreparedKey::upload`.
+// The one form in which the stages of a proof take their input. A plain witness, a packed one, an assignment and
+// a witness that the backend makes all become an `UploadedWitness`, through `PreparedKey::upload`.
 
 #include <cstddef>
+#include <functional>
 #include <grothkit/curve/family.hpp>
 #include <grothkit/msm/options.hpp>
 #include <grothkit/r1cs/backend_witness.hpp>
@@ -25,6 +26,15 @@ enum class Upload {
 template <BasicBackend B>
 struct Densities {
   Density<B> a, b;
+};
+
+/// A witness that is made in a backend's memory, so that it is never on the host and needs no upload.
+template <Prime F, BasicBackend B>
+struct BackendFill {
+  /// Writes a value for every wire, or queues the work that does. It may be called again, on another device.
+  std::function<void(const B& backend, SpanOf<B, F> wires)> fill{};
+  Repeats repeats{};           ///< among the wires; see `MsmOptions::repeats`
+  std::size_t host_bytes = 0;  ///< what `fill` holds, for an engine's budget
 };
 
 namespace detail {
@@ -63,8 +73,11 @@ struct UploadedWitness {
   std::vector<Fr> public_values{};
   detail::BackendWitness<Fr, B> wires{};
 
+  /// From an assignment or a `BackendFill`: the value of every wire, which `wires` then borrows.
+  BufferOf<B, Fr> witness{};
+  Repeats repeats{};  ///< among the wires; see `MsmOptions::repeats`
+
   // Only an assignment sets the rest.
-  BufferOf<B, Fr> witness{};  ///< the value of every wire, which `wires` then borrows
   std::optional<Densities<B>> densities{};
   std::optional<detail::AssignmentRows<Fr>> rows{};
 };

@@ -118,6 +118,7 @@ Point<G> msm(const B& backend, const Bases& bases, const Scalars& scalars, const
 template <class B, class Bases, class Scalars, class G = typename ValueOf<ElementOf<Bases>>::GroupType>
   requires MsmArguments<B, G, Bases, Scalars>
 std::vector<Point<G>> msm_each(const B& backend, const Bases& bases, const Scalars& scalars, MsmOptions options) {
+  detail::require_order<G>();
   const std::size_t size = detail::require_msm_each_sizes(bases.size(), scalars.size(), options);
   detail::sample_scalars(backend, scalars, options);
   const detail::WaitOnError<B> guard{backend};

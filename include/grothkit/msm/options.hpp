@@ -12,6 +12,11 @@
 
 namespace grothkit {
 
+/// Says that from place `first` on, the same `period` values come over and over. A period of 0 says nothing.
+struct Repeats {
+  std::size_t first = 0, period = 0;
+};
+
 struct MsmOptions {
   static constexpr unsigned min_window = 2, max_window = 22, max_copies = 32;
 
@@ -27,6 +32,9 @@ struct MsmOptions {
   /// The most bytes of a device's memory to work in, in place of the backend's own limit. It takes at least 64 bytes a
   /// point and 64 KiB.
   std::optional<std::size_t> workspace{};
+  /// Where the scalars of a single sum repeat. A backend may then add up the bases that share a scalar, and multiply
+  /// once. It compares the scalars, so this too affects only speed.
+  Repeats repeats{};
 };
 
 namespace detail {

@@ -2,10 +2,12 @@
 
 // The forms in which an engine takes a proof's input: a witness, a circuit, or a function that makes a witness.
 
+#include <any>
 #include <concepts>
 #include <cstddef>
 #include <functional>
 #include <grothkit/curve/family.hpp>
+#include <grothkit/groth16/uploaded_witness.hpp>
 #include <grothkit/pipeline/detail/work.hpp>
 #include <grothkit/r1cs/proving_assignment.hpp>
 #include <grothkit/r1cs/witness.hpp>
@@ -19,9 +21,20 @@
 namespace grothkit {
 namespace detail {
 
+/// A `BackendFill` without its type.
+struct AnyFill {
+  std::any fill;
+  std::size_t bytes = 0;
+};
+
+template <class T, class F>
+inline constexpr bool is_backend_fill = false;
+template <Prime F, BasicBackend B>
+inline constexpr bool is_backend_fill<BackendFill<F, B>, F> = true;
+
 template <Prime F>
 struct Values final : HostValues {
-  std::variant<std::vector<F>, Witness<F>, WitnessOnly<F>, ProvingAssignment<F>> held;
+  std::variant<std::vector<F>, Witness<F>, WitnessOnly<F>, ProvingAssignment<F>, AnyFill> held;
 
   /// The `T` that is held, so that its memory is used again, or else a new one.
   template <class T>
@@ -33,9 +46,12 @@ struct Values final : HostValues {
     if (const auto* plain = std::get_if<std::vector<F>>(&held)) return plain->capacity() * sizeof(F);
     if (const auto* packed = std::get_if<Witness<F>>(&held)) return packed->bytes();
     if (const auto* system = std::get_if<WitnessOnly<F>>(&held)) return system->witness.bytes();
+    if (const auto* fill = std::get_if<AnyFill>(&held)) return fill->bytes;
     const auto* all = std::get_if<ProvingAssignment<F>>(&held);
     return all == nullptr ? 0 : (all->inputs.size() + all->aux.size() + 3 * all->a.size()) * sizeof(F);
   }
+
+  bool is_buffer() const noexcept override { return !std::holds_alternative<AnyFill>(held); }
 };
 
 /// What a task must know of its key before that is loaded.
@@ -96,6 +112,17 @@ class ProofInput {
     requires std::same_as<std::invoke_result_t<Make&>, Witness<F>>
   ProofInput(Make make) : is_circuit_(true) {
     keep(std::move(make), [](Make& own, detail::Values<F>& values, const detail::KeyShape&) { values.held = own(); });
+  }
+
+  /// A function that returns a `BackendFill` for the engine's type of backend.
+  template <class Make>
+    requires detail::is_backend_fill<std::invoke_result_t<Make&>, F>
+  ProofInput(Make make) : is_circuit_(true) {
+    keep(std::move(make), [](Make& own, detail::Values<F>& values, const detail::KeyShape&) {
+      auto fill = own();
+      const std::size_t bytes = fill.host_bytes;
+      values.held = detail::AnyFill{std::move(fill), bytes};
+    });
   }
   // NOLINTEND(google-explicit-constructor)
 

@@ -8,6 +8,23 @@
 
 namespace grothkit::detail {
 
+/// Takes one of two parts of the scalars. The repeats are those from `first` on that equal the scalar at their place in
+/// the first period, that one included.
+struct ScalarPart {
+  std::uint32_t first = 0, period = 0;  ///< with no period, nothing repeats
+  /// Takes each repeat as its place in the period, from 1, and the rest as zero. Otherwise the repeats are zero.
+  bool repeats = false;
+
+  template <Prime F>
+  GROTHKIT_INLINE F of(const F* scalars, std::uint32_t i) const {
+    const F value = scalars[i];
+    if (period == 0) return value;
+    const std::uint32_t place = (i - first) % period;
+    if (i < first || value != F{scalars[first + place]}) return repeats ? F{} : value;
+    return repeats ? F{place + 1} : F{};
+  }
+};
+
 /// A sort by bucket of the non-zero digits in `window_count` windows from `first_window` on, for `members` lists of
 /// scalars. Buckets are numbered by member, then window, then digit.
 template <Prime F>
@@ -19,6 +36,11 @@ struct DigitSort {
   std::uint32_t* offsets = nullptr;  ///< buckets() + 1 of them; see `SortedDigits`
   std::uint32_t* entries = nullptr;
   const std::uint32_t* base_of = nullptr;  ///< each scalar's base; null if scalar i is for base i
+  ScalarPart part{};
+
+  GROTHKIT_INLINE F scalar(std::uint32_t member, std::uint32_t i) const {
+    return part.of(scalars + std::size_t{member} * size, i);
+  }
 
   GROTHKIT_INLINE std::uint32_t rows() const { return members * window_count; }
   GROTHKIT_INLINE std::uint32_t buckets() const { return rows() * windows.buckets(); }

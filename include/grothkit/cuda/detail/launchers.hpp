@@ -59,6 +59,7 @@ struct GroupLaunchers {
   /// Copies out the `width` sums of each of `windows` folded windows.
   static void gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, unsigned windows,
                      unsigned width);
+  static void to_affine(const DeviceQueue& queue, const Point<G>* from, Affine<G>* to, std::size_t count);
   static void import_array(const DeviceQueue& queue, const Strided<Affine<G>>& from, Affine<G>* to);
   static void shifted_copies(const DeviceQueue& queue, const ShiftedCopiesJob<G>& job);
   static void fixed_base(const DeviceQueue& queue, const FixedBaseJob<G>& job);

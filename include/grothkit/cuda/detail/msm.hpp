@@ -143,16 +143,24 @@ class DeviceSum {
   std::unique_ptr<const DeviceSum> earlier_;
 };
 
-/// Which base a scalar is for. By default scalar i of every member is for base i.
-struct BaseChoice {
+/// Which scalars a sum takes, and for which bases. By default scalar i of every member is for base i.
+struct TermChoice {
   const std::uint32_t* base_of = nullptr;  ///< see `DigitSort`
   bool separate = false;                   ///< the members have a list of bases each, one after another
+  ScalarPart part{};
 };
+
+/// What one window takes of the workspace. A digit is listed, binned and sorted in 20 bytes. The rest covers the
+/// rounding of tiles, and counters.
+template <Group... G>
+std::size_t window_bytes(std::size_t points, unsigned width) {
+  return 21 * points + ((std::size_t{1} << (width - 1)) + width) * (8 + std::max({sizeof(Point<G>)...})) + 4_KiB;
+}
 
 /// Sorts the digits once, as many windows at a time as the workspace holds, and queues sums for each list of bases.
 template <Prime F, Group... G>
 std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>& context, DeviceSpan<const F> scalars,
-                                       BaseChoice choice, const MsmOptions& options,
+                                       TermChoice choice, const MsmOptions& options,
                                        DeviceSpan<const Affine<G>>... bases) {
   constexpr std::size_t most_buckets = std::size_t{1} << 28;
   const std::size_t size = scalars.size() / options.batch, points = size * options.copies;
@@ -160,10 +168,7 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
   const CudaTuning& tuning = context->tuning;
   const std::size_t wide = std::min(size, options.wide_scalars.value_or(size));
   const std::size_t workspace = msm_workspace(*context, options, points);
-  // A digit is listed, binned and sorted in 20 bytes. The rest covers the rounding of tiles, and counters.
-  const auto row_bytes = [&](unsigned width) {
-    return 21 * points + ((std::size_t{1} << (width - 1)) + width) * (8 + std::max({sizeof(Point<G>)...})) + 4_KiB;
-  };
+  const auto row_bytes = [&](unsigned width) { return window_bytes<G...>(points, width); };
   unsigned widest = MsmOptions::max_window;
   while (row_bytes(widest) > workspace / 2 && widest > MsmOptions::min_window) --widest;
   const Windows windows = choose_windows<F>(wide, options, {tuning.bucket_cost, widest});
@@ -187,7 +192,8 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
                               .window_count = std::min(group, windows.count - window),
                               .offsets = offsets.data(),
                               .entries = entries.data(),
-                              .base_of = choice.base_of};
+                              .base_of = choice.base_of,
+                              .part = choice.part};
       {
         const ScopedTimer timer{*context, "sort digits"};
         FieldLaunchers<F>::sort_digits(context->queue, sort);
@@ -201,41 +207,6 @@ std::tuple<DeviceSum<G>...> device_msm(const std::shared_ptr<const CudaContext>&
     }
   }
   return sums;
-}
-
-/// Sums straight from packed wires, of which at most `most_wide` are not bits; it may be 0. A list's sum has two
-/// parts: that of the ones, which are all one bucket, and that of the wide values, which have a window of their own.
-template <Prime F, Group... G>
-std::tuple<DeviceSum<G>...> device_split_msm(const std::shared_ptr<const CudaContext>& context, GatherJob<F> wires,
-                                             std::size_t skipped, std::size_t most_wide, const MsmOptions& options,
-                                             DeviceSpan<const Affine<G>>... bases) {
-  const std::size_t points = std::max({bases.size()...}), size = points / options.copies;
-  require_device_msm_size(points);
-  DeviceBuffer<F> wide = context->allocate<F>(most_wide);
-  DeviceBuffer<std::uint32_t> wide_bases = context->allocate<std::uint32_t>(most_wide),
-                              ones = context->allocate<std::uint32_t>(size),
-                              counts = context->allocate<std::uint32_t>(3);
-  {
-    const ScopedTimer timer{*context, "split wires"};
-    context->queue->zero(wide.data(), most_wide * sizeof(F));  // the places that stay empty then have no digits
-    context->queue->zero(counts.data(), counts.size() * sizeof(std::uint32_t));
-    wires.out = wide.data();
-    FieldLaunchers<F>::split_wires(
-        *context->queue, {wires, skipped, size, options.copies, wide_bases.data(), ones.data(), counts.data()});
-  }
-  const DigitSort<F> sorted{.size = static_cast<std::uint32_t>(size),
-                            .windows = {.count = 1, .width = 1, .wide = 1},
-                            .window_count = 1,
-                            .offsets = counts.data(),
-                            .entries = ones.data()};
-  std::tuple<DeviceSum<G>...> sums{DeviceSum<G>{context, sorted.windows, 1}...};
-  const SortForecast forecast{size / 2, msm_workspace(*context, options, points)};
-  std::apply([&](DeviceSum<G>&... sum) { (add_windows(sum, sorted, 0, forecast, bases), ...); }, sums);
-  auto totals = device_msm(context, std::as_const(wide).span(), {wide_bases.data()}, options, bases...);
-  [&]<std::size_t... I>(std::index_sequence<I...>) {
-    (std::get<I>(totals).include(std::move(std::get<I>(sums))), ...);
-  }(std::index_sequence_for<G...>{});
-  return totals;
 }
 
 }  // namespace grothkit::detail

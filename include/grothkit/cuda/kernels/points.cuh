@@ -80,6 +80,13 @@ __global__ void gather_kernel(const Point<G>* buckets, Point<G>* planes, unsigne
   if (i < count) planes[i] = buckets[(i / width) << (width - 1) | plane_slot(i % width)];
 }
 
+template <Group G>
+__global__ void __launch_bounds__(ShapeFor<G>::threads)
+    to_affine_kernel(const Point<G>* from, Affine<G>* to, std::size_t count) {
+  const std::size_t i = point_index<G>();
+  if (i < count) DeviceLayout<G>::store(to[i], DeviceLayout<G>::load(from[i]).to_affine());
+}
+
 /// Points that a thread of the fixed-base kernel converts with one inversion.
 inline constexpr std::size_t fixed_base_batch = 4;
 
@@ -147,6 +154,13 @@ template <Group G>
 void GroupLaunchers<G>::gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, unsigned windows,
                                unsigned width) {
   launch(queue, "collecting window sums", {windows * width}, gather_kernel<G>, buckets, planes, windows * width, width);
+}
+
+template <Group G>
+void GroupLaunchers<G>::to_affine(const DeviceQueue& queue, const Point<G>* from, Affine<G>* to, std::size_t count) {
+  using H = CompactGroup<G>;
+  launch(queue, "converting points", point_shape<G>(count), to_affine_kernel<H>,
+         reinterpret_cast<const Point<H>*>(from), reinterpret_cast<Affine<H>*>(to), count);
 }
 
 template <Group G>

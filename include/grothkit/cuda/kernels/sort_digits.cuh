@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(sort_threads)
   for (unsigned row = threadIdx.x; row < sort.window_count; row += sort_threads) sizes[row] = 0;
   __syncthreads();
   for (std::uint32_t i = start + threadIdx.x; i - lane < end; i += sort_threads) {
-    const SignedScalar<F> scalar{i < end ? sort.scalars[std::size_t{member} * sort.size + i] : F{}};
+    const SignedScalar<F> scalar{i < end ? sort.scalar(member, i) : F{}};
     for (unsigned copy = 0; copy < sort.windows.copies; ++copy) {
       for (unsigned row = 0; row < sort.window_count && __any_sync(whole_warp, sort.reaches(scalar, row, copy));
            ++row) {

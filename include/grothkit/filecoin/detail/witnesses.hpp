@@ -106,6 +106,11 @@ GROTHKIT_FILECOIN_FUNCTION void check(const Job& job, const Workers& workers) {
   workers.for_each(circuit_of(job).partitions(),
                    [&](std::size_t partition) { detail::make_blocks(job, partition, workers, {ignore, ignore}); });
 }
+
+GROTHKIT_FILECOIN_FUNCTION void detail::check_challenges(const Job& job, const Workers& workers) {
+  require_shape(job);
+  check_consistency(circuits::Post{std::get<PostJob>(job)}, workers);
+}
 // NOLINTEND(misc-definitions-in-headers)
 
 }  // namespace grothkit::filecoin

@@ -38,6 +38,7 @@ struct ListScalars {
   const Density<B>* density = nullptr;      ///< null where the lists have a point for every position
   std::optional<std::size_t> wide{};        ///< about how many of a member's values are not bits
   const WideCounts* packed = nullptr;       ///< where they are in the first member, if that is packed
+  Repeats repeats{};                        ///< among the first member's positions
 
   std::size_t bases_before(std::size_t position) const {
     return density == nullptr ? position : density->count_before(position);
@@ -46,6 +47,16 @@ struct ListScalars {
   /// The positions that have the bases in [low, high), and with a density up to 63 more at each end.
   std::pair<std::size_t, std::size_t> positions_of(std::size_t low, std::size_t high) const {
     return density == nullptr ? std::pair{low, high} : density->wires_around(low, high);
+  }
+
+  /// The repeats among the scalars of the bases from `low` on. A density counts only at multiples of 64, so its share
+  /// of a period is taken from 64 of them. If it does not repeat as the wires do, the backend finds no equal scalars.
+  Repeats repeats_from(std::size_t low) const {
+    const std::size_t size = members[0].size, periods = density == nullptr ? 1 : 64;
+    const std::size_t first = ceil_div(std::min(repeats.first, size), periods) * periods;
+    if (first >= size || repeats.period > (size - first) / periods) return {};
+    const std::size_t start = bases_before(first);
+    return {start - std::min(start, low), (bases_before(first + periods * repeats.period) - start) / periods};
   }
 
   /// The members' scalars for `job`'s positions, one member after another.
@@ -113,6 +124,7 @@ std::tuple<PendingTotal<G, B>...> start_in_steps(const B& backend, const ListSca
     } else if (scalars.wide) {
       options.wide_scalars = *scalars.wide * size / witness.size;
     }
+    options.repeats = scalars.repeats_from(low);
     const PackedScalars<F> wires{job, skipped, size, most_wide};
     std::apply([&](auto&... reader) { add(start_step(backend, scalars, wires, options, reader.next(size)...)); },
                readers);

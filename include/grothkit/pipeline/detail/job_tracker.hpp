@@ -79,7 +79,7 @@ class JobTracker {
   void settle(TaskPointer task, const std::exception_ptr& error, bool admitted = true) {
     const std::shared_ptr<Job> job = task->job;
     if (admitted) {
-      ledger_.release(*task, !task->came_ready && task->values && !error && !job->error);
+      ledger_.release(*task, !task->came_ready && task->values && task->values->is_buffer() && !error && !job->error);
       --job->key->admitted[job->priority];
     }
     task->upload.reset();  // at once, because the next upload may be given its room

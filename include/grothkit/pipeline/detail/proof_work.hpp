@@ -2,6 +2,7 @@
 
 // The keys, jobs and tasks of work.hpp for a given curve and backend. This is where an engine calls a `Prover`.
 
+#include <any>
 #include <boost/asio/associated_executor.hpp>
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/executor_work_guard.hpp>
@@ -118,19 +119,20 @@ struct ProofTask final : Task {
             require_witness_shape<Fr>(held, header.wires, "the proving key");
           } else if constexpr (std::same_as<T, Witness<Fr>>) {
             header.require_wires(held.public_values().size(), held.size());
-          } else {
+          } else if constexpr (!std::same_as<T, AnyFill>) {
             header.require_shape(held.size().constraints, held.size().inputs - 1, held.size().inputs + held.size().aux);
           }
         },
         static_cast<const Values<Fr>&>(*values).held);
   }
 
-  /// Throws the reason why this witness's proof has failed its check. It returns if the key has no circuit to ask.
+  /// Throws the reason why this witness's proof has failed its check. It returns if the key has no circuit to ask, or
+  /// the witness was never on the host.
   void blame(const Workers& workers) const {
-    if (!key().circuit) return;
+    const auto& held = static_cast<const Values<Fr>&>(*values).held;
+    if (!key().circuit || std::holds_alternative<AnyFill>(held)) return;
     const std::lock_guard turn{key().explaining};
     const R1cs<Fr> r1cs = key().circuit();
-    const auto& held = static_cast<const Values<Fr>&>(*values).held;
     if (const auto* plain = std::get_if<std::vector<Fr>>(&held)) explain_failed_proof(r1cs, *plain, workers);
     const auto* system = std::get_if<WitnessOnly<Fr>>(&held);
     explain_failed_proof(r1cs, system != nullptr ? system->witness : std::get<Witness<Fr>>(held), workers);
@@ -192,10 +194,19 @@ class LoadedProver final : public LoadedKey {
       return std::make_shared<Uploaded>(prover_.upload(*plain, when));
     if (const auto* packed = std::get_if<Witness<Fr>>(&held))
       return std::make_shared<Uploaded>(prover_.upload(*packed, when));
+    if (const auto* fill = std::get_if<AnyFill>(&held)) return when == Upload::in_turn ? make(*fill) : nullptr;
     const auto* system = std::get_if<WitnessOnly<Fr>>(&held);
     if (system == nullptr) return nullptr;
     prover_.key().require_size(system->size());
     return std::make_shared<Uploaded>(prover_.upload(system->witness, when));
+  }
+
+  std::shared_ptr<void> make([[maybe_unused]] const AnyFill& any) const {
+    if constexpr (std::same_as<Uploaded, UploadedWitness<C, B>>) {  // a sharded key has no one place for a witness
+      if (const auto* fill = std::any_cast<BackendFill<Fr, B>>(&any.fill))
+        return std::make_shared<Uploaded>(prover_.key().upload(backend_, *fill));
+    }
+    throw InputError("this engine's backend cannot run that BackendFill");
   }
 
   /// Null for a witness. Only a key with no matrices takes assignments, and its batches have one proof.

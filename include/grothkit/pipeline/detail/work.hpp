@@ -43,6 +43,8 @@ inline constexpr Priority by_urgency[] = {Priority::urgent, Priority::high, Prio
 /// A witness or an assignment on the host.
 struct HostValues : Immovable {
   virtual std::size_t bytes() const = 0;
+  /// False if it holds something of the user's, which must not outlive its job as a spare buffer.
+  virtual bool is_buffer() const noexcept { return true; }
 };
 
 struct Task;
@@ -58,7 +60,7 @@ struct LoadedKey : Immovable {
   std::size_t host_bytes = 0;        ///< of the parts that are streamed
   std::shared_ptr<void> host_claim;  ///< counts those against the host budget while it lives
 
-  /// Copies values to the device ahead of their batch. Returns null for an assignment, which cannot be.
+  /// Copies values to the device ahead of their batch. Returns null for an assignment or a `BackendFill`.
   virtual std::shared_ptr<void> upload(const HostValues& values) const = 0;
   /// Runs a batch, and returns when the device is done. It takes over the tasks' uploads, and copies the witnesses
   /// that have none into the memory of the key's plan. The result is for `finish`.
