@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cstring>
 #include <grothkit/core/error.hpp>
 #include <vector>

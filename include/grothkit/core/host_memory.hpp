@@ -10,7 +10,6 @@
 #include <grothkit/core/workers.hpp>
 #include <memory>
 #include <span>
-#include <string>
 
 namespace grothkit::detail {
 
@@ -35,15 +34,6 @@ void reserve_large(Vector& values, std::size_t capacity) {
   prefer_huge_pages(larger.data(), capacity * sizeof(*larger.data()));
   larger.assign(values.begin(), values.end());
   values.swap(larger);
-}
-
-/// So many zero bytes, with that advice.
-inline std::string large_string(std::size_t size) {
-  std::string text;
-  text.reserve(size);
-  prefer_huge_pages(text.data(), size);
-  text.resize(size);
-  return text;
 }
 
 template <class T>

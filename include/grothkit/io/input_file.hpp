@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <cstring>
 #include <filesystem>
-#include <grothkit/core/host_memory.hpp>
 #include <grothkit/core/sizes.hpp>
 #include <grothkit/core/text.hpp>
 #include <grothkit/io/detail/descriptor.hpp>
@@ -79,7 +78,7 @@ class InputFile {
 
   /// The first `count` bytes, or all if there are fewer.
   std::string head(std::size_t count) const {
-    std::string text = detail::large_string(std::min(count, size()));
+    std::string text(std::min(count, size()), '\0');
     read(0, std::as_writable_bytes(std::span{text}));
     return text;
   }

@@ -94,7 +94,8 @@ std::tuple<DeviceSum<G>...> device_repeating_msm(const std::shared_ptr<const Cud
 
   const auto narrow = [](std::size_t value) { return static_cast<std::uint32_t>(value); };
   MsmOptions others = options;
-  others.wide_scalars = std::min(first, options.wide_scalars.value_or(first));
+  // Each window reads all scalars, so there should not be many even if next to none are left.
+  others.wide_scalars = std::min(std::max(first, size / 64), options.wide_scalars.value_or(size));
   auto sums = device_msm(context, scalars, {.part = {narrow(first), narrow(period)}}, others, bases...);
   const DigitSort<F> places{.scalars = scalars.data(),
                             .size = narrow(size),

@@ -12,7 +12,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <grothkit/core/host_memory.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/filecoin/circuit.hpp>
 #include <memory>
@@ -126,7 +125,7 @@ inline std::string to_base64(std::string_view bytes) {
 inline std::optional<std::string> from_base64(std::string_view text, const Workers& workers) {
   const std::size_t padding = text.size() - std::min(text.find('='), text.size());
   if (text.size() % 4 != 0 || padding > 2 || (padding == 2 && text.back() != '=')) return std::nullopt;
-  std::string bytes = grothkit::detail::large_string(text.size() / 4 * 3);
+  std::string bytes(text.size() / 4 * 3, '\0');
   std::atomic<bool> sound{true};
   workers.for_ranges(text.size() / 4, 65536, [&](std::size_t first, std::size_t end) {
     const auto groups = static_cast<int>(end - first);

@@ -8,7 +8,6 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <grothkit/core/host_memory.hpp>
 #include <grothkit/core/text.hpp>
 #include <grothkit/filecoin/circuit.hpp>
 #include <limits>
@@ -76,7 +75,6 @@ class JsonBuilder {
 
   bool on_string_part(Text part, std::size_t /*size*/, Code& /*code*/) { return append(text_, part); }
   bool on_string(Text part, std::size_t /*size*/, Code& /*code*/) {
-    grothkit::detail::reserve_large(text_, text_.size() + part.size());
     return append(text_, part) && add({.type = Json::Type::text, .text = std::exchange(text_, {})});
   }
 
