@@ -82,8 +82,9 @@ BACKEND_TEST_CASE(repeating_wires, "a witness gives the same proof whatever is s
     const ProvingKey<Bn254> key = setup<Bn254>(Cpu{}, record<Fr>(circuit), convention);
     const Proof<Bn254> expected = Prover{Cpu{}, key}.prove(plain, fixed);
     for (const KeyOptions& options :
-         {KeyOptions{}, KeyOptions{.copies = 2}, KeyOptions{.memory_budget = 1_MiB, .streamed = true}}) {
+         {KeyOptions{}, KeyOptions{.copies = 2}, KeyOptions{.memory_budget = 384_KiB, .streamed = true}}) {
       const Prover prover{backend, key, options};
+      REQUIRE((prover.key().plan().wire_chunk < plain.size()) == options.streamed);
       for (const Repeats repeats : {Repeats{121, 3}, {121, 6}, {0, 3}, {121, 5}, {5000, 3}, {9, ~std::size_t{0}}}) {
         CAPTURE(convention, options.streamed, repeats.first, repeats.period);
         std::vector<UploadedWitness<Bn254, B>> batch;

@@ -62,6 +62,25 @@ TEST_CASE("the GPU's MSM is exact whether or not its scalars repeat as it is tol
   });
 }
 
+TEST_CASE("the GPU merges bases only where its scalars repeat several times", "[msm][gpu]") {
+  test::on_gpu([]<class B>(const B& /*backend*/) {
+    struct Merges {
+      int count = 0;
+      void record(const TimedSpan& span) { count += span.path.back() == "merge repeats" ? 1 : 0; }
+    } merges;
+    Timeline timeline;
+    timeline.attach(merges);
+    const B timed{{.timeline = &timeline}};
+    auto random = test::generator();
+    const auto one = test::uniform_case<G1Group<Bn254>>(1000, random);
+    for (const std::size_t period : {400U, 20U}) {
+      CHECK(msm(timed, one.bases, one.scalars, {.repeats = {100, period}}) == one.expected(1000));
+      timed.synchronize();
+      CHECK(merges.count == (period == 20 ? 1 : 0));
+    }
+  });
+}
+
 BACKEND_TEST_CASE(resident_inputs, "the MSM takes host and resident arrays and refuses bad ones", "[msm]") {
   using G = G1Group<Bn254>;
   auto random = test::generator();

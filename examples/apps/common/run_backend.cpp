@@ -8,7 +8,8 @@ namespace apps {
 
 std::future<void> start_cuda_early(const BackendArguments& arguments, bool brief) {
   if (!built_with_cuda || arguments.kind == "cpu" || (arguments.kind == "auto" && brief)) return {};
-  return std::async(std::launch::async, [arguments] {
+  // Where no thread can start, the call is deferred, and so never made.
+  return std::async(std::launch::async | std::launch::deferred, [arguments] {
     if (uses_cuda(arguments)) (void)make_backend({.kind = "cuda", .device = arguments.device, .threads = 1});
   });
 }

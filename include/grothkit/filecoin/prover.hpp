@@ -19,11 +19,12 @@ namespace grothkit::filecoin {
 
 /// The input of each partition of a job, for an engine on backends like this one. The engine makes each witness when it
 /// has room for it, on this backend's host threads. A device makes that of a WindowPoSt itself.
-template <BasicBackend B>
+template <ProverBackend<Curve> B>
 std::vector<ProofInput<Fr>> inputs_of(const B& backend, const std::shared_ptr<const Job>& job) {
   const Workers& workers = backend.workers();
   std::vector<ProofInput<Fr>> inputs;
-  if constexpr (JobBackend<B, WindowWires> && !ResidentArray<std::span<const Fr>, B>) {
+  if constexpr (grothkit::detail::TakesFills<B, Curve> && JobBackend<B, WindowWires> &&
+                !ResidentArray<std::span<const Fr>, B>) {
     if (circuit_of(*job).kind == Kind::window) {
       inputs.emplace_back([=] { return window_witness<B>(job, workers); });
       return inputs;

@@ -31,5 +31,8 @@ namespace detail {
 /// The part of a PoSt's `check` that needs no Poseidon: the job's shape, and that it opens the challenged nodes.
 GROTHKIT_FILECOIN_FUNCTION void check_challenges(const Job& job, const Workers& workers);
 
+/// The rest of it, for one sector of a WindowPoSt.
+GROTHKIT_FILECOIN_FUNCTION void check_sector(const PostJob& job, std::size_t sector);
+
 }  // namespace detail
 }  // namespace grothkit::filecoin

@@ -58,7 +58,7 @@ BackendFill<Fr, B> window_witness(const std::shared_ptr<const Job>& job, const W
     const grothkit::detail::WaitOnError<B> guard{backend};
     const auto two = to_backend(backend, of_two.constants()), eight = to_backend(backend, of_eight.constants());
     const auto own_indices = to_backend(backend, indices);
-    auto refuted = to_backend(backend, std::vector<std::uint32_t>{0});
+    auto refuted = to_backend(backend, std::vector<std::uint32_t>(shape.sectors));
     auto values = backend.template allocate<Fr>(given->size());
     grothkit::detail::upload_large<Fr>(backend, given->span(), values);
     WindowWires work = shape;
@@ -69,8 +69,11 @@ BackendFill<Fr, B> window_witness(const std::shared_ptr<const Job>& job, const W
     work.wires = wires.data();
     work.refuted = refuted.data();
     backend.run_each(work.items(), work);
-    if (to_host(backend, refuted)[0] == 0) return;
-    check(*job, backend.workers());
+    const std::vector<std::uint32_t> verdicts = to_host(backend, refuted);
+    const auto wrong = std::ranges::find(verdicts, 1U);
+    if (wrong == verdicts.end()) return;
+    // Only that sector, since other proofs may be waiting for the device.
+    detail::check_sector(std::get<PostJob>(*job), static_cast<std::size_t>(wrong - verdicts.begin()));
     throw DeviceError("the device has refuted a vanilla proof that holds");
   };
   return {fill, {shape.block_start(shape.sectors - 1), shape.block_wires()}, given->size() * sizeof(Fr)};

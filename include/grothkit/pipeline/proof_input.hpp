@@ -117,7 +117,7 @@ class ProofInput {
   /// A function that returns a `BackendFill` for the engine's type of backend.
   template <class Make>
     requires detail::is_backend_fill<std::invoke_result_t<Make&>, F>
-  ProofInput(Make make) : is_circuit_(true) {
+  ProofInput(Make make) {
     keep(std::move(make), [](Make& own, detail::Values<F>& values, const detail::KeyShape&) {
       auto fill = own();
       const std::size_t bytes = fill.host_bytes;

@@ -72,7 +72,7 @@ struct WindowWires {
   std::size_t paths = 0;                   ///< of a sector
   unsigned index_bits = 0;                 ///< three for each level, and one for a last level with two children
   Fr* wires = nullptr;
-  std::uint32_t* refuted = nullptr;  ///< becomes 1 if a commitment or a path is wrong
+  std::uint32_t* refuted = nullptr;  ///< for each sector; it becomes 1 if a commitment or a path is wrong
 
   GROTHKIT_INLINE std::size_t path_values() const { return 1 + index_bits / 3 * 7 + index_bits % 3; }
   GROTHKIT_INLINE std::size_t sector_values() const { return 3 + paths * path_values(); }
@@ -99,14 +99,14 @@ struct WindowWires {
       for (unsigned i = 0; i < 3; ++i) *out++ = own[i];
       input = own[2];
       Fr state[FlatPoseidon::widest]{{}, own[1], own[0]};
-      if (of_two.run(state, out) != own[2]) *refuted = 1;
+      if (of_two.run(state, out) != own[2]) refuted[sector] = 1;
       return;
     }
     const std::size_t path = part - 1;
     const std::uint64_t index = indices[sector * paths + path];
     input = Fr{index};
     if (climb(own + 3 + path * path_values(), index, out + 3 + of_two.wires() + path * path_wires()) != own[0])
-      *refuted = 1;
+      refuted[sector] = 1;
   }
 
  private:

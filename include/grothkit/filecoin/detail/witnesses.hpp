@@ -1,6 +1,6 @@
 #pragma once
 
-// Defines `witness_of`, `fill_witness` and `check`. Each block is made apart, on any thread.
+// Defines `witness_of`, `fill_witness` and the checks. Each block is made apart, on any thread.
 
 #include <algorithm>
 #include <cstddef>
@@ -110,6 +110,12 @@ GROTHKIT_FILECOIN_FUNCTION void check(const Job& job, const Workers& workers) {
 GROTHKIT_FILECOIN_FUNCTION void detail::check_challenges(const Job& job, const Workers& workers) {
   require_shape(job);
   check_consistency(circuits::Post{std::get<PostJob>(job)}, workers);
+}
+
+GROTHKIT_FILECOIN_FUNCTION void detail::check_sector(const PostJob& job, std::size_t sector) {
+  const circuits::Post circuit{job};
+  WitnessOnly<Fr> cs;
+  naming_place([&] { return circuit.place(sector); }, [&] { circuit.block(cs, circuit.head(cs), sector); });
 }
 // NOLINTEND(misc-definitions-in-headers)
 

@@ -141,6 +141,10 @@ struct ProofTask final : Task {
   std::function<void(Values<Fr>&, const KeyShape&)> make;
 };
 
+/// Whether an engine on B takes a `BackendFill`. A sharded key has no one place for a witness.
+template <class B, class C>
+concept TakesFills = std::same_as<typename PlacedKey<C, B>::Uploaded, UploadedWitness<C, B>>;
+
 template <PairingCurve C, ProverBackend<C> B>
 class LoadedProver final : public LoadedKey {
   using Fr = typename C::Fr;
@@ -202,7 +206,7 @@ class LoadedProver final : public LoadedKey {
   }
 
   std::shared_ptr<void> make([[maybe_unused]] const AnyFill& any) const {
-    if constexpr (std::same_as<Uploaded, UploadedWitness<C, B>>) {  // a sharded key has no one place for a witness
+    if constexpr (TakesFills<B, C>) {
       if (const auto* fill = std::any_cast<BackendFill<Fr, B>>(&any.fill))
         return std::make_shared<Uploaded>(prover_.key().upload(backend_, *fill));
     }
