@@ -29,8 +29,9 @@ void put_hashed_form(const Affine<G>& point, std::byte* out) {
 
 class Hasher {
  public:
-  explicit Hasher(const char* algorithm = "BLAKE2B-512") : algorithm_(algorithm) {
-    require(context_ != nullptr && EVP_DigestInit_ex(context_.get(), EVP_get_digestbyname(algorithm), nullptr) == 1);
+  // Not by name: OpenSSL 3.0.13, as in Ubuntu 24.04, finds "BLAKE2B-512" only once something else has loaded it.
+  explicit Hasher(const EVP_MD* algorithm = EVP_blake2b512()) : algorithm_(EVP_MD_get0_name(algorithm)) {
+    require(context_ != nullptr && EVP_DigestInit_ex(context_.get(), algorithm, nullptr) == 1);
   }
 
   void add(std::span<const std::byte> bytes) {

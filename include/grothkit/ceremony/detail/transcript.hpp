@@ -82,7 +82,7 @@ inline CeremonyHash beacon_seed(const Beacon& beacon, const CeremonyOptions& opt
     throw InputError(
         fmt::format("the beacon takes 2^{} hashes in a row, and the limit is 2^{}; raise it to wait for them",
                     beacon.exponent, options.max_beacon_exponent));
-  Hasher hasher{"SHA256"};
+  Hasher hasher{EVP_sha256()};
   hasher.add(beacon.value);
   CeremonyHash seed = hasher.finish();
   for (std::uint64_t done = 1, all = std::uint64_t{1} << beacon.exponent; done < all;) {
