@@ -107,7 +107,7 @@ class KeyMover {
     difference += -lists.dot(padded(KeyList::h), to_host(backend_, values.a));
 
     values = {};
-    excess = derivative_of(backend_, qap.domain(), excess);
+    derive_on_host(backend_, qap.domain(), std::span{excess});
     wires[0] = Fr{};
     values = factors();
     quotient_on_domain(backend_, qap.domain(), values);

@@ -19,22 +19,22 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/groth16/qap.hpp>
 #include <grothkit/r1cs/r1cs.hpp>
 #include <span>
-#include <vector>
 
 namespace grothkit::detail {
 
 /// Each has at most one transform of a list, so that little is lost if a run ends between two of them.
 inline constexpr unsigned rebase_steps = 7;
 
-/// D(v), for values in host memory.
+/// Takes v to D(v), in host memory.
 template <Prime F, PolynomialBackend<F> B>
-std::vector<F> derivative_of(const B& backend, const Domain<F>& domain, const std::vector<F>& values) {
+void derive_on_host(const B& backend, const Domain<F>& domain, std::span<F> values) {
   BufferOf<B, F> copy = to_backend(backend, values);
   differentiate(backend, domain, copy);
-  return to_host(backend, copy);
+  backend.template download<F>(copy, values);
 }
 
 /// `h` and `work` have an element for each point of the domain, and `l` one for each wire. At the start, `h` and `l`
@@ -58,16 +58,17 @@ struct Rebase {
 
     // Steps 3 and 4 are for A, whose factor is b0, and 5 and 6 the other way round.
     const bool for_a = step < 5;
-    const std::vector<F> other = constants_of(for_a ? r1cs.b : r1cs.a);
-    if (std::ranges::all_of(other, &F::is_zero)) return;
+    HostBuffer<F> other = constants_of(for_a ? r1cs.b : r1cs.a);
+    if (std::ranges::all_of(other.span(), &F::is_zero)) return;
     if (step % 2 == 1) {
-      std::ranges::copy(h, work.begin());
+      each_row([&](std::size_t i) { work[i] = h[i]; });
       lists.scale(work, other);
       return lists.transform(domain, work, NttDirection::forward);
     }
     lists.scale(work, degrees());
     lists.transform(domain, work, NttDirection::inverse);
-    lists.add_scaled(work, h, derivative_of(backend, domain, other));
+    derive_on_host(backend, domain, other.span());
+    lists.add_scaled(work, h, other);
     add_columns(for_a ? r1cs.a : r1cs.b);
     if (for_a) lists.add(l.subspan(1, r1cs.public_count), work.subspan(r1cs.constraints() + 1, r1cs.public_count));
   }
@@ -75,7 +76,7 @@ struct Rebase {
  private:
   /// `h` still has the monomial points, which are the NTT of H.
   void subtract_c(const Domain<F>& domain) const {
-    std::ranges::transform(h, work.begin(), [](const Element& element) { return -element; });
+    each_row([&](std::size_t i) { work[i] = -h[i]; });
     lists.scale(work, degrees());
     lists.transform(domain, work, NttDirection::inverse);
     add_columns(r1cs.c);
@@ -83,12 +84,14 @@ struct Rebase {
 
   void finish_h(const Domain<F>& domain) const {
     lists.transform(domain, h, NttDirection::inverse);
-    Evaluations<F, B> values{to_backend(backend, constants_of(r1cs.a)), to_backend(backend, constants_of(r1cs.b)), {}};
+    HostBuffer<F> scalars = constants_of(r1cs.a);
+    Evaluations<F, B> values{to_backend(backend, scalars), to_backend(backend, constants_of(r1cs.b)), {}};
     quotient_on_domain(backend, domain, values);
-    std::vector<F> scalars = to_host(backend, values.a);
+    backend.template download<F>(values.a, scalars.span());
     values = {};
-    const std::vector<F> of_c = derivative_of(backend, domain, constants_of(r1cs.c));
-    for (std::size_t i = 0; i < scalars.size(); ++i) scalars[i] -= of_c[i];
+    HostBuffer<F> of_c = constants_of(r1cs.c);
+    derive_on_host(backend, domain, of_c.span());
+    each_row([&](std::size_t i) { scalars[i] -= of_c[i]; });
     l[0] = lists.dot(h, scalars);
   }
 
@@ -99,26 +102,36 @@ struct Rebase {
   }
 
   /// The constant wire's column, which in A includes that wire's own row.
-  std::vector<F> constants_of(const SparseMatrix<F>& matrix) const {
-    std::vector<F> column(h.size());
-    backend.workers().for_ranges(matrix.rows(), 4096, [&](std::size_t row, std::size_t end) {
-      for (; row < end; ++row) {
-        for (const MatrixTerm& term : matrix.row(row)) {
-          if (term.wire == 0) column[row] += matrix.coefficient(term);
-        }
+  HostBuffer<F> constants_of(const SparseMatrix<F>& matrix) const {
+    HostBuffer<F> column{h.size()};
+    each_row([&](std::size_t row) {
+      column[row] = F{};
+      if (row >= matrix.rows()) return;
+      for (const MatrixTerm& term : matrix.row(row)) {
+        if (term.wire == 0) column[row] += matrix.coefficient(term);
       }
     });
     if (&matrix == &r1cs.a) column[matrix.rows()] = F::one();
     return column;
   }
 
-  std::vector<F> degrees() const {
-    std::vector<F> values(h.size());
-    backend.workers().for_ranges(values.size(), 4096, [&](std::size_t k, std::size_t end) {
+  HostBuffer<F> degrees() const {
+    HostBuffer<F> values{h.size()};
+    backend.workers().for_ranges(values.size(), grain, [&](std::size_t k, std::size_t end) {
       for (F degree{k}; k < end; degree += F::one()) values[k++] = degree;
     });
     return values;
   }
+
+  /// All threads share even plain copies: an array can have gigabytes, whose pages are slow to touch first.
+  template <class Body>
+  void each_row(Body body) const {
+    backend.workers().for_ranges(h.size(), grain, [&](std::size_t row, std::size_t end) {
+      while (row < end) body(row++);
+    });
+  }
+
+  static constexpr std::size_t grain = 65536;
 };
 
 }  // namespace grothkit::detail
