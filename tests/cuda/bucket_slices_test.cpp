@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "support/backends.hpp"
+#include "support/fields.hpp"
 #include "support/msm_cases.hpp"
 
 using namespace grothkit;
@@ -57,14 +58,15 @@ class LateReads {
 
 }  // namespace
 
-TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
-  using G = G1Group<Bn254>;
+// Only BLS12-381's coordinates have room for loose products.
+TEMPLATE_TEST_CASE("slices and their merging tree fill every bucket", "[cuda]", Bn254, Bls12_381) {
+  using G = G1Group<TestType>;
   auto random = test::generator();
   // With 8 bits, many buckets are empty or hold one point.
   const auto windows = detail::Windows::cover(G::Scalar::bits, GENERATE(5U, 8U));
   const bool late = GENERATE(false, true);
   for (const auto& one : test::edge_cases<G>(150, random)) {
-    const detail::DigitSort<G::Scalar> sort{
+    const detail::DigitSort<typename G::Scalar> sort{
         .scalars = one.scalars.data(), .size = 150, .windows = windows, .window_count = 3};
     std::vector<std::vector<std::uint32_t>> lists(sort.buckets());
     std::vector<Point<G>> expected(lists.size());
@@ -92,6 +94,7 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
                               {2U, 30U},
                               {7U, 2U},
                               {40U, 8U},
+                              {300U, 4U},
                               {500U, 2U}}) {
       const std::uint32_t slices = shape.first, piece = shape.second;
       CAPTURE(one.name, windows.width, late, slices, piece);
@@ -101,12 +104,12 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
       const detail::BucketSlices<G> job{digits,       one.bases.data(),    buckets.data(),
                                         heads.data(), head_buckets.data(), slices};
       HostBuffer<std::byte> scratch{detail::AffineSlices<G>::scratch_bytes(slices, 1, piece)};
-      const detail::AffineSlices<G> batches{job, scratch.data(), piece};
+      const detail::AffineSlices<G> batches{job, scratch.data(), piece, 1, late ? 3U : 1U};
       for (std::uint32_t slice = 0; slice < slices; ++slice) {
         if (piece == 0) {
           job.accumulate(slice);
         } else {
-          late ? batches.accumulate<detail::WholePoints<G>, LateReads<G::Coordinate>>(slice)
+          late ? batches.template accumulate<detail::WholePoints<G>, LateReads<typename G::Coordinate>>(slice)
                : batches.accumulate(slice);
         }
       }
@@ -116,6 +119,26 @@ TEST_CASE("slices and their merging tree fill every bucket", "[cuda]") {
       }
       CHECK((buckets == expected));
     }
+  }
+}
+
+TEMPLATE_TEST_CASE("digits that are read in order add up to their scalar", "[cuda]", Bn254, Bls12_381) {
+  using Fr = typename TestType::Fr;
+  auto random = test::generator();
+  const auto windows = detail::Windows::cover(Fr::bits, GENERATE(2U, 11U, 16U, 23U));
+  for (const Fr& scalar : test::edge_elements<Fr>(random)) {
+    // A sort may begin at any window, so a second reader takes over halfway.
+    const unsigned half = windows.count / 2;
+    const detail::SignedScalar<Fr> given{scalar};
+    detail::DigitReader<Fr> low{given, 0}, high{given, windows.start(half)};
+    Fr sum;
+    for (unsigned window = 0; window < windows.count; ++window) {
+      const detail::Digit digit = (window < half ? low : high).next(windows.bits(window));
+      if (digit.is_zero()) continue;
+      const Fr term = Fr{digit.bucket() + 1} * pow(Fr{2}, windows.start(window));
+      sum += digit.negative() ? -term : term;
+    }
+    CHECK(sum == scalar);
   }
 }
 

@@ -1,4 +1,5 @@
 #include <bit>
+#include <grothkit/field/detail/loose.hpp>
 
 #include "support/big_integers.hpp"
 #include "support/fields.hpp"
@@ -59,6 +60,41 @@ std::size_t wide_disagreements(const std::vector<F>& values) {
   return wrong;
 }
 
+/// The same for `Loose`, on both forms below 2p of each value, and on 2p itself.
+template <class F>
+std::size_t loose_disagreements(const std::vector<F>& values) {
+  using Loose = detail::Loose<F>;
+  const Big p = to_big(F::modulus), r_inverse = powm(Big{1} << (8 * sizeof(F)), p - 2, p);
+  const auto big = [](const Loose& loose) { return to_big(loose.value.montgomery()); };
+  std::size_t wrong = 0;
+  const auto expect = [&](const Loose& got, const Big& right) {
+    wrong += big(got) > 2 * p || big(got) % p != right % p ? 1U : 0U;
+  };
+  const auto expect_product = [&](const Loose& got, const Big& product) {
+    wrong += big(got) >= 2 * p || to_big(got.reduced().montgomery()) != product * r_inverse % p ? 1U : 0U;
+  };
+  for (const F& a : values) {
+    const Loose x{a}, high_x = Loose::difference(a, F{}), minus_x = -x;
+    expect(minus_x, p - big(x));
+    for (const Loose& form : {x, high_x, minus_x}) expect_product(form.square(), big(form) * big(form));
+    for (const F& b : values) {
+      const Loose y{b}, minus_y = -y;
+      expect(Loose::sum(a, b, false), big(x) + big(y));
+      expect(Loose::difference(a, b), big(x) + p - big(y));
+      expect_product(high_x * minus_y, big(high_x) * big(minus_y));
+      expect_product(Loose::dot(high_x, minus_y, minus_x, high_x), big(high_x) * (big(minus_y) + big(minus_x)));
+      if (a == b || a.is_zero() || b.is_zero()) wrong += detail::may_be_equal_or_zero(a, b) ? 0U : 1U;
+    }
+  }
+  return wrong;
+}
+
+/// The largest prime below 2^384 / 9, so it has the least headroom that `Loose` takes.
+struct TightestLoose {
+  static constexpr auto modulus =
+      0x1c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c7135_big;
+};
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("all multipliers agree with big integers", "[field]", GROTHKIT_TEST_FIELD_SPECS) {
@@ -71,6 +107,12 @@ TEMPLATE_TEST_CASE("all multipliers agree with big integers", "[field]", GROTHKI
   CHECK(disagreements<detail::PtxArithmetic<TestType>>(values) == 0);  // with the carry flag emulated
 }
 
+TEMPLATE_TEST_CASE("the device's products may stay below 2p", "[field]", Bls12_381::BaseSpec, TightestLoose) {
+  STATIC_REQUIRE(detail::LooseSpec<TestType>);
+  auto random = test::generator();
+  CHECK(loose_disagreements(test::edge_elements<PrimeField<TestType>>(random)) == 0);
+}
+
 TEMPLATE_TEST_CASE("field elements convert, invert and exponentiate", "[field]", GROTHKIT_TEST_FIELD_SPECS) {
   using F = PrimeField<TestType>;
   auto random = test::generator();
@@ -81,6 +123,7 @@ TEMPLATE_TEST_CASE("field elements convert, invert and exponentiate", "[field]",
     const F& a = values[i];
     const Big x = to_big(a.to_int());
     REQUIRE((x << (8 * sizeof(F))) % p == to_big(a.montgomery()));
+    CHECK(to_big(detail::PtxArithmetic<TestType>::divide_by_r(a.montgomery())) == x);
     CHECK(a.to_string() == x.str());
     CHECK(F::parse(x.str()) == a);
     CHECK(F::parse("0x" + x.str(0, std::ios::hex)) == a);

@@ -129,7 +129,12 @@ class alignas(detail::NarrowSpec<S>            ? 4
   }
 
   GROTHKIT_INLINE constexpr std::conditional_t<M::narrow, Int, const Int&> montgomery() const { return form_; }
-  GROTHKIT_INLINE constexpr Int to_int() const { return (*this * from_montgomery_unchecked(Int{{1}})).form_; }
+  GROTHKIT_INLINE constexpr Int to_int() const {
+#ifdef __CUDA_ARCH__
+    if (!__builtin_is_constant_evaluated()) return detail::PtxArithmetic<Spec>::divide_by_r(form_);
+#endif
+    return (*this * from_montgomery_unchecked(Int{{1}})).form_;
+  }
   std::string to_string() const { return to_int().to_string(); }
 
   GROTHKIT_INLINE constexpr bool is_zero() const { return form_.is_zero(); }

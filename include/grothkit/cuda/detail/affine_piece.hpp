@@ -5,11 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/cuda/detail/bucket_slices.hpp>
+#include <grothkit/field/detail/loose.hpp>
 
 namespace grothkit::detail {
 
 /// Two words of a thread's scratch: a point's reference and its bucket, or the references of two points to add. A
-/// reference is an entry of the sorted list, or `in_scratch` plus the number of one of the thread's own sums.
+/// reference is an entry of the sorted list, or the like for one of the thread's own sums, with `in_scratch` set.
 struct alignas(8) WordPair {
   std::uint32_t first, second;
 };
@@ -50,7 +51,7 @@ class AffinePiece {
       : bases_(bases) {
     std::byte* block = scratch + thread / tile * scratch_tile_bytes(sizeof(F), piece);
     const std::size_t lane = thread % tile, slots = piece * tile;
-    sums_ = reinterpret_cast<Affine<Work>*>(block) + lane;
+    sums_ = reinterpret_cast<Affine<G>*>(block) + lane / Layout::lanes;
     products_ = reinterpret_cast<F*>(block + slots * sizeof(Affine<Work>)) + lane;
     items_ = reinterpret_cast<WordPair*>(block + slots / 2 * 5 * sizeof(F)) + lane;
     pairs_ = items_ + slots;
@@ -88,7 +89,7 @@ class AffinePiece {
 
   GROTHKIT_INLINE void add_pairs() {
     if (pair_count_ == 0) return;
-    write_sums(multiply_runs().inverse());
+    write_sums({multiply_runs().reduced().inverse()});
     sums_used_ += pair_count_;
   }
 
@@ -107,8 +108,10 @@ class AffinePiece {
           sum.zz = {};
           bucket = item.second;
         }
-        next = load(item.first);
-        found = needs_addition(sum, next);
+        next = with_sign(at(item.first), item.first);
+        if (next.is_infinity()) continue;
+        found = !sum.is_infinity();
+        if (!found) sum.assign_finite(next);
       }
       if (!found) break;
       sum.add_finite(next);
@@ -122,9 +125,10 @@ class AffinePiece {
   static constexpr std::uint32_t no_bucket = ~std::uint32_t{0};
   static constexpr std::uint32_t depth = 8;              // items that are read at once
   static constexpr std::uint32_t in_scratch = 1U << 31;  // so there must be under 2^30 bases
-  static constexpr std::size_t tile = scratch_tile;
+  static constexpr std::uint32_t tile = scratch_tile, tile_points = tile / Layout::lanes;
 
-  /// Lists the pairs among `count` items, and writes the items as they will be once those are added.
+  /// Lists the pairs among `count` items, and writes the items as they will be once those are added. A sum keeps the
+  /// sign of its second point in its reference, so that only the first can need negating.
   template <class ReadGroup>
   GROTHKIT_INLINE void pair_up(std::uint32_t count, ReadGroup read_group) {
     item_count_ = pair_count_ = 0;
@@ -138,7 +142,7 @@ class AffinePiece {
         WordPair next{group[j].first, i + j < count ? group[j].second : no_bucket};
         if (held.second != no_bucket && next.second == held.second) {
           pairs_[pair_count_ * tile] = {held.first, next.first};
-          held.first = in_scratch | (sums_used_ + pair_count_++);
+          held.first = in_scratch | (sums_used_ + pair_count_++) * tile_points << 1 | (next.first & 1);
           next.second = no_bucket;
         }
         if (held.second != no_bucket) items_[item_count_++ * tile] = held;
@@ -150,7 +154,7 @@ class AffinePiece {
 
   /// Returns the product of the slopes' denominators, and stores the product before each. With one multiplication a
   /// pair, the reads run two pairs ahead.
-  GROTHKIT_INLINE F multiply_runs() {
+  GROTHKIT_INLINE Loose<F> multiply_runs() {
     const auto request = [&](std::uint32_t k, auto pair_of) {
       if (k < pair_count_) {
         const WordPair pair = pair_of(&pairs_[k * tile]);
@@ -161,28 +165,28 @@ class AffinePiece {
       reads_.end_group();
     };
     for (std::uint32_t k = 0; k < 2; ++k) request(k, [](const WordPair* pair) { return *pair; });
-    F product = F::one();
+    Loose<F> product{F::one()};
     GROTHKIT_NO_UNROLL
     for (std::uint32_t k = 0; k < pair_count_; ++k) {
       reads_.template wait<1>();
       const WordPair& pair = pairs_[k * tile];
       const F first = reads_.take(k % 2 * 2, x_of(pair.first)), second = reads_.take(k % 2 * 2 + 1, x_of(pair.second));
-      F run = second - first;
-      const bool special = is_special(first, second, run);
+      products_[k * tile] = product.value;
+      Loose<F> run = Loose<F>::difference(second, first);
+      const bool special = may_be_equal_or_zero(first, second);
       request(k + 2, [&](const WordPair* ahead) { return reads_.take(k % 2, ahead); });
       if (special) {
-        run = special_run(load(pair.first), load(pair.second));
-        if (run.is_zero()) continue;
+        run = {special_run(with_sign(at(pair.first), pair.first ^ pair.second), at(pair.second))};
+        if (run.value.is_zero()) continue;
       }
-      products_[k * tile] = product;
       product = product * run;
     }
     return product;
   }
 
-  /// Goes back through the pairs with the inverse of that product. The points stay in their slots for the first two
-  /// multiplications, which spares registers, and the next pair's reads run beside the other three.
-  GROTHKIT_INLINE void write_sums(F product) {
+  /// Goes back through the pairs with the inverse of that product. The points stay in their slots for all but the last
+  /// multiplication, which spares registers, and the next pair's reads run beside that one.
+  GROTHKIT_INLINE void write_sums(Loose<F> product) {
     const auto request = [&](std::uint32_t k, WordPair pair) {
       reads_.request(0, x_of(pair.first));
       reads_.request(1, y_of(pair.first));
@@ -192,63 +196,76 @@ class AffinePiece {
       if (k != 0) reads_.request(0, &pairs_[(k - 1) * tile]);
       reads_.end_group();
     };
-    const auto take = [&](unsigned slot, std::uint32_t reference) {
-      return with_sign({reads_.take(slot, x_of(reference)), reads_.take(slot + 1, y_of(reference))}, reference);
-    };
     WordPair pair = pairs_[(pair_count_ - 1) * tile];
     request(pair_count_ - 1, pair);
     GROTHKIT_NO_UNROLL
     for (std::uint32_t k = pair_count_; k-- > 0;) {
-      reads_.template wait<0>();
-      const F first = reads_.take(0, x_of(pair.first)), second = reads_.take(2, x_of(pair.second));
-      F run = second - first, inverse;
-      bool tangent = false, has_slope = true;
-      if (is_special(first, second, run)) {
-        tangent = run.is_zero();
-        run = special_run(take(0, pair.first), take(2, pair.second));
-        has_slope = !run.is_zero();
-      }
-      if (has_slope) {
-        inverse = product * reads_.take(4, &products_[k * tile]);
-        product = product * run;
-      }
-      const Affine<Work> p = take(0, pair.first), q = take(2, pair.second);
-      if (k != 0) {
+      const auto p_x = [&] { return reads_.take(0, x_of(pair.first)); };
+      const auto p_y = [&] { return reads_.take(1, y_of(pair.first)); };
+      const auto q_x = [&] { return reads_.take(2, x_of(pair.second)); };
+      const auto q_y = [&] { return reads_.take(3, y_of(pair.second)); };
+      const auto before = [&] { return Loose<F>{reads_.take(4, &products_[k * tile])}; };
+      const auto request_next = [&] {
+        if (k == 0) return;
         pair = reads_.take(0, &pairs_[(k - 1) * tile]);
         request(k - 1, pair);
+      };
+      Affine<G>& sum = sums_[(sums_used_ + k) * tile_points];
+      const std::uint32_t signs = pair.first ^ pair.second;
+      reads_.template wait<0>();
+      const F first = p_x(), second = q_x();
+      if (may_be_equal_or_zero(first, second)) {
+        Layout::store(sum, special_sum(with_sign({first, p_y()}, signs), {second, q_y()}, before(), product));
+        request_next();
+        continue;
       }
-      if (has_slope) {
-        const F both = p.x + q.x, slope = (tangent ? tangent_rise(p.x) : q.y - p.y) * inverse;
-        const F x = slope.square() - both;
-        sums_[(sums_used_ + k) * tile] = {x, slope * (p.x - x) - p.y};
-      } else {
-        sums_[(sums_used_ + k) * tile] = p.is_infinity() ? q : q.is_infinity() ? p : Affine<Work>{};
-      }
+      const Loose<F> next = product * Loose<F>::difference(second, first), inverse = product * before();
+      product = next;
+      const Loose<F> slope = Loose<F>::sum(q_y(), p_y(), (signs & 1) == 0) * inverse;
+      const F square = slope.square().reduced(), own_x = q_x(), x = square - p_x() - own_x, y = q_y();
+      request_next();
+      F* const place = reinterpret_cast<F*>(Layout::own(&sum.x));
+      place[0] = x;
+      place[Layout::lanes] = (slope * Loose<F>::difference(own_x, x)).reduced() - y;
     }
   }
 
+  /// The sum of points that may be equal, opposite or infinite. If it has a slope, `product` moves on past it.
+  static GROTHKIT_INLINE Affine<Work> special_sum(const Affine<Work>& p, const Affine<Work>& q, const Loose<F>& before,
+                                                  Loose<F>& product) {
+    const F run = special_run(p, q);
+    if (run.is_zero()) return p.is_infinity() ? q : q.is_infinity() ? p : Affine<Work>{};
+    const Outcome outcome = along_slope(p, q, before.reduced(), product.reduced());
+    product = {outcome.product};
+    return outcome.sum;
+  }
+
+  struct Outcome {
+    Affine<Work> sum;
+    F product;
+  };
+
+  static GROTHKIT_OUTLINE Outcome along_slope(Affine<Work> p, Affine<Work> q, F before, F product) {
+    const F inverse = product * before;
+    product = product * special_run(p, q);
+    const F slope = ((q.x - p.x).is_zero() ? times<3>(p.x.square()) + Work::a() : q.y - p.y) * inverse;
+    const F x = slope.square() - p.x - q.x;
+    return {{x, slope * (q.x - x) - q.y}, product};
+  }
+
   GROTHKIT_INLINE const F* x_of(std::uint32_t reference) const {
-    if ((reference & in_scratch) != 0) return &sums_[(reference & ~in_scratch) * tile].x;
-    return reinterpret_cast<const F*>(Layout::own(&bases_[reference >> 1].x));
+    const Affine<G>* list = (reference & in_scratch) != 0 ? sums_ : bases_;
+    return reinterpret_cast<const F*>(Layout::own(&list[(reference & ~in_scratch) >> 1].x));
   }
 
-  /// A thread's y lies one coordinate after its x in its own sums, and one whole coordinate after it in a base.
-  GROTHKIT_INLINE const F* y_of(std::uint32_t reference) const {
-    return x_of(reference) + ((reference & in_scratch) != 0 ? 1 : Layout::lanes);
-  }
+  GROTHKIT_INLINE const F* y_of(std::uint32_t reference) const { return x_of(reference) + Layout::lanes; }
 
-  GROTHKIT_INLINE Affine<Work> load(std::uint32_t reference) const {
-    return with_sign({*x_of(reference), *y_of(reference)}, reference);
-  }
+  /// The point without the reference's sign.
+  GROTHKIT_INLINE Affine<Work> at(std::uint32_t reference) const { return {*x_of(reference), *y_of(reference)}; }
 
   static GROTHKIT_INLINE Affine<Work> with_sign(Affine<Work> point, std::uint32_t reference) {
-    if ((reference & (in_scratch | 1)) == 1) point.y = -point.y;
+    if ((reference & 1) != 0) point.y = -point.y;
     return point;
-  }
-
-  /// Whether the points may be equal, opposite or infinite.
-  static GROTHKIT_INLINE bool is_special(const F& first, const F& second, const F& run) {
-    return run.is_zero() || first.is_zero() || second.is_zero();
   }
 
   /// The denominator of the slope, or zero if the sum needs none.
@@ -258,11 +275,9 @@ class AffinePiece {
     return run.is_zero() ? p.y + q.y : run;
   }
 
-  static GROTHKIT_OUTLINE F tangent_rise(F x) { return times<3>(x.square()) + Work::a(); }
-
   Reads reads_;
   const Affine<G>* bases_;
-  Affine<Work>* sums_;  // `piece` of them and of the items, and half as many of the others
+  Affine<G>* sums_;  // `piece` of them and of the items, and half as many of the others
   F* products_;
   WordPair *items_, *pairs_;
   std::uint32_t item_count_ = 0, pair_count_ = 0, sums_used_ = 0;

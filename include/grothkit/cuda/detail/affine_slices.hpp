@@ -14,10 +14,15 @@ namespace grothkit::detail {
 
 template <Group G>
 struct AffineSlices {
+  static constexpr std::size_t stagger_block = 128;
+
   BucketSlices<G> job;
   std::byte* scratch = nullptr;
   std::uint32_t piece = 0;        ///< the most entries in a piece; even
   std::uint32_t least_batch = 1;  ///< a round that would add fewer pairs is not worth its inversion
+  /// Blocks of threads take turns at this many lengths for their first piece. The first pass of a round waits for
+  /// memory and the second for the multipliers, so all are better off if they are not in step.
+  std::uint32_t stagger = 1;
 
   /// For `threads` threads, which each hold 1 / lanes of a point.
   static GROTHKIT_INLINE constexpr std::size_t scratch_bytes(std::size_t threads, std::size_t lanes,
@@ -35,16 +40,17 @@ struct AffineSlices {
     job.head_buckets[slice] = head;
     Layout::store(job.heads[slice], Point<typename Layout::Work>{});
 
-    // These are the same in every thread, which keeps a warp together.
+    // The pieces and rounds are the same in every thread of a block, which keeps a warp together.
     const auto size = static_cast<std::uint32_t>(ceil_div(length, ceil_div(length, piece)));
-    unsigned rounds = 1;
-    while (size >> (rounds + 1) >= least_batch && digits.size() >> rounds >= digits.buckets) ++rounds;
-
+    const auto turn = static_cast<std::uint32_t>(thread / stagger_block % stagger);
     AffinePiece<G, Layout, Reads> own{job.bases, scratch, piece, thread};
-    while (position < end) {
+    for (std::uint32_t left = length, take = size - size * turn / stagger; position < end;
+         left -= take, take = lesser(size, left)) {
+      unsigned rounds = 1;
+      while (take >> (rounds + 1) >= least_batch && digits.size() >> rounds >= digits.buckets) ++rounds;
       for (unsigned round = 0; round < rounds; ++round) {
         if (round == 0) {
-          own.pair_entries(digits, position, lesser(size, end - position), bucket);
+          own.pair_entries(digits, position, lesser(take, end - position), bucket);
         } else {
           own.pair_items();
         }

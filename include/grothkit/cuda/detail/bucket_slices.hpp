@@ -31,15 +31,6 @@ struct SortedDigits {
   }
 };
 
-/// Does `sum += next` where that needs no arithmetic, and otherwise returns true.
-template <Group G>
-GROTHKIT_INLINE bool needs_addition(Point<G>& sum, const Affine<G>& next) {
-  if (next.is_infinity()) return false;
-  if (!sum.is_infinity()) return true;
-  sum.assign_finite(next);
-  return false;
-}
-
 template <Group G>
 struct BucketSlices {
   static constexpr std::uint32_t no_head = ~std::uint32_t{0};
@@ -72,23 +63,32 @@ struct BucketSlices {
     const bool has_head = digits.offsets[bucket] < position;
     head_buckets[slice] = has_head ? bucket : no_head;
     Point<G>* target = has_head ? &heads[slice] : &buckets[bucket];
+    const auto take = [&] {
+      const std::uint32_t entry = digits.entries[position++];
+      Affine<Work> point = Layout::load(bases[entry >> 1]);
+      if ((entry & 1) != 0) point.y = -point.y;
+      return point;
+    };
     Point<Work> sum;
     for (;;) {
-      // The cheap steps run in a loop of their own, so that the threads of a warp meet again for each addition.
+      // The cheap steps run in loops of their own, so that the threads of a warp meet again for each addition.
       Affine<Work> next;
       bool found = false;
       while (!found && position < end) {
-        if (position == run_end) {
-          Layout::store(*target, sum);
-          sum.zz = {};
-          bucket = digits.bucket_of(position, bucket + 1);
-          run_end = lesser(digits.offsets[bucket + 1], end);
-          target = &buckets[bucket];
+        while (position < end && (position == run_end || sum.is_infinity())) {
+          if (position == run_end) {
+            Layout::store(*target, sum);
+            bucket = digits.bucket_of(position, bucket + 1);
+            run_end = lesser(digits.offsets[bucket + 1], end);
+            target = &buckets[bucket];
+          }
+          const Affine<Work> first = take();
+          sum.assign_finite(first);
+          if (first.is_infinity()) sum.zz = {};
         }
-        const std::uint32_t entry = digits.entries[position++];
-        next = Layout::load(bases[entry >> 1]);
-        if ((entry & 1) != 0) next.y = -next.y;
-        found = needs_addition(sum, next);
+        if (position == end) break;
+        next = take();
+        found = !next.is_infinity();
       }
       if (!found) break;
       sum.add_finite(next);

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <grothkit/field/detail/product_sum.hpp>
 #include <grothkit/msm/detail/windows.hpp>
 
 namespace grothkit::detail {
@@ -23,6 +24,42 @@ struct ScalarPart {
     if (i < first || value != F{scalars[first + place]}) return repeats ? F{} : value;
     return repeats ? F{place + 1} : F{};
   }
+};
+
+/// A scalar's digits in order, from bit `start` on. It shifts them down, since a device that picked each from its limb
+/// would have to keep the limbs in memory.
+template <Prime F>
+class DigitReader {
+ public:
+  GROTHKIT_INLINE DigitReader(const SignedScalar<F>& scalar, unsigned start) : negative_(scalar.negative()) {
+    typename F::Int twice = scalar.magnitude();  // which starts with the bit below the first window
+    twice.add(scalar.magnitude());
+    rest_ = Words<F::Int::limb_count>::of(twice);
+    GROTHKIT_NO_UNROLL
+    for (; start >= 32; start -= 32) drop(32);
+    drop(start);
+  }
+
+  GROTHKIT_INLINE Digit next(unsigned bits) {
+    const Digit digit = Digit::recode(rest_.at[0], bits, negative_);
+    drop(bits);
+    return digit;
+  }
+
+ private:
+  static constexpr unsigned words = 2 * F::Int::limb_count;
+
+  /// At most 32 bits.
+  GROTHKIT_INLINE void drop(unsigned bits) {
+    GROTHKIT_UNROLL
+    for (unsigned i = 0; i < words; ++i) {
+      const std::uint32_t above = i + 1 < words ? rest_.at[i + 1] : 0;
+      rest_.at[i] = static_cast<std::uint32_t>((std::uint64_t{above} << 32 | rest_.at[i]) >> bits);
+    }
+  }
+
+  Words<F::Int::limb_count> rest_;
+  bool negative_;
 };
 
 /// A sort by bucket of the non-zero digits in `window_count` windows from `first_window` on, for `members` lists of
@@ -45,11 +82,6 @@ struct DigitSort {
   GROTHKIT_INLINE std::uint32_t rows() const { return members * window_count; }
   GROTHKIT_INLINE std::uint32_t buckets() const { return rows() * windows.buckets(); }
   std::size_t most_entries() const { return std::size_t{size} * windows.copies * rows(); }
-
-  /// False once this and all later digits of the copy are zero.
-  GROTHKIT_INLINE bool reaches(const SignedScalar<F>& scalar, unsigned row, unsigned copy) const {
-    return copy * windows.span() + windows.start(first_window + row) < scalar.reach();
-  }
 
   GROTHKIT_INLINE std::uint32_t bucket(std::uint32_t member, unsigned row, Digit digit) const {
     return (member * window_count + row) * windows.buckets() + digit.bucket();

@@ -77,7 +77,9 @@ void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar
                                   1));
     auto scratch =
         context.allocate<std::byte>(AffineSlices<G>::scratch_bytes(slices * lanes_of<G>, lanes_of<G>, piece));
-    Launch::accumulate(queue, AffineSlices<G>{job, scratch.data(), piece, std::max(tuning.affine_batch, 1U)});
+    // Staggering costs a piece more. It pays in long slices, and not in G2, which has more arithmetic for each read.
+    const std::uint32_t stagger = lanes_of<G> == 1 && forecast.digits / slices > piece ? 8 : 1;
+    Launch::accumulate(queue, AffineSlices<G>{job, scratch.data(), piece, std::max(tuning.affine_batch, 1U), stagger});
   } else {
     Launch::accumulate(queue, job);
   }

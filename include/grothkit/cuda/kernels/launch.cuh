@@ -30,6 +30,11 @@ void launch(const DeviceQueue& queue, const char* action, const LaunchShape& sha
             const Arguments&... arguments) {
   if (shape.items == 0) return;  // an empty grid is an error
   const DeviceScope scope{queue.context()};
+  if (shape.shared_bytes > 48_KiB) {
+    check_cuda(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shape.shared_bytes)),
+        action);
+  }
   cudaLaunchConfig_t config{};
   config.gridDim = dim3{static_cast<unsigned>(ceil_div(shape.items, shape.threads)), shape.rows};
   config.blockDim = dim3{shape.threads};

@@ -19,6 +19,8 @@ class SharedReads {
  public:
   static constexpr std::size_t shared_bytes = (coordinate_slots * sizeof(F) + pair_slots * sizeof(WordPair)) * Threads;
 
+  __device__ __forceinline__ SharedReads() {}
+
   __device__ __forceinline__ void request(unsigned slot, const F* from) const {
     GROTHKIT_UNROLL
     for (unsigned i = 0; i < parts; ++i)
@@ -62,15 +64,26 @@ class SharedReads {
  private:
   static constexpr unsigned parts = sizeof(F) / sizeof(uint4);
 
-  static __device__ __forceinline__ unsigned part_address(unsigned slot, unsigned part) {
-    __shared__ uint4 room[coordinate_slots * parts * Threads];
-    return static_cast<unsigned>(__cvta_generic_to_shared(room)) + ((slot * parts + part) * Threads + threadIdx.x) * 16;
+  struct Room {
+    uint4 coordinates[coordinate_slots * parts * Threads];
+    WordPair pairs[pair_slots * Threads];
+  };
+
+  /// The address of this thread's first place in a member of the room. The assembler would otherwise work it out anew
+  /// at each use.
+  static __device__ __forceinline__ unsigned first_place(std::size_t member, std::size_t each) {
+    __shared__ Room room;
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(&room) + member + threadIdx.x * each);
+    return __shfl_sync(__activemask(), address, threadIdx.x % 32);
   }
 
-  static __device__ __forceinline__ unsigned pair_address(unsigned slot) {
-    __shared__ WordPair room[pair_slots * Threads];
-    return static_cast<unsigned>(__cvta_generic_to_shared(room)) + (slot * Threads + threadIdx.x) * 8;
+  __device__ __forceinline__ unsigned part_address(unsigned slot, unsigned part) const {
+    return coordinates_ + (slot * parts + part) * Threads * 16;
   }
+
+  __device__ __forceinline__ unsigned pair_address(unsigned slot) const { return pairs_ + slot * Threads * 8; }
+
+  unsigned coordinates_ = first_place(0, 16), pairs_ = first_place(offsetof(Room, pairs), 8);
 };
 
 /// The copies need compute capability 8.0 and aligned coordinates, and no kernel may need more than 48 KiB.

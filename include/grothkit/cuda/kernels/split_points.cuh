@@ -6,6 +6,7 @@
 
 #include <grothkit/cuda/kernels/vectors.cuh>
 #include <grothkit/curve/point.hpp>
+#include <grothkit/field/detail/loose.hpp>
 #include <grothkit/field/quadratic_extension.hpp>
 #include <grothkit/msm/detail/point_layout.hpp>
 #include <type_traits>
@@ -29,13 +30,10 @@ struct SplitElement {
   static GROTHKIT_INLINE SplitElement from(const Fq2& whole) { return {odd() ? whole.c1 : whole.c0}; }
   static GROTHKIT_INLINE SplitElement one() { return from(Fq2::one()); }
 
-  GROTHKIT_INLINE bool is_zero() const {
-#ifdef __CUDA_ARCH__
-    const int zero = own.is_zero() ? 1 : 0;
-    return (zero & __shfl_xor_sync(pair_mask(), zero, 1)) != 0;
-#else
-    return own.is_zero();
-#endif
+  GROTHKIT_INLINE bool is_zero() const { return in_both(own.is_zero()); }
+
+  friend GROTHKIT_INLINE bool may_be_equal_or_zero(const SplitElement& a, const SplitElement& b) {
+    return in_both(may_be_equal_or_zero(a.own, b.own));
   }
 
   GROTHKIT_INLINE SplitElement operator-() const { return {-own}; }
@@ -49,7 +47,7 @@ struct SplitElement {
   // The even thread computes a0 b0 + N a1 b1 and the odd one a0 b1 + a1 b0.
   friend GROTHKIT_INLINE SplitElement operator*(const SplitElement& a, const SplitElement& b) {
     const Base other = a.partner();
-    return {Base::dot(select(other, a.own), b.own, select(a.own, times<Fq2::non_residue>(other)), b.partner())};
+    return {Base::dot(select(other, a.own), b.own, select(a.own, times_non_residue(other)), b.partner())};
   }
 
   GROTHKIT_INLINE SplitElement square() const {
@@ -74,7 +72,28 @@ struct SplitElement {
   }
 
  private:
+  friend struct Loose<SplitElement>;
+
   static __device__ __forceinline__ unsigned pair_mask() { return 3U << (threadIdx.x & (warp_size - 2)); }
+
+  static GROTHKIT_INLINE bool in_both(bool holds) {
+#ifdef __CUDA_ARCH__
+    const int own = holds ? 1 : 0;
+    return (own & __shfl_xor_sync(pair_mask(), own, 1)) != 0;
+#else
+    return holds;
+#endif
+  }
+
+  /// For `dot`, which takes p as well as zero.
+  static GROTHKIT_INLINE Base times_non_residue(const Base& a) {
+    if constexpr (Fq2::non_residue == -1 && Modulus<typename Base::Spec>::headroom >= 3 && sizeof a > 4) {
+      return Base::from_montgomery_unchecked(
+          PtxArithmetic<typename Base::Spec>::template loose_negate<1>(a.montgomery()));
+    } else {
+      return times<Fq2::non_residue>(a);
+    }
+  }
 
   static GROTHKIT_INLINE Base select(const Base& if_odd, const Base& if_even) {
     typename Base::Int form;
@@ -93,6 +112,36 @@ struct SplitElement {
   }
 };
 
+/// The same formulas on loose coefficients.
+template <Quadratic Fq2>
+  requires(Fq2::non_residue == -1 && requires(Loose<typename Fq2::Base> part) { -part; })
+struct Loose<SplitElement<Fq2>> {
+  using F = SplitElement<Fq2>;
+  using Part = Loose<typename Fq2::Base>;
+  F value;
+
+  static GROTHKIT_INLINE Loose sum(const F& a, const F& b, bool subtract) {
+    return {{Part::sum(a.own, b.own, subtract).value}};
+  }
+  static GROTHKIT_INLINE Loose difference(const F& a, const F& b) { return sum(a, b, true); }
+
+  GROTHKIT_INLINE Loose operator*(const Loose& b) const {
+    const auto other = value.partner();
+    return {{Part::dot({F::select(other, value.own)}, {b.value.own}, {F::select(value.own, (-Part{other}).value)},
+                       {b.value.partner()})
+                 .value}};
+  }
+
+  GROTHKIT_INLINE Loose square() const {
+    const F exact = reduced();
+    const auto other = exact.partner();
+    const Part sum = Part::sum(F::select(other, exact.own), other, false);
+    return {{(sum * Part{F::select(exact.own, Part::difference(exact.own, other).value)}).value}};
+  }
+
+  GROTHKIT_INLINE F reduced() const { return {Part{value.own}.reduced()}; }
+};
+
 template <Group G>
 struct SplitGroup {
   using Coordinate = SplitElement<typename G::Coordinate>;
@@ -108,6 +157,7 @@ struct SplitPoints {
   static constexpr unsigned lanes = 2;
 
   static GROTHKIT_INLINE const auto* own(const typename G::Coordinate* stored) { return &half(*stored); }
+  static GROTHKIT_INLINE auto* own(typename G::Coordinate* stored) { return &half(*stored); }
 
   static GROTHKIT_INLINE Affine<Work> load(const Affine<G>& from) { return {{half(from.x)}, {half(from.y)}}; }
 

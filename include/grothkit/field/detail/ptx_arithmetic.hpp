@@ -6,95 +6,135 @@
 #include <grothkit/field/detail/carry_chain.hpp>
 #include <grothkit/field/detail/modulus.hpp>
 #include <grothkit/field/detail/narrow_arithmetic.hpp>
+#include <grothkit/field/detail/product_sum.hpp>
 
 namespace grothkit::detail {
+
+/// A field with so much room above its modulus that products of numbers up to 2p stay below 2p.
+template <class Spec>
+concept LooseSpec = Modulus<Spec>::headroom >= 9 && !NarrowSpec<Spec>;
 
 /// Montgomery arithmetic on 32-bit words for the device, with the interface and results of `PortableArithmetic`.
 template <class Spec>
 struct PtxArithmetic {
   using M = Modulus<Spec>;
   using Int = typename M::Int;
+  using Word = CarryChain::Word;
+  using Words = detail::Words<M::limbs>;
 
   static GROTHKIT_INLINE Int add(const Int& a, const Int& b) {
     Words x = split(a);
-    const Words y = split(b);
-    CarryChain chain;
-    GROTHKIT_UNROLL
-    for (int i = 0; i < n; ++i) x.at[i] = chain.add(x.at[i], y.at[i]);
+    CarryChain chain = add_to(x, split(b));
     return reduce_once(x, M::headroom >= 2 ? 0 : chain.add(0, 0));
   }
 
   static GROTHKIT_INLINE Int subtract(const Int& a, const Int& b) {
     Words x = split(a);
-    const Words y = split(b), p = modulus();
-    CarryChain down;
-    GROTHKIT_UNROLL
-    for (int i = 0; i < n; ++i) x.at[i] = down.subtract(x.at[i], y.at[i]);
-    const Word mask = down.subtract(0, 0);
-    CarryChain up;
-    GROTHKIT_UNROLL
-    for (int i = 0; i < n; ++i) x.at[i] = up.add(x.at[i], p.at[i] & mask);
+    const Word mask = subtract_from(x, split(b)).subtract(0, 0);
+    if constexpr (n <= 8) {
+      if (mask != 0) add_to(x, modulus());  // the assembler predicates so few instructions, and branches around more
+    } else {
+      Words masked = modulus();
+      GROTHKIT_UNROLL
+      for (int i = 0; i < n; ++i) masked.at[i] &= mask;
+      add_to(x, masked);
+    }
     return join(x);
   }
 
   static GROTHKIT_INLINE Int multiply(const Int& a, const Int& b) {
-    const Words x = split(a), y = split(b);
-    Total<(M::headroom >= 2)> total;
-    GROTHKIT_UNROLL
-    for (int i = 0; i < n; ++i) {
-      total.add_row(i, x, y.at[i]);
-      total.cancel_word(i);
-    }
-    return total.result();
+    CarryChain chain;
+    const Total total = product<Total>(split(a), split(b));
+    const Words x = total.upper_half(chain);
+    return reduce_once(x, total.overflow(chain));
   }
 
-  // Row i is a_i times (a_i at word i, plus twice the words above it), so each cross product is computed once.
   static GROTHKIT_INLINE Int square(const Int& a) {
     if constexpr (M::headroom < 3) {
       return multiply(a, a);
     } else {
-      const Words x = split(a);
-      Words row;
-      GROTHKIT_UNROLL
-      for (int j = 1; j < n; ++j) row.at[j] = (x.at[j] << 1) | (x.at[j - 1] >> 31);
-      Total<true> total;
-      GROTHKIT_UNROLL
-      for (int i = 0; i < n; ++i) {
-        row.at[i] = x.at[i];
-        if (i + 1 < n) row.at[i + 1] = x.at[i + 1] << 1;
-        total.add_row(i, row, x.at[i], i);
-        total.cancel_word(i);
-      }
-      return total.result();
+      return reduce(loose_square(a));
     }
   }
 
   /// (ab + cd) / R with one reduction. Needs a headroom of 3.
   static GROTHKIT_INLINE Int dot(const Int& a, const Int& b, const Int& c, const Int& d) {
-    static_assert(M::headroom >= 3);
-    const Words x = split(a), y = split(b), z = split(c), w = split(d);
-    Total<true> total;
+    return reduce(loose_dot(a, b, c, d));
+  }
+
+  /// a / R, in half the time of a product with 1.
+  static GROTHKIT_INLINE Int divide_by_r(const Int& a) {
+    ProductSum<Spec, (M::headroom >= 2)> total;
+    total.add_row(0, split(a), 1);
+    GROTHKIT_UNROLL
+    for (int i = 0; i < n; ++i) total.end_row(i);
+    CarryChain chain;
+    return join(total.upper_half(chain));  // (a + mp) / R is below p, since a is
+  }
+
+  // The products without their last subtraction, for a headroom of 3. The results are below 2p. For a `LooseSpec`, the
+  // operands may be as large as 2p too.
+
+  static GROTHKIT_INLINE Int loose_multiply(const Int& a, const Int& b) {
+    return join(upper_half(product<Total>(split(a), split(b))));
+  }
+
+  // Row i is a_i times (a_i at word i, plus twice the words above it), so each cross product is computed once.
+  static GROTHKIT_INLINE Int loose_square(const Int& a) {
+    const Words x = split(a);
+    Words row;
+    GROTHKIT_UNROLL
+    for (int j = 1; j < n; ++j) row.at[j] = (x.at[j] << 1) | (x.at[j - 1] >> 31);
+    Total total;
     GROTHKIT_UNROLL
     for (int i = 0; i < n; ++i) {
-      total.add_row(i, x, y.at[i]);
-      total.add_row(i, z, w.at[i]);
-      total.cancel_word(i);
+      row.at[i] = x.at[i];
+      if (i + 1 < n) row.at[i + 1] = x.at[i + 1] << 1;
+      total.add_row(i, row, x.at[i], i);
+      total.end_row(i);
     }
-    return total.result();
+    return join(upper_half(total));
   }
 
-  using Word = CarryChain::Word;
-
-  struct Words {
-    Word at[2 * M::limbs]{};
-  };
-
-  static GROTHKIT_INLINE constexpr Words split(const Int& value) {
-    Words words;
+  static GROTHKIT_INLINE Int loose_dot(const Int& a, const Int& b, const Int& c, const Int& d) {
+    const Words x = split(a), y = split(b), z = split(c), w = split(d);
+    Total total;
     GROTHKIT_UNROLL
-    for (int i = 0; i < n; ++i) words.at[i] = static_cast<Word>(value.limbs[i / 2] >> (32 * (i % 2)));
-    return words;
+    for (int i = 0; i < n; ++i) {
+      total.add_row(i, x, y.at[i], 0, false);
+      total.add_row(i, z, w.at[i]);
+      total.end_row(i);
+    }
+    return join(upper_half(total));
   }
+
+  /// Brings a number from [0, 2p) into [0, p).
+  static GROTHKIT_INLINE Int reduce(const Int& a) { return reduce_once(split(a), 0); }
+
+  /// a + b as integers.
+  static GROTHKIT_INLINE Int loose_add(const Int& a, const Int& b) {
+    Words x = split(a);
+    add_to(x, split(b));
+    return join(x);
+  }
+
+  /// Multiple * p - a, for an a that is no larger.
+  template <unsigned Multiple>
+  static GROTHKIT_INLINE Int loose_negate(const Int& a) {
+    constexpr Int top = M::p * Int{{Multiple}};
+    Words x = split(top);
+    subtract_from(x, split(a));
+    return join(x);
+  }
+
+  /// xy / R, below 2p, for x below p and any y. Needs a headroom of 2.
+  static GROTHKIT_INLINE Words multiply_unreduced(const Words& x, const Words& y) {
+    static_assert(M::headroom >= 2);
+    CarryChain chain;
+    return product<ProductSum<Spec, true>>(x, y).upper_half(chain);
+  }
+
+  static GROTHKIT_INLINE constexpr Words split(const Int& value) { return Words::of(value); }
 
   static GROTHKIT_INLINE Int join(const Words& words) {
     Int value;
@@ -103,107 +143,55 @@ struct PtxArithmetic {
     return value;
   }
 
-  /// xy / R, below 2p, for x below p and any y. Needs a headroom of 2.
-  static GROTHKIT_INLINE Words multiply_unreduced(const Words& x, const Words& y) {
-    static_assert(M::headroom >= 2);
-    Total<true> total;
-    GROTHKIT_UNROLL
-    for (int i = 0; i < n; ++i) {
-      total.add_row(i, x, y.at[i]);
-      total.cancel_word(i);
-    }
-    CarryChain chain;
-    return total.upper_half(chain);
-  }
-
  private:
   static constexpr int n = 2 * static_cast<int>(M::limbs);
+  using Total = ProductSum<Spec, (M::headroom >= 2), (M::headroom >= 5)>;
 
   static GROTHKIT_INLINE Words modulus() {
     constexpr Int p = M::p;
     return split(p);
   }
 
-  /// Brings carry * R + x from [0, 2p) into [0, p).
-  static GROTHKIT_INLINE Int reduce_once(const Words& x, Word carry) {
-    Words reduced = modulus();
+  template <class Sum>
+  static GROTHKIT_INLINE Sum product(const Words& x, const Words& y) {
+    Sum total;
+    GROTHKIT_UNROLL
+    for (int i = 0; i < n; ++i) {
+      total.add_row(i, x, y.at[i]);
+      total.end_row(i);
+    }
+    return total;
+  }
+
+  static GROTHKIT_INLINE Words upper_half(const Total& total) {
+    static_assert(M::headroom >= 3);
+    CarryChain chain;
+    return total.upper_half(chain);
+  }
+
+  // These return their chain, which holds the carry.
+  static GROTHKIT_INLINE CarryChain add_to(Words& x, const Words& y) {
     CarryChain chain;
     GROTHKIT_UNROLL
-    for (int i = 0; i < n; ++i) reduced.at[i] = chain.subtract(x.at[i], reduced.at[i]);
-    const bool below = chain.subtract(carry, 0) != 0;
+    for (int i = 0; i < n; ++i) x.at[i] = chain.add(x.at[i], y.at[i]);
+    return chain;
+  }
+
+  static GROTHKIT_INLINE CarryChain subtract_from(Words& x, const Words& y) {
+    CarryChain chain;
+    GROTHKIT_UNROLL
+    for (int i = 0; i < n; ++i) x.at[i] = chain.subtract(x.at[i], y.at[i]);
+    return chain;
+  }
+
+  /// Brings carry * R + x from [0, 2p) into [0, p).
+  static GROTHKIT_INLINE Int reduce_once(const Words& x, Word carry) {
+    Words reduced = x;
+    const bool below = subtract_from(reduced, modulus()).subtract(carry, 0) != 0;
     GROTHKIT_UNROLL
     for (int i = 0; i < n; ++i) reduced.at[i] = below ? x.at[i] : reduced.at[i];
     return join(reduced);
   }
-
-  // A wide multiply-add writes an aligned register pair, so the total is the sum of two numbers: sums[0] takes the
-  // products that start at even words and sums[1] those at odd words. Rows arrive in rising order, so the word just
-  // above a chain holds nothing but earlier carries and cannot overflow. `Fits` says that the total after row i is
-  // below 2^(32 (i + n + 1)), and so the upper chain of a row carries nothing out.
-  template <bool Fits>
-  struct Total {
-    Word sums[2][4 * M::limbs + 1]{};
-
-    /// Adds factor * x at word `row`, leaving out the words of x below `first`.
-    GROTHKIT_INLINE void add_row(int row, const Words& x, Word factor, int first = 0) {
-      add_half(CarryChain{}, row, 1, x, factor, first);
-      if (first < n - 1) add_half(CarryChain{}, row, 0, x, factor, first);
-    }
-
-    /// Adds the multiple of p that clears word `row`.
-    GROTHKIT_INLINE void cancel_word(int row) {
-      Word& low = sums[row % 2][row];
-      const Word other = sums[1 - row % 2][row];
-      CarryChain upper, lower;  // the upper half starts at word row + 1, where the carry of low + other belongs
-      if constexpr (static_cast<Word>(M::negated_inverse) != ~Word{0}) {
-        if (row != 0) low = upper.add(low, other);
-        const Word factor = low * static_cast<Word>(M::negated_inverse);
-        add_half(upper, row, 1, modulus(), factor, 0);
-        add_half(lower, row, 0, modulus(), factor, 0);
-      } else {
-        // p = 1 mod 2^32, as in most NTT fields, so the factor is a negation and its product with word 0 is itself.
-        // If word 1 is all ones, that product needs no multiplier either. The negation is spelt ~x + 1 because the
-        // assembler folds a subtraction into the products, and then no longer fuses them.
-        constexpr bool all_ones = M::negated_inverse == 0xfffffffeffffffff;  // p = 2^64 - 2^32 + 1 mod 2^64
-        CarryChain negation;
-        const Word factor = negation.add(~(low + other), 1);
-        const Word high = all_ones ? negation.add(factor, ~Word{0}) : 0;
-        low = upper.add(low, other);
-        if constexpr (all_ones) add_pair(upper, row + 1, low, high);
-        add_half(upper, row, 1, modulus(), factor, all_ones ? 2 : 0);
-        add_pair(lower, row, factor, 0);
-        add_half(lower, row, 0, modulus(), factor, 1);
-      }
-    }
-
-    GROTHKIT_INLINE void add_pair(CarryChain& chain, int word, Word low, Word high) {
-      sums[word % 2][word] = chain.add(sums[word % 2][word], low);
-      sums[word % 2][word + 1] = chain.add(sums[word % 2][word + 1], high);
-    }
-
-    GROTHKIT_INLINE Words upper_half(CarryChain& chain) const {
-      Words x;
-      GROTHKIT_UNROLL
-      for (int i = 0; i < n; ++i) x.at[i] = chain.add(sums[0][n + i], sums[1][n + i]);
-      return x;
-    }
-
-    GROTHKIT_INLINE Int result() const {
-      CarryChain chain;
-      const Words x = upper_half(chain);
-      return reduce_once(x, Fits ? 0 : chain.add(sums[0][2 * n], sums[1][2 * n]));
-    }
-
-    GROTHKIT_INLINE void add_half(CarryChain chain, int row, int parity, const Words& x, Word factor, int first) {
-      const int side = (row + parity) % 2;
-      GROTHKIT_UNROLL
-      for (int pair = 0; pair < n; pair += 2) {
-        const int j = pair + parity;
-        if (j >= first) chain.multiply_add(sums[side][row + j], sums[side][row + j + 1], x.at[j], factor);
-      }
-      if (parity == 0 || !Fits) sums[side][row + parity + n] = chain.add(sums[side][row + parity + n], 0);
-    }
-  };
 };
 
 /// A single word needs no carry chains.
@@ -220,6 +208,8 @@ struct PtxArithmetic<Spec> : NarrowArithmetic<Spec> {
   }
 
   static GROTHKIT_INLINE Int join(const Words& words) { return {{words.at[0]}}; }
+
+  static GROTHKIT_INLINE Int divide_by_r(const Int& a) { return NarrowArithmetic<Spec>::multiply(a, Int{{1}}); }
 
   static GROTHKIT_INLINE Words multiply_unreduced(const Words& x, const Words& y) {
     return split(NarrowArithmetic<Spec>::multiply(join(x), join(y)));
@@ -238,9 +228,39 @@ struct PtxArithmetic<CalledSpec<Spec>> : PtxArithmetic<Spec> {
   using Inlined = PtxArithmetic<Spec>;
   using Int = typename Inlined::Int;
 
-  static GROTHKIT_OUTLINE Int multiply(Int a, Int b) { return Inlined::multiply(a, b); }
-  static GROTHKIT_OUTLINE Int square(Int a) { return Inlined::square(a); }
-  static GROTHKIT_OUTLINE Int dot(Int a, Int b, Int c, Int d) { return Inlined::dot(a, b, c, d); }
+  static GROTHKIT_OUTLINE Int loose_multiply(Int a, Int b) { return Inlined::loose_multiply(a, b); }
+  static GROTHKIT_OUTLINE Int loose_square(Int a) { return Inlined::loose_square(a); }
+  static GROTHKIT_OUTLINE Int loose_dot(Int a, Int b, Int c, Int d) { return Inlined::loose_dot(a, b, c, d); }
+
+  // Where loose products are in use, the exact ones share their code.
+  static GROTHKIT_INLINE Int multiply(const Int& a, const Int& b) {
+    if constexpr (LooseSpec<Spec>) {
+      return Inlined::reduce(loose_multiply(a, b));
+    } else {
+      return exact_multiply(a, b);
+    }
+  }
+
+  static GROTHKIT_INLINE Int square(const Int& a) {
+    if constexpr (LooseSpec<Spec>) {
+      return Inlined::reduce(loose_square(a));
+    } else {
+      return exact_square(a);
+    }
+  }
+
+  static GROTHKIT_INLINE Int dot(const Int& a, const Int& b, const Int& c, const Int& d) {
+    if constexpr (LooseSpec<Spec>) {
+      return Inlined::reduce(loose_dot(a, b, c, d));
+    } else {
+      return exact_dot(a, b, c, d);
+    }
+  }
+
+ private:
+  static GROTHKIT_OUTLINE Int exact_multiply(Int a, Int b) { return Inlined::multiply(a, b); }
+  static GROTHKIT_OUTLINE Int exact_square(Int a) { return Inlined::square(a); }
+  static GROTHKIT_OUTLINE Int exact_dot(Int a, Int b, Int c, Int d) { return Inlined::dot(a, b, c, d); }
 };
 
 }  // namespace grothkit::detail

@@ -14,6 +14,7 @@ struct WholePoints {
 
   /// The part of a stored coordinate that is this thread's.
   static GROTHKIT_INLINE const typename G::Coordinate* own(const typename G::Coordinate* stored) { return stored; }
+  static GROTHKIT_INLINE typename G::Coordinate* own(typename G::Coordinate* stored) { return stored; }
 
   static GROTHKIT_INLINE Affine<G> load(const Affine<G>& from) { return from; }
   static GROTHKIT_INLINE Point<G> load(const Point<G>& from) { return from; }
