@@ -120,7 +120,7 @@ void bench_steps(Run& run, const Bench& bench, const AnyBackend& backend, unsign
 void bench_ceremony(const BenchArguments& arguments) {
   require_distinct({}, {arguments.timing.log, arguments.timing.trace});
   Run run{arguments.timing};
-  with_any_backend(run, ceremony_backend(run, arguments.backend), [&](const AnyBackend& backend) {
+  with_any_backend(run, arguments.backend, [&](const AnyBackend& backend) {
     const Bench bench = std::visit([&](const auto& own) { return Bench{run, arguments, "ceremony", own}; }, backend);
     for (const unsigned log_size : arguments.log_sizes)
       (arguments.curve == Bn254::name ? bench_steps<Bn254> : bench_steps<Bls12_381>)(run, bench, backend, log_size);

@@ -60,7 +60,7 @@ class Step {
   template <class C>
   void on_backend(const std::function<void(const Ceremony<C>&)>& work) {
     const CeremonyOptions options{.scratch_folder = scratch_folder(), .max_beacon_exponent = arguments_.max_exponent};
-    with_any_backend(run_, ceremony_backend(run_, arguments_.backend),
+    with_any_backend(run_, arguments_.backend,
                      [&](const AnyBackend& backend) { work(ceremony_on<C>(backend, run_, options)); });
   }
 

@@ -11,7 +11,7 @@ namespace cli {
 
 inline void add_ceremony_options(CLI::App& command, BackendArguments& backend, TimingArguments& timing) {
   add_backend_options(command, backend);
-  command.get_option("--backend")->description("Where to compute; auto takes the CPU");
+  command.get_option("--backend")->description("Where to compute; auto takes a GPU if there is one");
   add_timing_options(command, timing);
 }
 
