@@ -1,81 +1,29 @@
 #pragma once
 
 // Validates the body of a function, and turns its stack code into instructions on registers.
-//
-// Most of what circom writes computes addresses. So an i32 on the stack stays a formula, register * scale + offset, for
-// as long as it can, and usually ends up within the instruction that uses it.
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/circom/detail/field_library.hpp>
+#include <grothkit/circom/detail/operand_stack.hpp>
+#include <grothkit/circom/detail/operators.hpp>
 #include <grothkit/circom/detail/program.hpp>
 #include <grothkit/circom/detail/wasm_bytes.hpp>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace grothkit::detail::wasm {
 
-/// An instruction that takes two numbers, by its code in a module.
-struct Arithmetic {
-  std::uint8_t code;
-  Op op;
-  char operands, result;
-  bool swaps = false;
-};
-
-inline constexpr Arithmetic arithmetic[] = {{0x46, Op::equal, i32, i32},
-                                            {0x47, Op::unequal, i32, i32},
-                                            {0x48, Op::less32, i32, i32},
-                                            {0x49, Op::below, i32, i32},
-                                            {0x4a, Op::less32, i32, i32, true},
-                                            {0x4b, Op::below, i32, i32, true},
-                                            {0x4c, Op::not_less32, i32, i32, true},
-                                            {0x4d, Op::not_below, i32, i32, true},
-                                            {0x4e, Op::not_less32, i32, i32},
-                                            {0x4f, Op::not_below, i32, i32},
-                                            {0x51, Op::equal, i64, i32},
-                                            {0x52, Op::unequal, i64, i32},
-                                            {0x53, Op::less64, i64, i32},
-                                            {0x54, Op::below, i64, i32},
-                                            {0x55, Op::less64, i64, i32, true},
-                                            {0x56, Op::below, i64, i32, true},
-                                            {0x57, Op::not_less64, i64, i32, true},
-                                            {0x58, Op::not_below, i64, i32, true},
-                                            {0x59, Op::not_less64, i64, i32},
-                                            {0x5a, Op::not_below, i64, i32},
-                                            {0x6e, Op::divide, i32, i32},
-                                            {0x70, Op::remainder, i32, i32},
-                                            {0x71, Op::bit_and, i32, i32},
-                                            {0x72, Op::bit_or, i32, i32},
-                                            {0x73, Op::bit_xor, i32, i32},
-                                            {0x74, Op::left32, i32, i32},
-                                            {0x76, Op::right32, i32, i32},
-                                            {0x7c, Op::add64, i64, i64},
-                                            {0x7d, Op::subtract64, i64, i64},
-                                            {0x7e, Op::multiply64, i64, i64},
-                                            {0x80, Op::divide, i64, i64},
-                                            {0x82, Op::remainder, i64, i64},
-                                            {0x83, Op::bit_and, i64, i64},
-                                            {0x84, Op::bit_or, i64, i64},
-                                            {0x85, Op::bit_xor, i64, i64},
-                                            {0x86, Op::left64, i64, i64},
-                                            {0x87, Op::signed_right64, i64, i64},
-                                            {0x88, Op::right64, i64, i64}};
-
-class Translator {
+class Translator : OperandStack {
  public:
   /// With `replaces`, calls to the field library become single instructions.
   Translator(Program& program, std::size_t index, const Bytes& body, bool replaces)
-      : program_(program),
-        function_(program.functions[index]),
+      : OperandStack(program.functions[index], program.code, body),
+        program_(program),
         signature_(program.signatures[function_.signature]),
-        code_(program.code),
-        body_(body),
         replaces_(replaces) {}
 
   /// Appends the function to the program's code.
@@ -102,22 +50,7 @@ class Translator {
   }
 
  private:
-  static constexpr std::size_t most_locals = 1024, most_nesting = 1 << 15;
-
-  /// A constant has register 0. A register beyond the locals belongs to one value alone.
-  struct Value {
-    char type = i32;
-    Register from = 0;
-    std::uint32_t scale = 1, offset = 0;
-  };
-
-  struct Block {
-    std::size_t height = 0;
-    bool is_loop = false, is_dead = false;
-    std::uint32_t start = 0;
-    std::optional<std::uint32_t> test{};  ///< the jump of an `if` that has no target yet
-    std::vector<std::uint32_t> exits{};
-  };
+  static constexpr std::size_t most_locals = 1024;
 
   void translate(std::uint8_t code) {
     switch (code) {
@@ -198,86 +131,6 @@ class Translator {
       default:
         return binary(code);
     }
-  }
-
-  // The stack and the registers.
-
-  void push(const Value& value) {
-    if (stack_.size() == most_nesting) body_.foreign("an expression that is nested too deep");
-    stack_.push_back(value);
-  }
-
-  /// Type 0 takes any. Code that cannot be reached finds whatever it wants on an empty stack.
-  Value pop(char type) {
-    if (stack_.size() == blocks_.back().height) {
-      if (!blocks_.back().is_dead) body_.damaged("an instruction lacks an operand");
-      return {type};
-    }
-    const Value value = stack_.back();
-    stack_.pop_back();
-    settled_ = std::min(settled_, stack_.size());
-    if (type != 0 && value.type != type) body_.damaged("an operand has the wrong type");
-    return value;
-  }
-
-  bool is_temporary(Register which) const { return which >= function_.locals; }
-
-  void release(Register which) {
-    if (is_temporary(which)) free_.push_back(which);
-  }
-
-  Register allocate() {
-    // Each temporary belongs to a value on the stack or to an operand, so their numbers fit a `Register`.
-    if (free_.empty()) return static_cast<Register>(function_.registers++);
-    const Register which = free_.back();
-    free_.pop_back();
-    return which;
-  }
-
-  /// Uses up the instruction's operands.
-  std::uint32_t emit(const Instruction& instruction) {
-    release(instruction.a);
-    release(instruction.b);
-    code_.push_back(instruction);
-    return static_cast<std::uint32_t>(code_.size() - 1);
-  }
-
-  [[gnu::noinline]] Value produce(char type, const Instruction& instruction) {
-    emit(instruction);
-    code_.back().d = allocate();
-    return {type, code_.back().d};
-  }
-
-  static Instruction copy_of(const Value& value) {
-    if (value.type == i64) return {.op = Op::move, .a = value.from};
-    return {.op = Op::affine, .a = value.from, .x = value.scale, .z = value.offset};
-  }
-
-  /// A register that holds the value itself.
-  Register exact(const Value& value) {
-    return value.scale == 1 && value.offset == 0 ? value.from : produce(value.type, copy_of(value)).from;
-  }
-
-  /// The value as a register and an offset.
-  Value unscaled(const Value& value) { return value.scale == 1 ? value : Value{i32, exact(value)}; }
-
-  /// Before a local may change, the values on the stack must stop referring to locals.
-  [[gnu::noinline]] void settle() {
-    for (; settled_ < stack_.size(); ++settled_) {
-      Value& value = stack_[settled_];
-      if (value.from != 0 && !is_temporary(value.from)) value = produce(value.type, copy_of(value));
-    }
-  }
-
-  /// The place of the next instruction, as the target of a jump. Nothing is merged across it.
-  std::uint32_t label() { return label_ = static_cast<std::uint32_t>(code_.size()); }
-
-  Instruction* last_if(Op op) { return code_.size() > label_ && code_.back().op == op ? &code_.back() : nullptr; }
-
-  /// The last instruction, if it is `op` and has made the temporary `which`.
-  Instruction* maker_of(Register which, Op op) {
-    Instruction* const last = last_if(op);
-    return last != nullptr && is_temporary(which) && last->d == which ? last : nullptr;
   }
 
   // Control.
@@ -498,17 +351,9 @@ class Translator {
   }
 
   Program& program_;
-  Function& function_;
   const Signature& signature_;
-  std::vector<Instruction>& code_;
-  Bytes body_;
   bool replaces_;
   std::string types_;  // of register 0 and the locals
-  std::vector<Value> stack_;
-  std::vector<Block> blocks_;
-  std::vector<Register> free_;
-  std::size_t settled_ = 0;  // no value below this height refers to a local
-  std::uint32_t label_ = 0;
 };
 
 }  // namespace grothkit::detail::wasm
