@@ -23,6 +23,11 @@ std::size_t disagreements(const std::vector<F>& values) {
     const auto& x = a.montgomery();
     const Big big_x = to_big(x);
     expect(Arithmetic::square(x), big_x * big_x * r_inverse);
+    if constexpr (sizeof(F) == sizeof x) {  // an array with a `Layout` may hold numbers up to R
+      const auto large = typename F::Int{} - typename F::Int{{1}} - x;
+      for (const auto& factor : {Arithmetic::M::r, Arithmetic::M::r_squared})
+        expect(Arithmetic::multiply(factor, large), to_big(factor) * to_big(large) * r_inverse);
+    }
     for (const F& b : values) {
       const auto& y = b.montgomery();
       const Big big_y = to_big(y);
