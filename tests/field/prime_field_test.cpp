@@ -94,10 +94,10 @@ std::size_t loose_disagreements(const std::vector<F>& values) {
   return wrong;
 }
 
-/// The largest prime below 2^384 / 9, so it has the least headroom that `Loose` takes.
+/// A prime just below 2^384 / 9, which has the least headroom that `Loose` takes.
 struct TightestLoose {
   static constexpr auto modulus =
-      0x1c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c71c7135_big;
+      0x1c71c71c71c71c70fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffcf9_big;
 };
 
 }  // namespace
