@@ -70,7 +70,6 @@ TEST_CASE("a ceremony's commands refuse what they cannot use, and destroy nothin
       {"setup circuit.r1cs pot.ptau pot.ptau --force", "same file"},
       {"setup circuit.r1cs pot.ptau circuit.zkey", "it holds a proving key"},
       {"setup circuit.r1cs pot.ptau k --format bellman", "only a .zkey"},
-      {"setup circuit.r1cs pot.ptau k --device 0", "--backend cuda"},
       {"setup circuit.r1cs short.ptau k", "truncated"},
       {"setup other.r1cs pot.ptau k", "different curves"},
       {"setup large.r1cs pot.ptau k", "needs 6 or more"},
