@@ -55,6 +55,32 @@ BACKEND_TEST_CASE(whole_ceremony, "the command takes a circuit through a ceremon
   CHECK_CONTAINS(shell.output_of("bench ceremony --log-size 3 --runs 1 --curve bls12-381" + flag), "step verify");
 }
 
+TEST_CASE("a ceremony takes a card neither for a secret nor for a small circuit, unless it is asked to", "[ceremony]") {
+  const CeremonyShell shell;
+  const auto looks_for_a_card = [&](const std::string& arguments) {
+    const test::Outcome outcome = shell.run(arguments + " --force");
+    CAPTURE(arguments, outcome.err);
+    REQUIRE(outcome.status == 0);
+    return outcome.err.find("backend: cuda") != std::string::npos || outcome.err.find("no CUDA") != std::string::npos;
+  };
+  shell.output_of("bench ceremony --log-size 10 --runs 1 --backend cpu --save .");
+  CHECK(looks_for_a_card("zkey beacon dense-10-0.zkey next.zkey 01 10"));
+  CHECK_FALSE(looks_for_a_card("zkey contribute dense-10-0.zkey next.zkey"));
+  CHECK(looks_for_a_card("zkey contribute dense-10-0.zkey next.zkey --device 0"));
+  CHECK(looks_for_a_card("setup circuit.r1cs pot.ptau 0.zkey") == !GROTHKIT_TEST_CUDA);
+  CHECK(looks_for_a_card("setup circuit.r1cs pot.ptau 0.zkey --device 0"));
+}
+
+TEST_CASE("a ceremony takes the options of snarkjs's scripts, and its secret does not follow from them", "[ceremony]") {
+  const CeremonyShell shell;
+  shell.output_of("setup circuit.r1cs pot.ptau 0.zkey -v --backend cpu");
+  const test::Outcome first = shell.run("zkey contribute 0.zkey 1.zkey -v -e='some text'");
+  CHECK(first.status == 0);
+  CHECK_CONTAINS(first.err, "the entropy is not used");
+  CHECK(shell.output_of("zkey contribute 0.zkey 2.zkey --entropy='some text'") != first.out);
+  CHECK_CONTAINS(shell.output_of("zkey verify circuit.r1cs pot.ptau 1.zkey --verbose --backend cpu"), "\nvalid\n");
+}
+
 TEST_CASE("a ceremony's commands refuse what they cannot use, and destroy nothing", "[ceremony]") {
   const CeremonyShell shell;
   const std::string ptau = shell.read("pot.ptau");

@@ -57,6 +57,7 @@ void add_setup(CLI::App& app, SetupArguments& arguments) {
   command.add_flag("--prepared", arguments.prepared, "Write a prepared key, which only grothkit proves with");
   add_backend_options(command, arguments.backend);
   add_timing_options(command, arguments.timing);
+  add_verbose(command, arguments.timing);
   command.callback([&] {
     if (arguments.key.empty()) std::swap(arguments.key, arguments.ptau);
     if (arguments.key.empty()) throw CLI::RequiredError("KEY");

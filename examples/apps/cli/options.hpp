@@ -40,6 +40,11 @@ inline void add_timing_options(CLI::App& command, TimingArguments& timing) {
   command.add_option("--trace", timing.trace, "Write a Chrome trace, for ui.perfetto.dev")->type_name("FILE");
 }
 
+/// For the commands that snarkjs has too, since its users' scripts often pass this.
+inline void add_verbose(CLI::App& command, TimingArguments& timing) {
+  command.add_flag_callback("-v,--verbose", [&timing] { timing.table = true; }, "The same as --timings");
+}
+
 inline void add_size(CLI::App& command, const char* name, std::optional<std::size_t>& size, const char* description) {
   const auto set = [name, &size](const std::string& text) {
     size = parse_size(text);

@@ -18,6 +18,7 @@ namespace cli {
 struct CeremonyArguments {
   std::string r1cs{}, ptau{}, key{}, output{}, name{}, beacon{}, scratch{};
   unsigned exponent = 0, max_exponent = grothkit::CeremonyOptions{}.max_beacon_exponent;
+  bool has_entropy = false;
   BackendArguments backend{};
   TimingArguments timing{};
 };

@@ -57,11 +57,21 @@ class Step {
                       [&] { return read_circuit<typename C::Fr>(circuit, Workers{arguments_.backend.threads}); });
   }
 
+  /// The driver's buffers and the kernels' stacks cannot be wiped, so only the user's own choice puts a secret there.
+  void keep_secret_off_the_card() {
+    if (!leaves_the_choice()) return;
+    backend_.kind = "cpu";
+    run_.note("backend: cpu (which keeps the secret off the card)");
+  }
+
+  /// The work grows with the size of `input`.
   template <class C>
-  void on_backend(const std::function<void(const Ceremony<C>&)>& work) {
+  void on_backend(const InputFile& input, const std::function<void(const Ceremony<C>&)>& work) {
+    constexpr std::size_t least_for_a_card = 128_KiB;  // a circuit of about a thousand rows
     const CeremonyOptions options{.scratch_folder = scratch_folder(), .max_beacon_exponent = arguments_.max_exponent};
-    with_any_backend(run_, arguments_.backend,
-                     [&](const AnyBackend& backend) { work(ceremony_on<C>(backend, run_, options)); });
+    with_any_backend(
+        run_, backend_, [&](const AnyBackend& backend) { work(ceremony_on<C>(backend, run_, options)); },
+        leaves_the_choice() && input.size() < least_for_a_card);
   }
 
   void commit(OutputFile& file) {
@@ -77,6 +87,8 @@ class Step {
   }
 
  private:
+  bool leaves_the_choice() const { return backend_.kind == "auto" && !backend_.device; }
+
   /// The paths are checked before the timings open any.
   static TimingArguments checked_timing(const CeremonyArguments& arguments) {
     require_distinct({arguments.r1cs, arguments.ptau, arguments.key},
@@ -93,6 +105,7 @@ class Step {
   }
 
   const CeremonyArguments& arguments_;
+  BackendArguments backend_ = arguments_.backend;
   Run run_;
 };
 
@@ -106,7 +119,7 @@ void setup_from_ptau(const CeremonyArguments& arguments) {
     OutputFile file{arguments.output, OutputKind::proving_key, replace_rule};
     const auto r1cs = step.read<C>(circuit);
     CeremonyHash hash{};
-    step.on_backend<C>([&](const Ceremony<C>& ceremony) { hash = ceremony.setup(file, r1cs, ptau); });
+    step.on_backend<C>(circuit, [&](const Ceremony<C>& ceremony) { hash = ceremony.setup(file, r1cs, ptau); });
     step.commit(file);
     step.print("circuit hash", hex(hash));
     if (ptau.contributions() == 0)
@@ -122,7 +135,7 @@ void prepare_ptau(const CeremonyArguments& arguments) {
   with_curve_of(input, {FileKind::ptau}, [&]<class C>(C) {
     const Ptau<C> ptau{input};
     OutputFile file{arguments.output, OutputKind::powers_of_tau, replace_rule};
-    step.on_backend<C>([&](const Ceremony<C>& ceremony) { ceremony.prepare(file, ptau); });
+    step.on_backend<C>(input, [&](const Ceremony<C>& ceremony) { ceremony.prepare(file, ptau); });
     step.commit(file);
   });
 }
@@ -134,7 +147,10 @@ void contribute(const CeremonyArguments& arguments) {
   with_curve_of(key, {FileKind::zkey}, [&]<class C>(C) {
     OutputFile file{arguments.output, OutputKind::proving_key, replace_rule};
     Contribution<C> entry;
-    step.on_backend<C>([&](const Ceremony<C>& ceremony) {
+    if (arguments.has_entropy)
+      step.run().note("note: the entropy is not used: the secret comes from the operating system");
+    if (!beacon) step.keep_secret_off_the_card();
+    step.on_backend<C>(key, [&](const Ceremony<C>& ceremony) {
       entry = beacon ? ceremony.apply_beacon(file, key, *beacon, arguments.name)
                      : ceremony.contribute(file, key, arguments.name);
     });
@@ -156,7 +172,7 @@ bool verify_key(const CeremonyArguments& arguments) {
       const std::optional<std::string> weakness = open_zkey<C>(key).verifying_key().weakness();
       const auto r1cs = step.read<C>(circuit);
       CeremonyRecord<C> record;
-      step.on_backend<C>([&](const Ceremony<C>& ceremony) { record = ceremony.verify(r1cs, ptau, key); });
+      step.on_backend<C>(circuit, [&](const Ceremony<C>& ceremony) { record = ceremony.verify(r1cs, ptau, key); });
       step.run().finish();
       for (const auto& [name, value] : facts_of<C>(record)) step.print(name, value);
       if (weakness) step.run().note(fmt::format("{}: it has {}", forgeable_warning, *weakness));

@@ -11,8 +11,8 @@ namespace cli {
 
 inline void add_ceremony_options(CLI::App& command, BackendArguments& backend, TimingArguments& timing) {
   add_backend_options(command, backend);
-  command.get_option("--backend")->description("Where to compute; auto takes a GPU if there is one");
   add_timing_options(command, timing);
+  add_verbose(command, timing);
 }
 
 /// The parser's own reading would take 010 for eight.
@@ -47,6 +47,8 @@ inline void add_ceremony(CLI::App& app, CeremonyArguments& arguments, ExitStatus
     command->add_option_function<std::string>("-n", set_name, "The same as --name");
     command->callback([&] { contribute(arguments); });
   }
+  secret.add_option_function<std::string>(
+      "-e,--entropy", [&](const std::string&) { arguments.has_entropy = true; }, "Taken as in snarkjs, and not used");
   beacon.add_option("HASH", arguments.beacon, "The public value: 1 to 255 bytes in hexadecimal")->required();
   add_exponent(beacon, "EXPONENT", arguments.exponent, "It is hashed 2^EXPONENT times; 10 is usual")->required();
 
@@ -60,6 +62,7 @@ inline void add_ceremony(CLI::App& app, CeremonyArguments& arguments, ExitStatus
     add_exponent(*command, "--max-exponent", arguments.max_exponent, "Refuse a beacon with a larger one (default: 32)");
   for (CLI::App* command : {&prepare, &secret, &beacon, &verify})
     add_ceremony_options(*command, arguments.backend, arguments.timing);
+  secret.get_option("--backend")->description("Where to compute; auto keeps the secret off the GPU");
 }
 
 }  // namespace cli
