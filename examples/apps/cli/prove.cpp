@@ -51,7 +51,7 @@ template <KeySource Source>
 void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   using C = typename Source::CurveType;
   using Fr = typename C::Fr;
-  // Whatever can be refused cheaply comes before the backend starts.
+  // Whatever can be refused cheaply comes before the key is loaded.
   if (!key.has_matrices() && arguments.r1cs.empty())
     throw InputError(fmt::format("{} {}", arguments.key, needs_circuit));
   std::optional<ProofFiles> files;

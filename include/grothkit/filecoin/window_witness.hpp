@@ -1,7 +1,7 @@
 #pragma once
 
-// A WindowPoSt's witness, made where it is proved. Its paths are independent, and they have 59 MB where the witness
-// has 4 GB.
+// A WindowPoSt's witness, made where it is proved. Its paths are independent, and with 32 GiB sectors they take 59 MB
+// where the witness takes 4 GB.
 
 #include <fmt/format.h>
 

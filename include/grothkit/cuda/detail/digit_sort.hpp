@@ -9,8 +9,8 @@
 
 namespace grothkit::detail {
 
-/// Takes one of two parts of the scalars. The repeats are those from `first` on that equal the scalar at their place in
-/// the first period, that one included.
+/// Splits the scalars into repeats and the rest, and gives a sort one of the two. From `first` on they come in periods.
+/// All of the first period count as repeats, and a later scalar does if it equals the one at its place there.
 struct ScalarPart {
   std::uint32_t first = 0, period = 0;  ///< with no period, nothing repeats
   /// Takes each repeat as its place in the period, from 1, and the rest as zero. Otherwise the repeats are zero.

@@ -100,7 +100,7 @@ void FieldLaunchers<F>::sort_digits(const std::shared_ptr<const DeviceQueue>& qu
   const auto capacity = static_cast<std::uint32_t>(ceil_div(sort.size, tiles) * sort.windows.copies);
   const bool long_stretches = capacity >= LongStretch::stretch && card.sharedMemPerBlockOptin >= sizeof(LongStretch);
 
-  // Placing leaves where each key begins in its count's place, followed by the number of digits.
+  // After `place`, a key's slot holds the position of its first digit, and one more slot the number of all digits.
   const auto slots = [&](const KeyCounts& counts) { return std::size_t{sort.buckets() >> counts.shift} + 1; };
   const auto clear = [&](const KeyCounts& counts) {
     queue->zero(counts.totals, slots(counts) * sizeof(std::uint32_t));

@@ -1,8 +1,8 @@
 #pragma once
 
-// One level of the sort in sort_digits.cuh. One kernel counts the keys of a list of digits. Once the counts are summed,
-// another lets each block claim room from the ends. A block orders a stretch of digits in shared memory first, because
-// scattered writes are several times slower than runs.
+// One level of the sort in sort_digits.cuh. One kernel counts the keys of a list of digits, and the summed counts say
+// where each key's range ends. A second lets each block fill the ranges from their ends down. A block orders a stretch
+// of digits in shared memory first, because scattered writes are several times slower than runs.
 
 #include <algorithm>
 #include <cstddef>
@@ -47,7 +47,7 @@ struct SortMemory {
 using ShortStretch = SortMemory<sort_threads, 8>;
 using LongStretch = SortMemory<1024, 16>;
 
-/// Turns the block's counts into places in `staged`, and claims as many from `ends`, which so move down to the starts.
+/// Turns the block's counts into places in `staged`, and claims room in each key's range by lowering its end in `ends`.
 /// A digit at place i then belongs at `moves[key] + i`.
 template <class Memory>
 __device__ __forceinline__ std::uint32_t claim_places(Memory& memory, std::uint32_t keys, std::uint32_t* ends) {

@@ -52,7 +52,7 @@ class ProductSum {
     return x;
   }
 
-  /// The word above `upper_half`, with the chain that made that.
+  /// The word above `upper_half`. `chain` is the one that was given to it, and holds its last carry.
   GROTHKIT_INLINE Word overflow(CarryChain& chain) const {
     return Fits ? 0 : chain.add(sums_[0][2 * n], sums_[1][2 * n]);
   }
@@ -73,7 +73,7 @@ class ProductSum {
   }
   static constexpr typename M::Int fold_factor = word_inverse();
 
-  /// A fold adds a word's width more than a cancellation does, which the last two rows shift out again.
+  /// `fold_word` leaves a total one word larger than `cancel_word` does, so the last two rows cancel to shift that out.
   static GROTHKIT_INLINE constexpr bool is_folded(int row) { return Folds && !one_mod_word && row < n - 2; }
 
   /// Moves word `row` up by one as its product with 1 / 2^32, which spares the search for a multiple of p.

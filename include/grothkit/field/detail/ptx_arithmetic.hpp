@@ -145,7 +145,7 @@ struct PtxArithmetic {
 
  private:
   static constexpr int n = 2 * static_cast<int>(M::limbs);
-  // `Strided` multiplies R and R^2 by any number below R. With what folds add, that product must still be below 2p.
+  // Foreign arrays are read by multiplying any number below R by R or R^2. With `Folds`, that must still be below 2p.
   static constexpr Int nearly_p = M::p - (M::p >> 31);
   static constexpr bool folds = M::headroom >= 5 && M::r < nearly_p && M::r_squared < nearly_p;
   using Total = ProductSum<Spec, (M::headroom >= 2), folds>;

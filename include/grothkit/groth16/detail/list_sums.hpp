@@ -49,8 +49,8 @@ struct ListScalars {
     return density == nullptr ? std::pair{low, high} : density->wires_around(low, high);
   }
 
-  /// The repeats among the scalars of the bases from `low` on. A density counts only at multiples of 64, so its share
-  /// of a period is taken from 64 of them. If it does not repeat as the wires do, the backend finds no equal scalars.
+  /// The repeats among the scalars of the bases from `low` on. A density counts only at multiples of 64 wires, so a
+  /// period's bases are counted over 64 periods. If it does not repeat as the wires do, no equal scalars are found.
   Repeats repeats_from(std::size_t low) const {
     const std::size_t size = members[0].size, periods = density == nullptr ? 1 : 64;
     const std::size_t first = ceil_div(std::min(repeats.first, size), periods) * periods;
