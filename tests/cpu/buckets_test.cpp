@@ -1,4 +1,5 @@
 #include <array>
+#include <grothkit/io/detail/stored_points.hpp>
 #include <map>
 #include <numeric>
 
@@ -102,5 +103,38 @@ CPU_TEST_CASE(extreme_chords, "affine batches are exact for coordinates at the e
     HostBuffer<Affine<G>> scratch{count};
     detail::Chords<G>{left.data(), right.data(), flips.data(), scratch.data(), count}.run(backend.instructions());
     CHECK((left == expected));
+  });
+}
+
+TEST_CASE("the check of stored points names the first that is wrong, in any lane", "[msm]") {
+  for_each_kind_of_group([]<class G>(G) {
+    using F = typename detail::PrimeSubfield<typename G::Coordinate>::Type;
+    auto random = test::generator();
+    std::vector<Affine<G>> points(19);
+    for (Affine<G>& point : points) point = (Point<G>::generator() * BigInt<1>{{random()}}).to_affine();
+    points[3] = points[17] = {};
+    const std::size_t sound = detail::sound_prefix<G>(points);
+    const bool shipped = std::same_as<G, G2Group<Bn254>> || std::same_as<G, G1Group<Bls12_381>>;
+    CHECK((sound == 16 || (sound == 0 && !(shipped && available_instructions() == Instructions::ifma))));
+    CHECK_NOTHROW(detail::check_stored_points<G>(points, KeyList::a, 100));
+
+    using Parts = std::array<F, sizeof(Affine<G>) / sizeof(F)>;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      for (std::size_t part = 0; part < std::tuple_size_v<Parts>; ++part) {
+        const auto refuses = [&](const F& value, const char* fault) {
+          auto parts = std::bit_cast<Parts>(points[i]);
+          parts[part] = value;
+          std::vector<Affine<G>> damaged = points;
+          damaged[i] = damaged.back() = std::bit_cast<Affine<G>>(parts);
+          CHECK_ERROR(InputError, fmt::format("point {} of the key's list A {}", 100 + i, fault),
+                      detail::check_stored_points<G>(damaged, KeyList::a, 100));
+        };
+        const F value = std::bit_cast<Parts>(points[i])[part];
+        refuses(value + F{7}, "is not on the curve");
+        // The same residue, which satisfies the equation.
+        if (auto form = value.montgomery(); !form.add(F::modulus))
+          refuses(F::from_montgomery_unchecked(form), "has a coordinate that is not below");
+      }
+    }
   });
 }

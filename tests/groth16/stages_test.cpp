@@ -89,7 +89,8 @@ BACKEND_TEST_CASE(repeating_wires, "a witness gives the same proof whatever is s
         CAPTURE(convention, options.streamed, repeats.first, repeats.period);
         std::vector<UploadedWitness<Bn254, B>> batch;
         batch.push_back(prover.key().upload(backend, fill_with<B>(plain, repeats)));
-        CHECK(prover.finish(prover.start(std::move(batch)), 0, fixed) == expected);
+        const auto started = prover.start(std::move(batch));
+        CHECK(prover.finish(started, 0, fixed) == expected);
       }
     }
   }

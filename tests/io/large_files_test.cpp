@@ -1,3 +1,4 @@
+#include <boost/crc.hpp>
 #include <fstream>
 #include <grothkit/io/io.hpp>
 
@@ -21,6 +22,13 @@ R1cs<Bn254::Fr> compiled_from(const std::string& bytes, const char* identity = k
 
 TEST_CASE("the checksum is CRC-64/XZ", "[io]") {
   CHECK(detail::crc64(std::as_bytes(std::span{std::string_view{"123456789"}})) == 0x995dc9bbdf1939fa);
+  auto random = test::generator();
+  std::vector<std::byte> bytes;
+  for (; bytes.size() < 300; bytes.push_back(static_cast<std::byte>(random()))) {
+    boost::crc_optimal<64, 0x42f0e1eba9ea3693, ~std::uint64_t{0}, ~std::uint64_t{0}, true, true> expected;
+    expected.process_bytes(bytes.data(), bytes.size());
+    REQUIRE(detail::crc64(bytes) == expected.checksum());
+  }
 }
 
 TEST_CASE("a compiled circuit of version 1 opens, and is what is written", "[io]") {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <grothkit/groth16/key_on_domain.hpp>
+#include <grothkit/io/detail/stored_points.hpp>
 #include <grothkit/io/prepared_key_file.hpp>
 #include <span>
 #include <vector>
@@ -25,7 +26,7 @@ PartialKey<C> read_partial_state(const PartReader& in, const Workers& workers) {
     std::vector<G1Affine<C>> list = in.part<G1Affine<C>>(index, "points", workers);
     in.naming_the_file([&] {
       workers.for_ranges(list.size(), 2048, [&](std::size_t begin, std::size_t end) {
-        check_key_points<G1Group<C>>(std::span{list}.subspan(begin, end - begin), PointCheck::curve, name, begin);
+        check_stored_points<G1Group<C>>(std::span{list}.subspan(begin, end - begin), name, begin);
       });
     });
     return list;

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/io/detail/checked_parts.hpp>
+#include <grothkit/io/detail/stored_points.hpp>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -162,7 +163,7 @@ void PreparedKeyFile<C>::read(const Workers& workers, KeyList list, std::size_t 
     parts_.file().read(start + begin * sizeof(Affine<G>), std::as_writable_bytes(points));
     if (detail::crc64(std::as_bytes(points)) != checksums_[static_cast<std::size_t>(list)][index])
       parts_.refuse_checksum(fmt::format("points {} to {} in list {}", begin, end - 1, name_of(list)));
-    parts_.naming_the_file([&] { detail::check_key_points<G>(points, PointCheck::curve, list, begin); });
+    parts_.naming_the_file([&] { detail::check_stored_points<G>(points, list, begin); });
     if (aside.empty()) return;
     const std::size_t from = std::max(begin, offset);
     std::ranges::copy(points.subspan(from - begin, std::min(end, last) - from), out.subspan(from - offset).begin());

@@ -13,6 +13,7 @@
 #include <grothkit/groth16/keys.hpp>
 #include <grothkit/io/detail/container.hpp>
 #include <grothkit/io/detail/landmark.hpp>
+#include <grothkit/io/detail/stored_points.hpp>
 #include <span>
 #include <vector>
 
@@ -183,7 +184,7 @@ void Zkey<C>::read(const Workers& workers, KeyList list, std::size_t offset, std
     landmark_.guard(file(),
                     [&] { file().read(start + (offset + begin) * sizeof(Affine<G>), std::as_writable_bytes(part)); });
     try {
-      detail::check_key_points<G>(part, PointCheck::curve, list, offset + begin);
+      detail::check_stored_points<G>(part, list, offset + begin);
     } catch (const InputError& error) {
       file().fail(error.what());
     }

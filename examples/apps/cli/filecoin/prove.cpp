@@ -22,7 +22,7 @@ void filecoin_prove(const FilecoinArguments& arguments) {
   fc::Job job = run.timed("read job", [&] { return job_of(arguments, workers); });
   const fc::Circuit circuit = fc::circuit_of(job);
   OutputFile file{arguments.proof, OutputKind::proof, replace_rule};
-  const std::future<void> starting = start_cuda_early(arguments.backend, false);
+  [[maybe_unused]] const std::future<void> starting = start_cuda_early(arguments.backend, false);
   run.timed("check job", [&] { fc::check(job, workers); });
   const auto key =
       run.timed("read key header", [&] { return naming_the_flag([&] { return folder.proving_key(circuit); }); });
