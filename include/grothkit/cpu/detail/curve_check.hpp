@@ -11,12 +11,16 @@ namespace grothkit::detail {
 
 #ifdef GROTHKIT_DETAIL_IFMA
 
-/// `sound_prefix` for coordinates over the prime field F, in which one part of a product adds up `Terms` of F's.
+/// Whether the lanes hold a shifted square times x, where one part of a product adds up `Terms` of F's products. More
+/// than 17 could overflow a limb.
+template <class F, std::uint64_t Terms>
+concept HasRoomForCube = MulxField<typename F::Spec> && Terms <= 17 &&
+                         (ifma::Arithmetic<F>::headroom > Terms << (ifma::Arithmetic<F>::extra_bits + 1));
+
+/// `sound_prefix` for coordinates over the prime field F.
 template <Prime F, std::uint64_t Terms, Group G>
 std::size_t sound_prefix_by_eights([[maybe_unused]] std::span<const Affine<G>> points) {
-  if constexpr (!MulxField<typename F::Spec> || !G::a_is_zero || Terms > 17) {  // more terms could overflow a limb
-    return 0;
-  } else if constexpr (ifma::Arithmetic<F>::headroom <= Terms << (ifma::Arithmetic<F>::extra_bits + 1)) {
+  if constexpr (!G::a_is_zero || !HasRoomForCube<F, Terms>) {
     return 0;
   } else {
     using L = ifma::Lanes<F>;
