@@ -10,6 +10,8 @@
 #include <grothkit/core/workers.hpp>
 #include <memory>
 #include <span>
+#include <type_traits>
+#include <vector>
 
 namespace grothkit::detail {
 
@@ -34,6 +36,26 @@ void reserve_large(Vector& values, std::size_t capacity) {
   prefer_huge_pages(larger.data(), capacity * sizeof(*larger.data()));
   larger.assign(values.begin(), values.end());
   values.swap(larger);
+}
+
+/// Makes room for `more` values, and at least doubles the room if it has to move them.
+template <class Vector>
+void make_room(Vector& values, std::size_t more) {
+  if (values.size() + more > values.capacity())
+    reserve_large(values, std::max(values.size() + more, 2 * values.size()));
+}
+
+/// A vector of `size` zeros. Page faults cost far more than writing those, so all threads take the faults first.
+template <class T, class Allocator = std::allocator<T>>
+  requires std::is_trivially_copyable_v<T>
+std::vector<T, Allocator> large_vector(std::size_t size, const Workers& workers, const Allocator& allocator = {}) {
+  std::vector<T, Allocator> values(allocator);
+  reserve_large(values, size);
+  workers.for_ranges(size * sizeof(T), 4_MiB, [&](std::size_t at, std::size_t end) {
+    for (; at < end; at += 4_KiB) reinterpret_cast<volatile char*>(values.data())[at] = 0;
+  });
+  values.resize(size);
+  return values;
 }
 
 template <class T>

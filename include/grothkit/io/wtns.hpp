@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <grothkit/core/host_memory.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/io/detail/container.hpp>
 #include <grothkit/msm/options.hpp>
@@ -80,7 +81,7 @@ void read_wtns_into(const InputFile& file, std::span<F> values, const Workers& w
 template <Prime F, class Allocator = std::allocator<F>>
 std::vector<F, Allocator> read_wtns(const InputFile& file, const Workers& workers = Workers{1},
                                     const Allocator& allocator = {}) {
-  std::vector<F, Allocator> values(wtns_size<F>(file), allocator);
+  std::vector<F, Allocator> values = detail::large_vector<F>(wtns_size<F>(file), workers, allocator);
   read_wtns_into<F>(file, values, workers);
   return values;
 }

@@ -104,13 +104,7 @@ class PartReader {
   std::vector<T> part(std::uint32_t index, const char* name, const Workers& workers = Workers{1}) const {
     const Section section = container_.section(3 + index, name);
     section.require_exactly(section.remaining() / sizeof(T), sizeof(T), name);
-    std::vector<T> values;
-    reserve_large(values, section.remaining() / sizeof(T));
-    // Page faults cost far more than the zeros that `resize` writes, so all threads take them first.
-    workers.for_ranges(section.remaining(), 4_MiB, [&](std::size_t at, std::size_t end) {
-      for (; at < end; at += 4_KiB) reinterpret_cast<volatile char*>(values.data())[at] = 0;
-    });
-    values.resize(section.remaining() / sizeof(T));
+    std::vector<T> values = large_vector<T>(section.remaining() / sizeof(T), workers);
     const std::span<std::byte> bytes = std::as_writable_bytes(std::span{values});
     workers.for_ranges(bytes.size(), 4_MiB, [&](std::size_t begin, std::size_t end) {
       file().read(section.offset() + begin, bytes.subspan(begin, end - begin));
