@@ -1,3 +1,5 @@
+#include <set>
+
 #include "support/backends.hpp"
 
 using namespace grothkit;
@@ -65,4 +67,29 @@ TEST_CASE("a repeated circuit that leaves its wires is refused", "[r1cs]") {
   CHECK_ERROR(InputError, "period 70 of a repeated circuit goes beyond", r1cs.validate());
   r1cs.repetition.first_row = 3;
   CHECK_ERROR(InputError, "cannot repeat", r1cs.validate());
+}
+
+TEST_CASE("a repeated matrix uses the wires that its periods reach", "[r1cs]") {
+  auto random = test::generator();
+  const auto below = [&](std::size_t bound) { return static_cast<std::uint32_t>(random() % bound); };
+  for (int round = 0; round < 300; ++round) {
+    // The near wires may lie among the far ones, and the last period may be short.
+    const std::size_t head = below(3), period = 1 + below(40), rows = head + period + below(5 * period);
+    const WireShift shift{below(200), below(150), below(70), below(300), below(200)};
+    std::vector<std::uint32_t> stored(head + period);
+    SparseMatrix<Scalar> matrix;
+    for (std::uint32_t& wire : stored) {
+      matrix.add_term(wire = below(500), 3);
+      matrix.end_row();
+    }
+    std::set<std::size_t> expected;
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::size_t turn = row < head ? 0 : (row - head) / period, wire = stored[row - turn * period];
+      const bool near = wire >= shift.near_first && wire < shift.near_first + shift.near_count;
+      expected.insert(wire + turn * (near ? shift.near_step : wire >= shift.far_first ? shift.far_step : 0));
+    }
+    const Bitmap used = used_wires(matrix, {head, rows, shift}, *expected.rbegin() + 1, Workers{1});
+    REQUIRE(used.count() == expected.size());
+    for (const std::size_t wire : expected) REQUIRE(used[wire]);
+  }
 }

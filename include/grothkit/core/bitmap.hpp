@@ -51,6 +51,13 @@ class Bitmap {
   bool operator[](std::size_t i) const noexcept { return ((words_[i / 64] >> (i % 64)) & 1) != 0; }
   void set(std::size_t i) noexcept { words_[i / 64] |= std::uint64_t{1} << (i % 64); }
 
+  /// Sets bit `first + i` for each bit i that `word` has. All of those must exist.
+  void set_each(std::size_t first, std::uint64_t word) noexcept {
+    const std::uint64_t low = word << (first % 64), high = word >> 1 >> (63 - first % 64);
+    if (low != 0) words_[first / 64] |= low;
+    if (high != 0) words_[first / 64 + 1] |= high;
+  }
+
   /// The number of bits that are set.
   std::size_t count() const noexcept {
     std::size_t total = 0;

@@ -64,16 +64,19 @@ Bitmap used_wires(const SparseMatrix<F>& matrix, const Repetition& repetition, s
                   const Workers& workers) {
   Bitmap used = used_wires(matrix, wires, workers), period;
   std::size_t period_rows = 0;
-  repetition.for_each_run(
-      matrix.rows(), [&](std::size_t from, std::size_t count, std::size_t to, const WireShift& shift) {
-        if (to == 0) return;
-        if (std::exchange(period_rows, count) != count)
-          period = detail::wires_of_rows(matrix, from, count, wires, workers);
-        for (std::size_t word = 0; word < period.words().size(); ++word) {
-          for (std::uint64_t left = period.words()[word]; left != 0; left &= left - 1)
-            used.set(shift(static_cast<std::uint32_t>(64 * word + static_cast<std::size_t>(std::countr_zero(left)))));
-        }
-      });
+  repetition.for_each_run(matrix.rows(), [&](std::size_t from, std::size_t count, std::size_t to,
+                                             const WireShift& shift) {
+    if (to == 0) return;
+    if (std::exchange(period_rows, count) != count) period = detail::wires_of_rows(matrix, from, count, wires, workers);
+    // Nearly all wires are beyond the near ones, where a whole word of them moves together.
+    const std::size_t far = std::max<std::size_t>(shift.far_first, std::size_t{shift.near_first} + shift.near_count);
+    for (std::size_t first = 0; first < wires; first += 64) {
+      std::uint64_t word = period.words()[first / 64];
+      if (word != 0 && first >= far) used.set_each(first + shift.far_step, std::exchange(word, 0));
+      for (; word != 0; word &= word - 1)
+        used.set(shift(static_cast<std::uint32_t>(first + static_cast<std::size_t>(std::countr_zero(word)))));
+    }
+  });
   return used;
 }
 

@@ -29,8 +29,11 @@ template <Prime F>
 std::size_t normalize_terms(std::span<Term<F>> terms) {
   const auto before = [](const Term<F>& x, const Term<F>& y) { return x.variable < y.variable; };
   if (!std::is_sorted(terms.begin(), terms.end(), before)) std::sort(terms.begin(), terms.end(), before);
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < terms.size();) {
+  std::size_t kept = 0;  // most rows have no repeat and no zero, and then nothing is copied
+  while (kept < terms.size() && !terms[kept].coefficient.is_zero() &&
+         (kept + 1 == terms.size() || before(terms[kept], terms[kept + 1])))
+    ++kept;
+  for (std::size_t i = kept; i < terms.size();) {
     Term<F> sum = terms[i++];
     for (; i < terms.size() && terms[i].variable == sum.variable; ++i) sum.coefficient += terms[i].coefficient;
     if (!sum.coefficient.is_zero()) terms[kept++] = sum;

@@ -85,7 +85,10 @@ class Recorder {
     detail::visit_side<F>(side, [&](Variable variable, const auto& coefficient) {
       if (variable.index() >= (variable.is_input() ? witness_.inputs().size() : witness_.aux_count()))
         detail::refuse_variable(variable);
-      scratch_.push_back({variable, detail::as_element<F>(coefficient)});
+      // In place: a copy of a term that was just written in parts would wait for those to reach the cache.
+      Term<F>& term = scratch_.emplace_back();
+      term.variable = variable;
+      term.coefficient = detail::as_element<F>(coefficient);
     });
     scratch_.resize(first + detail::normalize_terms(std::span{scratch_}.subspan(first)));
     return scratch_.size();

@@ -62,12 +62,14 @@ class SparseMatrix {
 
   /// Adds a term to the row being written.
   void add_term(std::uint32_t wire, const F& coefficient) {
+    detail::make_room(terms_, 1);
     terms_.push_back({wire, intern(coefficient)});
     columns_ = std::max(columns_, std::size_t{wire} + 1);
   }
 
   void end_row() {
     longest_row_ = std::max<std::size_t>(longest_row_, terms_.size() - offsets_.back());
+    detail::make_room(offsets_, 1);
     offsets_.push_back(terms_.size());
   }
 
@@ -85,12 +87,8 @@ class SparseMatrix {
     std::vector<std::uint32_t> coefficients;
     coefficients.reserve(other.dictionary_.size());
     for (const F& value : other.dictionary_) coefficients.push_back(intern(value));
-    const auto make_room = [](auto& values, std::size_t more) {
-      if (values.size() + more > values.capacity())
-        detail::reserve_large(values, std::max(values.size() + more, 2 * values.size()));
-    };
-    make_room(offsets_, count);
-    make_room(terms_, added.size());
+    detail::make_room(offsets_, count);
+    detail::make_room(terms_, added.size());
     for (const std::uint64_t end : ends.subspan(1)) offsets_.push_back(terms_.size() + end - ends[0]);
     for (const MatrixTerm& term : added) {
       const std::uint32_t wire = wire_of(term.wire);
