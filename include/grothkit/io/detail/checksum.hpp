@@ -1,47 +1,21 @@
 #pragma once
 
-// The checksums of this library's own files. Boost.CRC is not used, because their readers need only fmt.
+// The checksums of this library's own files.
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <grothkit/core/workers.hpp>
 #include <span>
-#include <utility>
 #include <vector>
+
+// liblzma is part of every distribution's base system, but its header is not, so users need no further package.
+extern "C" std::uint64_t lzma_crc64(const std::uint8_t* buf, std::size_t size, std::uint64_t crc) noexcept;
 
 namespace grothkit::detail {
 
-/// CRC-64/XZ. Every fourth word has a remainder of its own, so that the processor can work on four at once.
+/// CRC-64/XZ.
 inline std::uint64_t crc64(std::span<const std::byte> bytes) {
-  constexpr std::size_t chains = 4, stride = 8 * chains;
-  // Entry 256 k + b is the remainder of the byte b followed by k zero bytes.
-  static const std::vector<std::uint64_t> table = [] {
-    std::vector<std::uint64_t> entries(256 * stride);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      entries[i] = i < 256 ? i : entries[i - 256];
-      for (int bit = 0; bit < 8; ++bit) entries[i] = entries[i] >> 1 ^ (entries[i] & 1) * 0xc96c5795d7870f42;
-    }
-    return entries;
-  }();
-  std::uint64_t remainders[chains]{~std::uint64_t{0}};
-  for (; bytes.size() >= 2 * stride; bytes = bytes.subspan(stride)) {
-    GROTHKIT_UNROLL
-    for (std::size_t chain = 0; chain < chains; ++chain) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, bytes.data() + 8 * chain, 8);
-      word ^= std::exchange(remainders[chain], 0);
-      GROTHKIT_UNROLL
-      for (std::size_t k = 0; k < 8; ++k) remainders[chain] ^= table[256 * (stride - 1 - k) + (word >> (8 * k) & 0xff)];
-    }
-  }
-  // Each remainder joins the first where its next word begins.
-  std::uint64_t crc = remainders[0];
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (i % 8 == 0 && i != 0 && i < stride) crc ^= remainders[i / 8];
-    crc = crc >> 8 ^ table[(crc ^ std::to_integer<std::uint64_t>(bytes[i])) & 0xff];
-  }
-  return ~crc;
+  return ::lzma_crc64(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), 0);
 }
 
 /// The CRC of the CRCs of each mebibyte, so that threads can share the work.
