@@ -39,7 +39,7 @@ if(grothkit_with_cuda)
 endif()
 target_compile_definitions(grothkit_tests PRIVATE GROTHKIT_TEST_CUDA=$<BOOL:${grothkit_with_cuda}>)
 target_link_libraries(grothkit_tests PRIVATE grothkit_test_main grothkit_backends grothkit::filecoin bls12_377)
-target_link_libraries(grothkit_tests PRIVATE grothkit::ceremony)
+target_link_libraries(grothkit_tests PRIVATE grothkit::ceremony grothkit_sizes)
 
 enable_language(C)
 foreach(library rapidsnark supraseal_c2 supraseal_c2_curio)
@@ -50,7 +50,7 @@ endforeach()
 
 add_executable(rapidsnark_static_caller drop_in/rapidsnark_caller.c)
 target_link_libraries(rapidsnark_static_caller PRIVATE rapidsnark_static fmt::fmt Threads::Threads grothkit_warnings
-                                                       $<$<BOOL:${grothkit_with_cuda}>:CUDA::cudart_static>)
+                                                       ${GROTHKIT_LZMA} $<$<BOOL:${grothkit_with_cuda}>:CUDA::cudart_static>)
 target_include_directories(rapidsnark_static_caller PRIVATE ../examples/apps/drop_in/rapidsnark)
 set_target_properties(rapidsnark_static_caller PROPERTIES LINKER_LANGUAGE CXX)
 

@@ -17,6 +17,11 @@ foreach(library grothkit_compiled grothkit_filecoin)
   endif()
 endforeach()
 
+# Apart, so that the libraries' own sources never see CLI11.
+add_library(grothkit_sizes STATIC common/parse_size.cpp)
+set_target_properties(grothkit_sizes PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(grothkit_sizes PRIVATE grothkit::grothkit grothkit_warnings CLI11::CLI11)
+
 add_executable(grothkit_cli cli/bench/process_costs.cpp)
 add_to_command(main cli/main.cpp)
 add_to_command(commands cli/inspect.cpp cli/prove.cpp common/curves.cpp common/run.cpp common/run_backend.cpp)
@@ -67,7 +72,7 @@ if(NOT GROTHKIT_LARGE_UNITS) # parsing these would be a quarter of a small unit'
 endif()
 set_source_files_properties(cli/bench/process_costs.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(grothkit_cli PROPERTIES OUTPUT_NAME grothkit)
-target_link_libraries(grothkit_cli PRIVATE grothkit_backends CLI11::CLI11)
+target_link_libraries(grothkit_cli PRIVATE grothkit_backends grothkit_sizes CLI11::CLI11)
 
 add_subdirectory(cuzk)
 add_subdirectory(drop_in)

@@ -1,11 +1,12 @@
 # The readers under AddressSanitizer and UBSan: seeded tests, and with Clang a libFuzzer program for each parser.
 
-add_library(grothkit_parsers STATIC circom_parser.cpp filecoin_parser.cpp parsers.cpp)
-set_source_files_properties(circom_parser.cpp filecoin_parser.cpp PROPERTIES COMPILE_OPTIONS -O0) # they read little, and compile long
+set(sizes ${PROJECT_SOURCE_DIR}/examples/apps/common/parse_size.cpp)
+add_library(grothkit_parsers STATIC circom_parser.cpp filecoin_parser.cpp parsers.cpp ${sizes})
+set_source_files_properties(circom_parser.cpp filecoin_parser.cpp ${sizes} PROPERTIES COMPILE_OPTIONS -O0) # they read little, and compile long
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(grothkit_parsers PUBLIC ${sanitizers} -O1 -g1)
 target_link_options(grothkit_parsers PUBLIC ${sanitizers})
-target_link_libraries(grothkit_parsers PUBLIC grothkit::io Boost::headers OpenSSL::Crypto grothkit_warnings)
+target_link_libraries(grothkit_parsers PUBLIC grothkit::io Boost::headers OpenSSL::Crypto grothkit_warnings PRIVATE CLI11::CLI11)
 
 add_executable(grothkit_damage_tests damage_test.cpp)
 target_link_libraries(grothkit_damage_tests PRIVATE grothkit_parsers grothkit_test_main)

@@ -35,7 +35,7 @@ grothkit_source_group(grothkit-cuzk desk desk.cpp reports.cpp)
 grothkit_source_group(grothkit-cuzk start daemon.cpp status_page.cpp)
 grothkit_source_group(grothkit-cuzk settings log.cpp settings.cpp)
 target_link_libraries(grothkit-cuzk PRIVATE cuzk_protocol gRPC::grpc++_reflection spdlog::spdlog tomlplusplus::tomlplusplus
-                                            grothkit::filecoin grothkit_backends CLI11::CLI11)
+                                            grothkit::filecoin grothkit_backends grothkit_sizes CLI11::CLI11)
 
 add_executable(grothkit-cuzk-load load.cpp)
 target_compile_options(grothkit-cuzk-load PRIVATE -O0) # it spends its time waiting

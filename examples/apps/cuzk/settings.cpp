@@ -65,10 +65,9 @@ std::size_t size_from(std::string_view text) {
 }
 
 std::chrono::seconds time_of(const toml::node& node) {
-  const std::optional<double> seconds =
-      apps::parse_quantity(text_of(node), {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}}, 1e9);
+  const std::optional<std::chrono::seconds> seconds = apps::parse_time(text_of(node));
   if (!seconds) throw InputError(R"(it must be a time such as "90s", "5m" or "2h")");
-  return std::chrono::ceil<std::chrono::seconds>(std::chrono::duration<double>{*seconds});
+  return *seconds;
 }
 
 using Reader = std::function<void(const toml::node&)>;

@@ -3,7 +3,7 @@
 function(hide_symbols target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                              VISIBILITY_INLINES_HIDDEN ON)
-  target_link_libraries(${target} PRIVATE grothkit_backends)
+  target_link_libraries(${target} PRIVATE grothkit_backends grothkit_sizes)
 endfunction()
 
 function(add_drop_in name folder)
@@ -22,7 +22,8 @@ hide_symbols(rapidsnark_objects)
 add_drop_in(rapidsnark rapidsnark $<TARGET_OBJECTS:rapidsnark_objects>)
 
 # The Rust binding takes only an archive. A component of its own, since a linker would prefer a shared library beside it.
-add_library(rapidsnark_static STATIC $<TARGET_OBJECTS:rapidsnark_objects> $<TARGET_OBJECTS:grothkit_compiled>)
+add_library(rapidsnark_static STATIC $<TARGET_OBJECTS:rapidsnark_objects> $<TARGET_OBJECTS:grothkit_compiled>
+                                     $<TARGET_OBJECTS:grothkit_sizes>)
 if(grothkit_with_cuda)
   target_sources(rapidsnark_static PRIVATE $<TARGET_OBJECTS:grothkit_compiled_cuda> $<TARGET_OBJECTS:grothkit_kernels>)
 endif()
