@@ -75,7 +75,7 @@ TEMPLATE_TEST_CASE("slices and their merging tree fill every bucket", "[cuda]", 
         const detail::Digit digit = detail::SignedScalar{one.scalars[i]}.digit(windows, window);
         if (digit.is_zero()) continue;
         lists[sort.bucket(0, window, digit)].push_back(sort.entry(i, 0, digit));
-        expected[window * windows.buckets() + digit.bucket()] += digit.negative() ? -one.bases[i] : one.bases[i];
+        expected[sort.bucket(0, window, digit)] += digit.negative() ? -one.bases[i] : one.bases[i];
       }
     }
     std::vector<std::uint32_t> offsets{0}, entries;
@@ -98,13 +98,16 @@ TEMPLATE_TEST_CASE("slices and their merging tree fill every bucket", "[cuda]", 
                               {500U, 2U}}) {
       const std::uint32_t slices = shape.first, piece = shape.second;
       CAPTURE(one.name, windows.width, late, slices, piece);
-      std::vector<Point<G>> buckets(lists.size()), heads(slices, Point<G>::generator());
+      std::vector<Point<G>> buckets(lists.size(), Point<G>::generator()), heads(slices, Point<G>::generator());
       std::vector<std::uint32_t> head_buckets(slices);
       const detail::SortedDigits digits{offsets.data(), entries.data(), static_cast<std::uint32_t>(lists.size())};
       const detail::BucketSlices<G> job{digits,       one.bases.data(),    buckets.data(),
                                         heads.data(), head_buckets.data(), slices};
       HostBuffer<std::byte> scratch{detail::AffineSlices<G>::scratch_bytes(slices, 1, piece)};
       const detail::AffineSlices<G> batches{job, scratch.data(), piece, 1, late ? 3U : 1U};
+      for (std::size_t bucket = 0; bucket < buckets.size(); ++bucket) {
+        if (job.is_unused(bucket)) buckets[bucket] = {};
+      }
       for (std::uint32_t slice = 0; slice < slices; ++slice) {
         if (piece == 0) {
           job.accumulate(slice);
@@ -120,6 +123,41 @@ TEMPLATE_TEST_CASE("slices and their merging tree fill every bucket", "[cuda]", 
       CHECK((buckets == expected));
     }
   }
+}
+
+TEST_CASE("whole and half rows of buckets fold to the sum, in any groups of windows", "[cuda]") {
+  using G = G1Group<Bn254>;
+  using Fr = Bn254::Fr;
+  auto random = test::generator();
+  // 254 bits are 127 wide windows of 2, 84 of 3 and one narrow, 32 of 7 and five narrow, and 22 of 9 and seven narrow.
+  const auto windows = detail::Windows::cover(Fr::bits, GENERATE(2U, 3U, 7U, 9U));
+  const unsigned group = GENERATE(1U, 4U, 200U), width = windows.width;
+  const std::vector<Fr> scalars = test::edge_elements<Fr>(random);
+  Fr weighted;  // base i is i + 1 times the generator
+  for (std::size_t i = 0; i < scalars.size(); ++i) weighted += scalars[i] * (i + 1);
+
+  std::vector<Point<G>> planes;
+  for (unsigned first = 0; first < windows.count; first += group) {
+    const detail::DigitSort<Fr> sort{
+        .windows = windows, .first_window = first, .window_count = std::min(group, windows.count - first)};
+    std::vector<Point<G>> buckets(sort.buckets());
+    Point<G> base;
+    for (const Fr& scalar : scalars) {
+      base += Point<G>::generator();
+      for (unsigned row = 0; row < sort.window_count; ++row) {
+        const detail::Digit digit = detail::SignedScalar{scalar}.digit(windows, first + row);
+        if (!digit.is_zero()) buckets.at(sort.bucket(0, row, digit)) += digit.negative() ? -base : base;
+      }
+    }
+    const detail::BucketRows rows = sort.layout();
+    for (detail::FoldLevel fold; fold.level + 1 < width; ++fold.level) {
+      for (std::uint32_t i = 0; i < fold.additions(rows.folded_by(fold)); ++i)
+        buckets.at(fold.target(i)) += buckets.at(fold.target(i) + fold.distance());
+    }
+    for (std::uint32_t i = 0; i < rows.count * width; ++i) planes.push_back(rows.plane(buckets.data(), i));
+  }
+  CAPTURE(width, group);
+  CHECK((detail::combine_planes<G>(windows, planes) == Point<G>::generator() * weighted));
 }
 
 TEMPLATE_TEST_CASE("digits that are read in order add up to their scalar", "[cuda]", Bn254, Bls12_381) {

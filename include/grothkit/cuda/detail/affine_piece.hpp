@@ -93,11 +93,13 @@ class AffinePiece {
     sums_used_ += pair_count_;
   }
 
-  /// Adds each item to the point at `target(bucket)`. Only the first of those can have been written before.
-  template <class Target>
-  GROTHKIT_INLINE void add_items(Target target) const {
+  /// Stores the sum of each bucket's items at `target(bucket)`. The first sum includes what is there if
+  /// `begun(bucket)`.
+  template <class Target, class Begun>
+  GROTHKIT_INLINE void add_items(Target target, Begun begun) const {
     std::uint32_t bucket = items_[0].second;
-    Point<Work> sum = Layout::load(*target(bucket));
+    Point<Work> sum;
+    if (begun(bucket)) sum = Layout::load(*target(bucket));
     for (std::uint32_t i = 0;;) {
       Affine<Work> next;
       bool found = false;

@@ -46,6 +46,7 @@ struct AffineSlices {
     AffinePiece<G, Layout, Reads> own{job.bases, scratch, piece, thread};
     for (std::uint32_t left = length, take = size - size * turn / stagger; position < end;
          left -= take, take = lesser(size, left)) {
+      const std::uint32_t start = position;
       unsigned rounds = 1;
       while (take >> (rounds + 1) >= least_batch && digits.size() >> rounds >= digits.buckets) ++rounds;
       for (unsigned round = 0; round < rounds; ++round) {
@@ -56,7 +57,8 @@ struct AffineSlices {
         }
         own.add_pairs();
       }
-      own.add_items([&](std::uint32_t to) { return to == head ? &job.heads[slice] : &job.buckets[to]; });
+      own.add_items([&](std::uint32_t to) { return to == head ? &job.heads[slice] : &job.buckets[to]; },
+                    [&](std::uint32_t to) { return digits.offsets[to] < start; });
     }
   }
 };

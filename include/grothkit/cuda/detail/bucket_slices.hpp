@@ -39,10 +39,15 @@ struct BucketSlices {
 
   SortedDigits digits;
   const Affine<G>* bases = nullptr;
-  Point<G>* buckets = nullptr;  ///< infinity to begin with
+  Point<G>* buckets = nullptr;  ///< only the unused ones need a value beforehand, which is infinity
   Point<G>* heads = nullptr;
   std::uint32_t* head_buckets = nullptr;
   std::uint32_t slices = 0, min_length = 1;
+
+  /// Whether there is such a bucket, and no slice writes it.
+  GROTHKIT_INLINE bool is_unused(std::size_t bucket) const {
+    return bucket < digits.buckets && digits.offsets[bucket] == digits.offsets[bucket + 1];
+  }
 
   /// Only the device knows how many digits are not zero.
   GROTHKIT_INLINE std::uint32_t length() const {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <grothkit/cuda/detail/bucket_rows.hpp>
 #include <grothkit/field/detail/product_sum.hpp>
 #include <grothkit/msm/detail/windows.hpp>
 
@@ -80,11 +81,17 @@ struct DigitSort {
   }
 
   GROTHKIT_INLINE std::uint32_t rows() const { return members * window_count; }
-  GROTHKIT_INLINE std::uint32_t buckets() const { return rows() * windows.buckets(); }
+  GROTHKIT_INLINE std::uint32_t buckets() const { return layout().buckets(); }
   std::size_t most_entries() const { return std::size_t{size} * windows.copies * rows(); }
 
+  /// In a batch, wide and narrow windows alternate, so all are given whole rows.
+  GROTHKIT_INLINE BucketRows layout() const {
+    const unsigned wide = lesser(window_count, windows.wide - lesser(windows.wide, first_window));
+    return {windows.width, rows(), members == 1 ? wide : rows()};
+  }
+
   GROTHKIT_INLINE std::uint32_t bucket(std::uint32_t member, unsigned row, Digit digit) const {
-    return (member * window_count + row) * windows.buckets() + digit.bucket();
+    return layout().first(member * window_count + row) + digit.bucket();
   }
 
   GROTHKIT_INLINE std::uint32_t entry(std::uint32_t scalar, unsigned copy, Digit digit) const {

@@ -52,13 +52,13 @@ template <Group G>
 struct GroupLaunchers {
   /// How many slices the device runs at once.
   static std::uint32_t resident_slices(const DeviceQueue& queue, bool affine);
+  static void clear_unused(const DeviceQueue& queue, const BucketSlices<G>& job);
   static void accumulate(const DeviceQueue& queue, const AffineSlices<G>& job);
   static void accumulate(const DeviceQueue& queue, const BucketSlices<G>& job);
   static void merge(const DeviceQueue& queue, const BucketSlices<G>& job, std::uint32_t stride);
   static void fold(const DeviceQueue& queue, Point<G>* buckets, std::uint32_t count, FoldLevel level);
-  /// Copies out the `width` sums of each of `windows` folded windows.
-  static void gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, unsigned windows,
-                     unsigned width);
+  /// Copies out the `rows.width` sums of each folded row.
+  static void gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, const BucketRows& rows);
   static void to_affine(const DeviceQueue& queue, const Point<G>* from, Affine<G>* to, std::size_t count);
   static void import_array(const DeviceQueue& queue, const Strided<Affine<G>>& from, Affine<G>* to);
   static void shifted_copies(const DeviceQueue& queue, const ShiftedCopiesJob<G>& job);

@@ -69,7 +69,7 @@ void fill_buckets(const CudaContext& context, const DigitSort<typename G::Scalar
                             head_buckets.data(),
                             slices,
                             shortest};
-  queue.zero(buckets, sort.buckets() * sizeof(Point<G>));
+  Launch::clear_unused(queue, job);
   if (affine) {
     const std::size_t longest = std::max<std::size_t>(ceil_div(sort.most_entries(), slices), shortest);
     const auto piece = static_cast<std::uint32_t>(
@@ -126,11 +126,12 @@ class DeviceSum {
     fill_buckets(context, sort, forecast, bases, buckets.data());
 
     const ScopedTimer timer{context, G::index == 1 ? "fold G1 buckets" : "fold G2 buckets"};
-    const unsigned width = sort.windows.width;
+    const BucketRows rows = sort.layout();
+    const unsigned width = rows.width;
     for (FoldLevel fold; fold.level + 1 < width; ++fold.level)
-      Launch::fold(queue, buckets.data(), sort.buckets(), fold);
+      Launch::fold(queue, buckets.data(), rows.folded_by(fold), fold);
     DeviceBuffer<Point<G>> planes = context.allocate<Point<G>>(std::size_t{sort.rows()} * width);
-    Launch::gather(queue, buckets.data(), planes.data(), sort.rows(), width);
+    Launch::gather(queue, buckets.data(), planes.data(), rows);
     sum.planes_.receive(queue, planes.data(), first_member * sum.planes_each() + std::size_t{sort.first_window} * width,
                         planes.size());
   }

@@ -40,6 +40,19 @@ struct AddInto {
   }
 };
 
+// A warp looks at 32 buckets, and then all its threads write each unused one together.
+template <Group G>
+__global__ void clear_unused_kernel(const BucketSlices<G> job) {
+  constexpr unsigned words = sizeof(Point<G>) / sizeof(std::uint64_t);
+  const std::size_t bucket = thread_index(), lane = bucket % warp_size;
+  const unsigned unused = __ballot_sync(whole_warp, job.is_unused(bucket));
+  if (unused == 0) return;
+  auto* const all = reinterpret_cast<std::uint64_t*>(job.buckets + (bucket - lane));
+  for (auto word = static_cast<unsigned>(lane); word < warp_size * words; word += warp_size) {
+    if ((unused >> (word / words) & 1) != 0) all[word] = 0;
+  }
+}
+
 template <Group G>
 __global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::blocks)
     accumulate_kernel(const BucketSlices<G> job) {
@@ -75,9 +88,9 @@ __global__ void __launch_bounds__(ShapeFor<G>::threads, ShapeFor<G>::blocks)
 }
 
 template <Group G>
-__global__ void gather_kernel(const Point<G>* buckets, Point<G>* planes, unsigned count, unsigned width) {
-  const auto i = static_cast<unsigned>(thread_index());
-  if (i < count) planes[i] = buckets[(i / width) << (width - 1) | plane_slot(i % width)];
+__global__ void gather_kernel(const Point<G>* buckets, Point<G>* planes, const BucketRows rows) {
+  const auto i = static_cast<std::uint32_t>(thread_index());
+  if (i < rows.count * rows.width) planes[i] = rows.plane(buckets, i);
 }
 
 template <Group G>
@@ -118,6 +131,11 @@ std::uint32_t GroupLaunchers<G>::resident_slices(const DeviceQueue& queue, bool 
 }
 
 template <Group G>
+void GroupLaunchers<G>::clear_unused(const DeviceQueue& queue, const BucketSlices<G>& job) {
+  launch(queue, "clearing buckets", {job.digits.buckets}, clear_unused_kernel<G>, job);
+}
+
+template <Group G>
 void GroupLaunchers<G>::accumulate(const DeviceQueue& queue, const BucketSlices<G>& job) {
   launch(queue, "filling buckets", point_shape<G>(job.slices), accumulate_kernel<KernelGroup<G>>,
          recast<KernelGroup<G>>(job));
@@ -151,9 +169,9 @@ void GroupLaunchers<G>::fold(const DeviceQueue& queue, Point<G>* buckets, std::u
 }
 
 template <Group G>
-void GroupLaunchers<G>::gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes, unsigned windows,
-                               unsigned width) {
-  launch(queue, "collecting window sums", {windows * width}, gather_kernel<G>, buckets, planes, windows * width, width);
+void GroupLaunchers<G>::gather(const DeviceQueue& queue, const Point<G>* buckets, Point<G>* planes,
+                               const BucketRows& rows) {
+  launch(queue, "collecting window sums", {rows.count * rows.width}, gather_kernel<G>, buckets, planes, rows);
 }
 
 template <Group G>

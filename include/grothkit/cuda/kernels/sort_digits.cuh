@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(sort_threads, 2)
   const std::uint32_t end = lesser(start + tile, sort.size), segment = blockIdx.x * sort.window_count,
                       lane = threadIdx.x % warp_size;
   auto* const counters = reinterpret_cast<std::uint32_t*>(sort_room);
-  const std::uint32_t buckets = sort.window_count * sort.windows.buckets(),
+  const std::uint32_t buckets = sort.buckets() / sort.members, whole_rows = sort.layout().whole,
                       keys = counts.totals == nullptr ? 0 : buckets >> counts.shift;
   for (unsigned row = threadIdx.x; row < sort.window_count; row += sort_threads) sizes[row] = 0;
   for (std::uint32_t key = threadIdx.x; key < keys; key += sort_threads) counters[key] = 0;
@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(sort_threads, 2)
           digits[atomicAdd(&sizes[row], 1U)] = {member * buckets + bucket, entry | (digit.negative() ? 1U : 0U)};
         }
         bit += bits;
-        first_bucket += sort.windows.buckets();
+        first_bucket += sort.windows.buckets() >> (row < whole_rows ? 0 : 1);
         digits += list.capacity;
       }
     }
