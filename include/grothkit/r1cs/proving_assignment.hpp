@@ -134,7 +134,7 @@ class ProvingAssignment {
     values.push_back(value);
   }
 
-  [[gnu::noinline]] static void grow(Vector& values) { detail::reserve_large(values, 2 * values.size() + 16); }
+  [[gnu::noinline]] static void grow(Vector& values) { detail::make_room(values, 16); }
 
   Variable extend_densities(std::size_t count) {
     const Variable first = Variable::aux(aux.size());
