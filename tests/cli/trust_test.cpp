@@ -1,6 +1,6 @@
 // Which keys the programs trust, and what they blame for a proof that fails.
 
-#include <grothkit/groth16/setup.hpp>
+#include <grothkit/grothkit.hpp>
 #include <grothkit/io/io.hpp>
 
 #include "support/sections.hpp"
@@ -58,4 +58,21 @@ TEST_CASE("the programs do not blame a witness for a damaged key", "[cli]") {
                 "the witness satisfies circuit.r1cs, so the key k.zkey is damaged");
   shell.refuses("prove " + files, 1, "or the key is damaged; pass --r1cs");
   CHECK_CONTAINS(shell.run_program("prover", files).err, "or the key is damaged");
+}
+
+TEST_CASE("a key is refused for damage in B in G1, which no proof reads", "[cli]") {
+  const test::Shell shell;
+  const std::string damaged = test::patched(shell.read("circuit.zkey"), 6, 0, G1Affine<Bn254>{1, 1});
+  shell.write("k.zkey", damaged);
+  const char* const fault = "point 0 of the key's list B in G1 is not on the curve";
+  for (const std::string options : {"", " --threads 1", " --check-subgroups"})
+    shell.refuses("prove k.zkey witness.wtns p.json in.json" + options, 2, fault);
+
+  const Zkey<Bn254> key{InputFile::from_memory(damaged, "key")};
+  CHECK_ERROR(InputError, fault, Prover(Cpu{}, key));
+  CHECK_ERROR(InputError, fault, Prover(Cpu{}, key, {.keep_b_g1 = true, .check_b_g1 = false}));
+  std::pair<std::size_t, std::size_t> progress{0, 1};
+  const Prover unchecked{
+      Cpu{}, key, {.check_b_g1 = false}, {.on_progress = [&](auto done, auto all) { progress = {done, all}; }}};
+  CHECK(progress.first == progress.second);
 }

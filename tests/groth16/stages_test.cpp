@@ -64,6 +64,22 @@ BACKEND_TEST_CASE(stages_by_hand, "the stages give the prover's proof for any in
   }
 }
 
+BACKEND_TEST_CASE(late_h, "a proof that waits for H last is the same, and is checked with it", "[groth16]") {
+  const StageCase one{GENERATE(Convention::snarkjs, Convention::bellman_on_domain)};
+  const Prover prover{backend, one.key, {.keep_b_g1 = true}};
+  std::vector<UploadedWitness<Bn254, B>> witnesses;
+  witnesses.push_back(prover.upload(one.plain));
+  const auto started = prover.start(std::move(witnesses), true);
+  const auto early = started.sums_before_h();
+  const auto finish = [&](const LateSum<Bn254>& wait_for_h, bool verify) {
+    return finish_proof(one.key.header(), prover.verifier(), early.first, started.public_values(),
+                        {one.blinding, verify}, Workers{1}, nullptr, wait_for_h);
+  };
+  CHECK(finish(early.second, true) == one.expected);
+  CHECK(finish(early.second, false) == one.expected);
+  CHECK_THROWS_AS(finish([&] { return early.second().doubled(); }, true), UnsatisfiedError);
+}
+
 BACKEND_TEST_CASE(repeating_wires, "a witness gives the same proof whatever is said of its repeats", "[groth16]") {
   using Fr = Bn254::Fr;
   // From block 40 on the blocks are alike. Of a block's three wires, A and B each leave out one.

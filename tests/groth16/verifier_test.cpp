@@ -33,9 +33,12 @@ TEST_CASE("the verifier refuses malformed claims and keys", "[groth16]") {
     const Verifier<C>& verifier = squares.prover.verifier();
     const Proof<C> good = squares.claims[1].proof;
     const std::vector<Fr>& inputs = squares.inputs[1];
-    for (const Workers& workers : {Workers{1}, Workers{4}}) {
+    for (const int way : {0, 1, 2}) {
+      CAPTURE(way);
+      const Workers workers{way == 0 ? 1U : 4U};
       const auto verify = [&](const Proof<C>& proof, const std::vector<Fr>& values) {
-        return verifier.verify(proof, values, workers);
+        return way < 2 ? verifier.verify(proof, values, workers)
+                       : verifier.verify_with_late_c(proof.a, proof.b, [&] { return proof.c; }, values, workers);
       };
       REQUIRE(verify(good, inputs));
       CHECK_FALSE(verify(good, squares.inputs[0]));

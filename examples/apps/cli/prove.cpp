@@ -16,6 +16,7 @@
 #include "../common/brief_proofs.hpp"
 #include "../common/curves.hpp"
 #include "../common/generator.hpp"
+#include "../common/process.hpp"
 #include "../common/run_backend.hpp"
 #include "commands.hpp"
 
@@ -90,14 +91,26 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
     });
   }
 
+  // These need no backend. Much of the matrices' reading takes one thread, which leaves the others free for B in G1.
+  const bool check_ahead = key.has_matrices() && !arguments.check_subgroups;
   std::optional<ReadAhead<Source>> with_matrices;
-  if (key.has_matrices()) run.timed("read matrices", [&] { with_matrices.emplace(key); });
+  if (key.has_matrices()) {
+    run.timed("read matrices", [&] {
+      const Workers workers{arguments.backend.threads};
+      const auto check_b_g1 = [&] {
+        if (check_ahead) detail::for_key_chunks(key, workers, KeyList::b_g1, [](std::size_t, auto) {});
+      };
+      detail::in_parallel(workers, [&] { with_matrices.emplace(key); }, check_b_g1);
+    });
+  }
 
   Proof<C> proof;
   const auto prove_on = [&](const AnyBackend& backend) {
     std::optional<AnyProver<C>> prover;
     run.timed("prepare key", [&] {
-      const KeyOptions options{.check_subgroups = arguments.check_subgroups, .memory_budget = arguments.memory_budget};
+      const KeyOptions options{.check_subgroups = arguments.check_subgroups,
+                               .memory_budget = arguments.memory_budget,
+                               .check_b_g1 = !check_ahead};
       const LoadHooks hooks{.on_progress = std::bind_front(&Run::advance, &run)};
       if (with_matrices) {
         prover.emplace(backend, *with_matrices, options, hooks);
@@ -133,6 +146,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
 }  // namespace
 
 void prove(const ProveArguments& arguments) {
+  ask_for_one_cuda_queue();
   require_distinct(
       {arguments.key, arguments.witness, arguments.r1cs, arguments.generator.wasm, symbols_path(arguments.generator)},
       {arguments.proof, arguments.public_values, arguments.timing.log, arguments.timing.trace});

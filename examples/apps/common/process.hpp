@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <grothkit/core/error.hpp>
 #include <grothkit/io/detail/commit_guards.hpp>
 
@@ -26,6 +27,10 @@ inline void prepare_process() {
   const rlimit none{0, 0};
   (void)::setrlimit(RLIMIT_CORE, &none);
 }
+
+/// For a program that makes one proof, before it has other threads. By default CUDA sets up eight hardware queues of
+/// each kind, which takes longer than most proofs. The user's own setting stands.
+inline void ask_for_one_cuda_queue() { (void)::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); }
 
 /// The system hands a signal to any thread that does not hold it back, and CUDA's own threads never end. From this call
 /// on, those pass a stop signal to the caller, where it ends the process as usual once a commit no longer holds it.

@@ -140,8 +140,8 @@ class PlacedKey<C, Sharded<B>> {
   }
 
   /// Every rank must get the same proof, so the first rank's blinding travels with the sums and replaces the others'.
-  ProofSums<C> sums(const Started& started, std::size_t member, const Workers& /*workers*/,
-                    ProveOptions<Fr>& options) const {
+  std::pair<ProofSums<C>, LateSum<C>> sums(const Started& started, std::size_t member, const Workers& /*workers*/,
+                                           ProveOptions<Fr>& options) const {
     const auto shares = backend_.ranks().gather([&] {
       const Blinding<Fr> blinding = options.blinding_or_random();
       return on_each_device([&](std::size_t i) { return Share{started.parts.at(i).sums(member), blinding}; });
@@ -151,7 +151,7 @@ class PlacedKey<C, Sharded<B>> {
     for (const std::vector<Share>& rank : shares) {
       for (const Share& share : rank) total += share.sums;
     }
-    return total;
+    return {total, {}};
   }
 
  private:

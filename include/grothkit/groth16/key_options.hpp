@@ -34,6 +34,8 @@ struct KeyOptions {
   /// Streams every part, even if it would fit, so that a card that others share holds next to nothing between proofs.
   /// The steps then shrink too, to leave `spare_bytes`. It stores no copies and runs no batches.
   bool streamed = false;
+  /// Reads B in G1 even if it is not kept, so that a key which is damaged there is refused. No proof depends on it.
+  bool check_b_g1 = true;
 };
 
 enum class Placement {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/curve/validate.hpp>
 #include <grothkit/groth16/detail/key_weakness.hpp>
@@ -237,7 +238,7 @@ template <KeySource Source, class Consume>
 void for_key_chunks(const Source& source, const Workers& workers, KeyList list, Consume consume) {
   const std::size_t size = source.header().size_of(list);
   const auto in_chunks = [&]<class P>(P /*point*/) {
-    std::vector<P> buffer(std::min(size, std::size_t{1} << 18));
+    HostBuffer<P> buffer{std::min(size, std::size_t{1} << 18)};
     for (std::size_t offset = 0; offset < size; offset += buffer.size()) {
       const std::span<P> chunk{buffer.data(), std::min(buffer.size(), size - offset)};
       source.read(workers, list, offset, chunk);

@@ -283,8 +283,8 @@ PreparedKey<C, B>::PreparedKey(const B& backend, const detail::SourceView<C>& so
   h_ = reader.template load<G1Group<C>>(KeyList::h);
   if (options.keep_b_g1) {
     b_g1_ = reader.template load<G1Group<C>>(KeyList::b_g1);
-  } else {
-    reader.check_b_g1();  // no proof will use it, but a key that is damaged there must be refused too
+  } else if (options.check_b_g1) {
+    reader.check_b_g1();
   }
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <cstddef>
+#include <functional>
 #include <grothkit/groth16/assemble.hpp>
 #include <grothkit/groth16/detail/list_sums.hpp>
 #include <grothkit/groth16/prepared_key.hpp>
@@ -13,6 +14,7 @@
 #include <span>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace grothkit {
@@ -89,6 +91,10 @@ PendingListSum<C, B, KeyList::h> start_h_sum(const B& backend, const PreparedKey
                                                 key.template list<KeyList::h>()));
 }
 
+/// Waits for a sum in G1, and gives it.
+template <PairingCurve C>
+using LateSum = std::function<G1<std::type_identity_t<C>>()>;
+
 /// The handles of all the sums of a proof or a batch.
 template <PairingCurve C, ProverBackend<C> B>
 struct PendingSums {
@@ -98,6 +104,16 @@ struct PendingSums {
 
   /// Waits for one proof's sums and finishes them on the host. Safe to call from many threads.
   ProofSums<C> get(std::size_t member = 0, const Workers& workers = Workers{1}) const {
+    return collect(member, workers, true);
+  }
+
+  /// The same without H, which is queued last, and the wait for that, which borrows this.
+  std::pair<ProofSums<C>, LateSum<C>> get_before_h(std::size_t member = 0) const {
+    return {collect(member, Workers{1}, false), [this, member] { return h.get(member); }};
+  }
+
+ private:
+  ProofSums<C> collect(std::size_t member, const Workers& workers, bool with_h) const {
     ProofSums<C> sums;
     // In the order in which they were queued, so that the host finishes each sum while the device works on the next.
     detail::in_parallel(
@@ -105,7 +121,7 @@ struct PendingSums {
         [&] {
           if (b_g1) sums.b_g1 = b_g1->get(member);
         },
-        [&] { sums.h = h.get(member); });
+        [&] { sums.h = with_h ? h.get(member) : G1<C>{}; });
     return sums;
   }
 };

@@ -14,6 +14,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -179,12 +180,14 @@ Proof<C> Prover<C, B>::finish(const Started& started, std::size_t member, const 
   const Workers alone{1};
   const Workers& workers = started.size() == 1 ? backend_.workers() : alone;
   ProveOptions<Fr> agreed = options;
-  const ProofSums<C> sums = placed_.sums(started, member, workers, agreed);
+  ProofSums<C> sums;
+  LateSum<C> wait_for_h;
+  std::tie(sums, wait_for_h) = placed_.sums(started, member, workers, agreed);
   return Placed::together(backend_, [&] {
     if (agreed.is_classic() && !sums.b_g1 && has_b_g1())
       throw InputError("blinding with rho and sigma needs the sum over B in G1; call start with classic = true");
     return finish_proof(key().header(), verifier_, sums, started.public_values(member), agreed, workers,
-                        backend_.timeline());
+                        backend_.timeline(), wait_for_h);
   });
 }
 

@@ -44,6 +44,12 @@ class StartedProofs {
     return batches_[member / batch_size_].get(member % batch_size_, workers);
   }
 
+  /// See `PendingSums::get_before_h`.
+  std::pair<ProofSums<C>, LateSum<C>> sums_before_h(std::size_t member = 0) const {
+    detail::require_batch_member(member, size());
+    return batches_[member / batch_size_].get_before_h(member % batch_size_);
+  }
+
  private:
   std::size_t batch_size_ = 1;
   std::vector<PendingSums<C, B>> batches_;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <grothkit/core/random.hpp>
 #include <grothkit/core/workers.hpp>
 #include <grothkit/curve/detail/affine_miller.hpp>
@@ -52,6 +53,11 @@ class Verifier {
   /// With several threads, on a BN or BLS12 curve, the three Miller loops and the subgroup checks run side by side.
   [[nodiscard]] bool verify(const Proof<C>& proof, std::span<const Fr> inputs,
                             const Workers& workers = Workers{1}) const;
+
+  /// The same for a proof whose point C is not known yet. It calls `point_c` when all that needs no C is done.
+  [[nodiscard]] bool verify_with_late_c(const G1Affine<C>& a, const G2Affine<C>& b,
+                                        const std::function<G1Affine<C>()>& point_c, std::span<const Fr> inputs,
+                                        const Workers& workers = Workers{1}) const;
 
   /// Whether all claims hold, by one equation with secret weights: a false claim passes with probability 2^-128.
   [[nodiscard]] bool verify_batch(std::span<const Claim<C>> claims, const Workers& workers = Workers{1}) const;
@@ -155,6 +161,10 @@ class Verifier {
     return detail::input_sum<G1Group<C>>(std::span{key_.ic}.subspan(1), inputs, workers);
   }
 
+  PairingTerm<C> inputs_term(std::span<const Fr> inputs, const Workers& workers) const {
+    return {(input_sum(inputs, workers) + key_.ic[0]).to_affine(), &minus_gamma_};
+  }
+
   VerifyingKey<C> key_;
   Gt<C> alpha_beta_;
   PreparedG2<C> minus_gamma_, minus_delta_;
@@ -177,13 +187,10 @@ Verifier<C>::Verifier(VerifyingKey<C> key, KeyUse use, const Workers& workers) :
 template <PairingCurve C>
 bool Verifier<C>::verify(const Proof<C>& proof, std::span<const Fr> inputs, const Workers& workers) const {
   validate_inputs(inputs, "the proof");
-  const auto inputs_term = [&] {
-    return PairingTerm<C>{(input_sum(inputs, workers) + key_.ic[0]).to_affine(), &minus_gamma_};
-  };
   if (!detail::HasSplitPairing<C> || workers.threads() == 1) {
     const PreparedG2<C> b{proof.b};
     if (!b.known_in_subgroup() || !is_sound_but_for_b(proof)) validate_points(proof, "the proof");
-    const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(), {proof.c, &minus_delta_}};
+    const PairingTerm<C> terms[] = {{proof.a, &b}, inputs_term(inputs, workers), {proof.c, &minus_delta_}};
     return final_exponentiation<C>(miller_loop<C>(terms)) == alpha_beta_;
   }
   // A loop over a malformed point only gives a value that the check's exception discards.
@@ -197,10 +204,26 @@ bool Verifier<C>::verify(const Proof<C>& proof, std::span<const Fr> inputs, cons
         parts[0] = loop({proof.a, &b});
         sound_b = b.known_in_subgroup();
       },
-      [&] { parts[1] = loop(inputs_term()); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
+      [&] { parts[1] = loop(inputs_term(inputs, workers)); }, [&] { parts[2] = loop({proof.c, &minus_delta_}); },
       [&] { sound_rest = is_sound_but_for_b(proof); });
   if (!sound_b || !sound_rest) validate_points(proof, "the proof");
   return final_exponentiation<C>(parts[0] * parts[1] * parts[2]) == alpha_beta_;
+}
+
+template <PairingCurve C>
+bool Verifier<C>::verify_with_late_c(const G1Affine<C>& a, const G2Affine<C>& b,
+                                     const std::function<G1Affine<C>()>& point_c, std::span<const Fr> inputs,
+                                     const Workers& workers) const {
+  validate_inputs(inputs, "the proof");
+  validate(a, "point A of the proof");
+  validate(b, "point B of the proof");
+  const PreparedG2<C> prepared{b};
+  const PairingTerm<C> early[] = {{a, &prepared}, inputs_term(inputs, workers)};
+  const Gt<C> begun = miller_loop<C>(early);
+  const G1Affine<C> c = point_c();
+  validate(c, "point C of the proof");
+  const PairingTerm<C> late[] = {{c, &minus_delta_}};
+  return final_exponentiation<C>(begun * miller_loop<C>(late)) == alpha_beta_;
 }
 
 template <PairingCurve C>

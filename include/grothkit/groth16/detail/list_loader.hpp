@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <grothkit/core/host_buffer.hpp>
 #include <grothkit/groth16/detail/base_list.hpp>
 #include <grothkit/groth16/detail/source_view.hpp>
 #include <grothkit/groth16/memory_plan.hpp>
 #include <span>
 #include <tuple>
-#include <vector>
 
 namespace grothkit::detail {
 
@@ -25,7 +25,9 @@ class ListLoader {
   ListLoader(const B& backend, const SourceView<C>& source, const KeyOptions& options, const MemoryPlan& plan,
              const Progress& progress)
       : backend_(backend), source_(source), options_(options), plan_(plan), progress_(progress) {
-    for (const KeyList list : all_lists) all_ += end(list) - begin(list);
+    for (const KeyList list : all_lists) {
+      if (list != KeyList::b_g1 || options.keep_b_g1 || options.check_b_g1) all_ += end(list) - begin(list);
+    }
   }
 
   template <Group G>
@@ -42,9 +44,9 @@ class ListLoader {
   void check_b_g1() {
     const ScopedTimer timer{backend_.timeline(), "check B in G1"};
     constexpr KeyList list = KeyList::b_g1;
-    std::vector<G1Affine<C>> points(std::min(chunk, end(list) - begin(list)));
+    HostBuffer<G1Affine<C>> points{std::min(chunk, end(list) - begin(list))};
     for (std::size_t first = begin(list); first < end(list); first += chunk)
-      read(list, first, std::span{points}.first(std::min(chunk, end(list) - first)));
+      read(list, first, points.span().first(std::min(chunk, end(list) - first)));
   }
 
  private:

@@ -49,13 +49,14 @@ class PlacedKey {
     return {backend_, key_, std::move(witnesses), classic};
   }
 
-  /// Where there are several processes, this also sets the blinding in `options` to the one that they agree on.
-  ProofSums<C> sums(const Started& started, std::size_t member, const Workers& workers,
-                    ProveOptions<typename C::Fr>& /*options*/) const {
+  /// The arguments of `finish_proof`. Where there are several processes, this also sets the blinding in `options` to
+  /// the one that they agree on.
+  std::pair<ProofSums<C>, LateSum<C>> sums(const Started& started, std::size_t member, const Workers& workers,
+                                           ProveOptions<typename C::Fr>& /*options*/) const {
     if (key_.shard().count != 1) throw InputError("one shard of a key gives only sums; prove on a Sharded backend");
     // The sums of a large proof end far apart, and each thread that waits for the device takes a core.
-    const Workers alone{1};
-    return started.sums(member, key_.header().domain_size <= 1 << 18 ? workers : alone);
+    if (key_.header().domain_size > 1 << 18) return started.sums_before_h(member);
+    return {started.sums(member, workers), {}};
   }
 
  private:
