@@ -17,7 +17,11 @@ std::optional<double> parse_quantity(std::string_view text, const CLI::Validator
   const char *const begin = text.data(), *const end = begin + text.size();
   const auto [rest, error] = std::from_chars(begin, end, amount, std::chars_format::fixed);
   std::string unit = "1 " + std::string{rest, end};
-  if (error != std::errc{} || !units(unit).empty()) return std::nullopt;
+  try {
+    if (error != std::errc{} || !units(unit).empty()) return std::nullopt;
+  } catch (const CLI::ValidationError&) {
+    return std::nullopt;
+  }
   amount *= std::stod(unit);
   return amount >= 0 && amount < limit ? std::optional{amount} : std::nullopt;
 }
