@@ -25,10 +25,8 @@ endif()
 if(GROTHKIT_BUILD_TESTS)
   find_package(Catch2 QUIET)
 endif()
-grothkit_can_build(grothkit_with_examples GROTHKIT_BUILD_EXAMPLES "CLI11, nlohmann/json and liblzma" CLI11::CLI11
-                   grothkit::io)
-grothkit_can_build(grothkit_with_tests GROTHKIT_BUILD_TESTS
-                   "Catch2, Boost 1.81 or later, OpenSSL 3, CLI11, nlohmann/json and liblzma"
+grothkit_can_build(grothkit_with_examples GROTHKIT_BUILD_EXAMPLES "CLI11 and nlohmann/json" CLI11::CLI11 grothkit::io)
+grothkit_can_build(grothkit_with_tests GROTHKIT_BUILD_TESTS "Catch2, Boost 1.81 or later, OpenSSL 3, CLI11 and nlohmann/json"
                    Catch2::Catch2 grothkit::pipeline OpenSSL::Crypto CLI11::CLI11 grothkit::io)
 if(grothkit_with_tests)
   set(grothkit_with_examples ON)

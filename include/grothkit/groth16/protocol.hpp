@@ -15,7 +15,6 @@
 #include <grothkit/groth16/assemble.hpp>
 #include <grothkit/groth16/proof_stages.hpp>
 #include <grothkit/groth16/verifier.hpp>
-#include <optional>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -41,35 +40,22 @@ PendingSums<C, B> start_proofs(const B& backend, const PreparedKey<C, B>& key,
   return sums;
 }
 
-/// The host's half of one proof. Throws `UnsatisfiedError` if it does not verify. If `sums` lacks H, `wait_for_h` gives
-/// it. It is called last, so that A and B are blinded and paired while the backend is still at work.
+/// The host's half of one proof. Throws `UnsatisfiedError` if it does not verify.
 template <PairingCurve C>
 Proof<C> finish_proof(const KeyHeader<C>& key, const Verifier<C>& verifier, const ProofSums<C>& sums,
                       std::span<const typename C::Fr> public_values, const ProveOptions<typename C::Fr>& options = {},
-                      const Workers& workers = Workers{1}, Timeline* timeline = nullptr,
-                      const LateSum<C>& wait_for_h = {}) {
+                      const Workers& workers = Workers{1}, Timeline* timeline = nullptr) {
   // Add alpha and beta, and blind.
-  std::optional<ScopedTimer> timer{std::in_place, timeline, "assemble"};
-  Proof<C> proof = assemble(key, sums, options.blinding_or_random(), workers);
-  timer.reset();
-  const auto add_h = [&] { return proof.c = (wait_for_h() + proof.c).to_affine(); };
-  if (!options.verify) {
-    if (wait_for_h) add_h();
-    return proof;
-  }
+  const Proof<C> proof = [&] {
+    const ScopedTimer timer{timeline, "assemble"};
+    return assemble(key, sums, options.blinding_or_random(), workers);
+  }();
+  if (!options.verify) return proof;
 
   // e(A, B) = e(alpha, beta) e(sum over the public wires of w_i IC_i, gamma) e(C, delta)
-  timer.emplace(timeline, "verify");
-  const auto whole_c = [&] {
-    timer.reset();
-    add_h();
-    timer.emplace(timeline, "verify");
-    return proof.c;
-  };
+  const ScopedTimer timer{timeline, "verify"};
   try {
-    if (wait_for_h ? verifier.verify_with_late_c(proof.a, proof.b, whole_c, public_values, workers)
-                   : verifier.verify(proof, public_values, workers))
-      return proof;
+    if (verifier.verify(proof, public_values, workers)) return proof;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}; the proving key is damaged", error.what()));
   }
