@@ -1,7 +1,7 @@
 # The heavy templates for the shipped curves, compiled once for all of a project's files:
 #   grothkit::compiled       the CPU backend, the protocol and, with grothkit::io, the files
 #   grothkit::compiled_cuda  adds the kernels and the prover on the GPU, if the CUDA language is enabled
-#   grothkit::filecoin       adds Filecoin's circuits, if Boost, OpenSSL and liblzma are found
+#   grothkit::filecoin       adds Filecoin's circuits, if Boost and OpenSSL are found
 #   grothkit::ceremony       adds setup from powers of tau and contributions, if OpenSSL is found
 # They are compiled in the project that uses them, with its compiler and flags, and only if something links them. So an
 # installed grothkit holds no binary that could disagree with its headers.
@@ -85,9 +85,9 @@ function(grothkit_add_compiled_targets)
                         "GROTHKIT_DETAIL_CEREMONY(template, grothkit::Bls12_381);\nGROTHKIT_DETAIL_CEREMONY(template, grothkit::Bn254);")
   endif()
 
-  if(TARGET grothkit::pipeline AND TARGET OpenSSL::Crypto AND GROTHKIT_LZMA AND NOT TARGET grothkit_filecoin)
+  if(TARGET grothkit::pipeline AND TARGET OpenSSL::Crypto AND NOT TARGET grothkit_filecoin)
     grothkit_add_compiled(filecoin GROTHKIT_COMPILED_FILECOIN grothkit_compiled grothkit::pipeline OpenSSL::Crypto
-                          ${GROTHKIT_LZMA})
+                          $<$<BOOL:${GROTHKIT_LZMA}>:${GROTHKIT_LZMA}>)
     set(parts grothkit/filecoin/detail)
     grothkit_add_source(grothkit_filecoin filecoin_circuits.cpp "${parts}/matrices.hpp;${parts}/witnesses.hpp" "")
     grothkit_add_source(grothkit_filecoin filecoin_jobs.cpp "${parts}/job_file.hpp;${parts}/samples.hpp" "")

@@ -1,6 +1,6 @@
 # What depends on the consumer's own CMake and packages, for both add_subdirectory and find_package:
 #   grothkit::grothkit  gets its language flags
-#   grothkit::io        adds nlohmann/json and liblzma, if they are found
+#   grothkit::io        adds nlohmann/json, if that is found, and liblzma
 #   grothkit::cuda      adds the CUDA runtime, if the toolkit is found
 #   grothkit::pipeline  adds Boost.Asio, if Boost 1.81 or later is found
 #   grothkit::mpi       adds MPI, if it is asked for and found: the search takes a second and fills the cache
@@ -20,10 +20,12 @@ function(grothkit_add_components core with_mpi)
   if(NOT TARGET nlohmann_json::nlohmann_json)
     find_package(nlohmann_json 3.9 QUIET)
   endif()
+  # Only a program that computes a checksum needs it, so no target depends on finding it.
   find_library(GROTHKIT_LZMA NAMES lzma liblzma.so.5 DOC "liblzma, for the checksums of compiled circuits and prepared keys")
-  if(TARGET nlohmann_json::nlohmann_json AND GROTHKIT_LZMA AND NOT TARGET grothkit::io)
+  if(TARGET nlohmann_json::nlohmann_json AND NOT TARGET grothkit::io)
     add_library(grothkit::io INTERFACE IMPORTED GLOBAL)
-    target_link_libraries(grothkit::io INTERFACE grothkit::grothkit nlohmann_json::nlohmann_json ${GROTHKIT_LZMA})
+    target_link_libraries(grothkit::io INTERFACE grothkit::grothkit nlohmann_json::nlohmann_json
+                                                 $<$<BOOL:${GROTHKIT_LZMA}>:${GROTHKIT_LZMA}>)
   endif()
 
   find_package(Boost 1.81 CONFIG QUIET)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every file format. The JSON ones need nlohmann/json; the headers of the others need only fmt.
+// Every file format. The JSON ones need nlohmann/json, and the library's own need liblzma for their checksums.
 
 #include <grothkit/io/bellman.hpp>
 #include <grothkit/io/calldata.hpp>
