@@ -97,10 +97,10 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   if (key.has_matrices()) {
     run.timed("read matrices", [&] {
       const Workers workers{arguments.backend.threads};
-      const auto check_b_g1 = [&] {
-        if (check_ahead) detail::for_key_chunks(key, workers, KeyList::b_g1, [](std::size_t, auto) {});
-      };
-      detail::in_parallel(workers, [&] { with_matrices.emplace(key); }, check_b_g1);
+      workers.for_each(check_ahead ? 2 : 1, [&](std::size_t task) {
+        if (task == 0) with_matrices.emplace(key);
+        if (task == 1) detail::for_key_chunks(key, workers, KeyList::b_g1, [](std::size_t, auto) {});
+      });
     });
   }
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <grothkit/cpu/cpu.hpp>
 #include <grothkit/groth16/keys.hpp>
 #include <optional>
+#include <string_view>
 
 #include "arguments.hpp"
 
@@ -18,7 +20,9 @@ template <grothkit::PairingCurve C>
 bool is_brief(const BackendArguments& backend, std::optional<std::size_t> memory_budget,
               const grothkit::KeyHeader<C>& key, bool mostly_bits) {
   using grothkit::Instructions;
-  constexpr double cuda_start_us = 390e3, us_per_row = 3.5, us_per_wire = 7.5;
+  constexpr double us_per_row = 3.5, us_per_wire = 7.5;
+  const char* const queues = std::getenv("CUDA_DEVICE_MAX_CONNECTIONS");
+  const double cuda_start_us = queues != nullptr && queues == std::string_view{"1"} ? 220e3 : 390e3;
   const bool ifma = std::min(backend.instructions.value_or(Instructions::ifma), grothkit::available_instructions()) ==
                     Instructions::ifma;
   const unsigned cores = grothkit::default_thread_count(),

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -30,7 +31,7 @@ std::optional<double> parse_quantity(std::string_view text, const CLI::Validator
 
 std::optional<std::size_t> parse_bytes(std::string_view text) {
   const std::optional<double> bytes = parse_quantity(text, CLI::AsSizeValue{true}, 1e18);
-  return bytes ? std::optional{static_cast<std::size_t>(*bytes)} : std::nullopt;
+  return bytes ? std::optional{static_cast<std::size_t>(std::round(*bytes))} : std::nullopt;
 }
 
 std::optional<std::size_t> parse_size(std::string_view text) {

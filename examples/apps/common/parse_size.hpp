@@ -14,7 +14,7 @@ inline constexpr const char* size_examples = "a size such as 15GiB, 1.5MiB or 40
 /// Empty for text that is no size, and from 10^18 bytes on. A GB is 10^9 bytes.
 std::optional<std::size_t> parse_bytes(std::string_view text);
 
-/// The same, but empty for less than one byte.
+/// The same, but empty for no bytes.
 std::optional<std::size_t> parse_size(std::string_view text);
 
 /// Seconds, or a number with s, m or h, rounded up. Empty for any other text, and from 10^9 seconds on.

@@ -15,6 +15,7 @@ static std::string whole_file(const char* path) {
 }
 
 int main(int argc, char** argv) {
+  apps::ask_for_one_cuda_queue();
   return run_program(argc == 5, "prover <circuit.zkey> <witness.wtns> <proof.json> <public.json>", [&] {
     apps::require_distinct({argv[1], argv[2]}, {argv[3], argv[4]});
     // The key is read twice, so one from a pipe is kept in memory.
