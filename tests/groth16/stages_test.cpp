@@ -72,12 +72,14 @@ BACKEND_TEST_CASE(late_h, "a proof that waits for H last is the same, and is che
   const auto started = prover.start(std::move(witnesses), true);
   const auto early = started.sums_before_h();
   const auto finish = [&](const LateSum<Bn254>& wait_for_h, bool verify) {
-    return finish_proof(one.key.header(), prover.verifier(), early.first, started.public_values(),
-                        {one.blinding, verify}, Workers{1}, nullptr, wait_for_h);
+    return detail::finish_with_late_h(one.key.header(), prover.verifier(), early.first, wait_for_h,
+                                      started.public_values(), {one.blinding, verify}, Workers{1}, nullptr);
   };
   CHECK(finish(early.second, true) == one.expected);
   CHECK(finish(early.second, false) == one.expected);
   CHECK_THROWS_AS(finish([&] { return early.second().doubled(); }, true), UnsatisfiedError);
+  CHECK_THROWS_WITH(finish([]() -> G1<Bn254> { throw InputError("no sum"); }, true),
+                    "no sum");  // and no word of the key
 }
 
 BACKEND_TEST_CASE(repeating_wires, "a witness gives the same proof whatever is said of its repeats", "[groth16]") {

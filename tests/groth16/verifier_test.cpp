@@ -38,7 +38,7 @@ TEST_CASE("the verifier refuses malformed claims and keys", "[groth16]") {
       const Workers workers{way == 0 ? 1U : 4U};
       const auto verify = [&](const Proof<C>& proof, const std::vector<Fr>& values) {
         return way < 2 ? verifier.verify(proof, values, workers)
-                       : verifier.verify_with_late_c(proof.a, proof.b, [&] { return proof.c; }, values, workers);
+                       : verifier.awaiting_c(proof.a, proof.b, values, workers)(proof.c);
       };
       REQUIRE(verify(good, inputs));
       CHECK_FALSE(verify(good, squares.inputs[0]));

@@ -10,9 +10,8 @@
 //
 // and is then blinded. The key's lists A, B, L and H hold those terms as points, so each part is one MSM.
 
-#include <fmt/format.h>
-
 #include <grothkit/groth16/assemble.hpp>
+#include <grothkit/groth16/detail/own_check.hpp>
 #include <grothkit/groth16/proof_stages.hpp>
 #include <grothkit/groth16/verifier.hpp>
 #include <span>
@@ -54,14 +53,8 @@ Proof<C> finish_proof(const KeyHeader<C>& key, const Verifier<C>& verifier, cons
 
   // e(A, B) = e(alpha, beta) e(sum over the public wires of w_i IC_i, gamma) e(C, delta)
   const ScopedTimer timer{timeline, "verify"};
-  try {
-    if (verifier.verify(proof, public_values, workers)) return proof;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}; the proving key is damaged", error.what()));
-  }
-  throw UnsatisfiedError(
-      "the proof does not verify: either the witness does not satisfy the circuit that this key was made for, or the "
-      "key is damaged");
+  detail::require_verified([&] { return verifier.verify(proof, public_values, workers); });
+  return proof;
 }
 
 }  // namespace grothkit

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <concepts>
 #include <cstddef>
+#include <grothkit/groth16/detail/late_h.hpp>
 #include <grothkit/groth16/detail/placed_key.hpp>
 #include <grothkit/groth16/detail/prove_circuit.hpp>
 #include <grothkit/groth16/explain.hpp>
@@ -183,11 +184,16 @@ Proof<C> Prover<C, B>::finish(const Started& started, std::size_t member, const 
   ProofSums<C> sums;
   LateSum<C> wait_for_h;
   std::tie(sums, wait_for_h) = placed_.sums(started, member, workers, agreed);
+  std::optional<detail::WaitOnError<B>> guard;  // the backend may still be reading the caller's assignment
+  if (wait_for_h) guard.emplace(backend_);
   return Placed::together(backend_, [&] {
     if (agreed.is_classic() && !sums.b_g1 && has_b_g1())
       throw InputError("blinding with rho and sigma needs the sum over B in G1; call start with classic = true");
-    return finish_proof(key().header(), verifier_, sums, started.public_values(member), agreed, workers,
-                        backend_.timeline(), wait_for_h);
+    const std::span<const Fr> inputs = started.public_values(member);
+    Timeline* const timeline = backend_.timeline();
+    return wait_for_h ? detail::finish_with_late_h(key().header(), verifier_, sums, wait_for_h, inputs, agreed, workers,
+                                                   timeline)
+                      : finish_proof(key().header(), verifier_, sums, inputs, agreed, workers, timeline);
   });
 }
 

@@ -54,10 +54,10 @@ class Verifier {
   [[nodiscard]] bool verify(const Proof<C>& proof, std::span<const Fr> inputs,
                             const Workers& workers = Workers{1}) const;
 
-  /// The same for a proof whose point C is not known yet. It calls `point_c` when all that needs no C is done.
-  [[nodiscard]] bool verify_with_late_c(const G1Affine<C>& a, const G2Affine<C>& b,
-                                        const std::function<G1Affine<C>()>& point_c, std::span<const Fr> inputs,
-                                        const Workers& workers = Workers{1}) const;
+  /// Does all of `verify` that needs no point C, and returns the rest, which borrows this verifier.
+  [[nodiscard]] std::function<bool(const G1Affine<C>&)> awaiting_c(const G1Affine<C>& a, const G2Affine<C>& b,
+                                                                   std::span<const Fr> inputs,
+                                                                   const Workers& workers = Workers{1}) const;
 
   /// Whether all claims hold, by one equation with secret weights: a false claim passes with probability 2^-128.
   [[nodiscard]] bool verify_batch(std::span<const Claim<C>> claims, const Workers& workers = Workers{1}) const;
@@ -211,19 +211,19 @@ bool Verifier<C>::verify(const Proof<C>& proof, std::span<const Fr> inputs, cons
 }
 
 template <PairingCurve C>
-bool Verifier<C>::verify_with_late_c(const G1Affine<C>& a, const G2Affine<C>& b,
-                                     const std::function<G1Affine<C>()>& point_c, std::span<const Fr> inputs,
-                                     const Workers& workers) const {
+std::function<bool(const G1Affine<C>&)> Verifier<C>::awaiting_c(const G1Affine<C>& a, const G2Affine<C>& b,
+                                                                std::span<const Fr> inputs,
+                                                                const Workers& workers) const {
   validate_inputs(inputs, "the proof");
   validate(a, "point A of the proof");
   validate(b, "point B of the proof");
   const PreparedG2<C> prepared{b};
   const PairingTerm<C> early[] = {{a, &prepared}, inputs_term(inputs, workers)};
-  const Gt<C> begun = miller_loop<C>(early);
-  const G1Affine<C> c = point_c();
-  validate(c, "point C of the proof");
-  const PairingTerm<C> late[] = {{c, &minus_delta_}};
-  return final_exponentiation<C>(begun * miller_loop<C>(late)) == alpha_beta_;
+  return [this, begun = miller_loop<C>(early)](const G1Affine<C>& c) {
+    validate(c, "point C of the proof");
+    const PairingTerm<C> late[] = {{c, &minus_delta_}};
+    return final_exponentiation<C>(begun * miller_loop<C>(late)) == alpha_beta_;
+  };
 }
 
 template <PairingCurve C>

@@ -49,8 +49,8 @@ class PlacedKey {
     return {backend_, key_, std::move(witnesses), classic};
   }
 
-  /// The arguments of `finish_proof`. Where there are several processes, this also sets the blinding in `options` to
-  /// the one that they agree on.
+  /// The sums, and for a large proof the wait for H apart. Where there are several processes, this also sets the
+  /// blinding in `options` to the one that they agree on.
   std::pair<ProofSums<C>, LateSum<C>> sums(const Started& started, std::size_t member, const Workers& workers,
                                            ProveOptions<typename C::Fr>& /*options*/) const {
     if (key_.shard().count != 1) throw InputError("one shard of a key gives only sums; prove on a Sharded backend");
