@@ -163,6 +163,14 @@ TEST_CASE("the host's benchmarks print checked results, and their circuits hold"
   shell.refuses("bench files --circuit sha256 --log-size 14 .", 2, "--log-size of 15");
 }
 
+TEST_CASE("a number that is padded with zeros is decimal", "[cli]") {
+  const Shell shell;
+  const std::string row = shell.run("bench ntt --backend cpu --log-size 010 --runs 08 --json").out;
+  CHECK_CONTAINS(row, "\"log_size\":10,");
+  CHECK_CONTAINS(row, "\"runs\":8,");
+  shell.refuses("bench ntt --backend cpu --log-size 031", 2, "31 not in range");
+}
+
 TEST_CASE("the command prints budgets that it accepts", "[cli]") {
   const Shell shell;
   const auto bytes_after = [](const std::string& text, const char* words) {

@@ -10,6 +10,7 @@
 #include <grothkit/groth16/keys.hpp>
 #include <new>
 
+#include "../common/decimal_options.hpp"
 #include "../common/process.hpp"
 #include "bench/options.hpp"
 #include "ceremony/options.hpp"
@@ -194,6 +195,7 @@ ExitStatus run(int argc, char** argv) {
   add_filecoin(app, filecoin_arguments, status);
   add_bench(app, bench_arguments, filecoin_arguments, files.first, files.second);
   add_common_rules(app);
+  read_padded_numbers_as_decimal(app);
   refuse_empty_values({argv, static_cast<std::size_t>(argc)});
   try {
     app.parse(argc, argv);

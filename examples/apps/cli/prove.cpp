@@ -95,7 +95,7 @@ void prove_with(Run& run, const ProveArguments& arguments, const Source& key) {
   const bool check_ahead = key.has_matrices() && !arguments.check_subgroups;
   std::optional<ReadAhead<Source>> with_matrices;
   if (key.has_matrices()) {
-    run.timed("read matrices", [&] {
+    run.timed(check_ahead ? "read matrices and B in G1" : "read matrices", [&] {
       const Workers workers{arguments.backend.threads};
       workers.for_each(check_ahead ? 2 : 1, [&](std::size_t task) {
         if (task == 0) with_matrices.emplace(key);

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "../common/arguments.hpp"
+#include "../common/decimal_options.hpp"
 
 namespace {
 
@@ -180,6 +181,7 @@ int run(int argc, char** argv) {
   app.add_subcommand("metrics", "Print the metrics");
   app.add_subcommand("preload", "Load a key")->add_option("CIRCUIT", circuit, "Such as porep-32g")->required();
   app.add_subcommand("evict", "Free a key")->add_option("CIRCUIT", circuit, "Such as porep-32g")->required();
+  apps::read_padded_numbers_as_decimal(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -15,7 +15,7 @@ inline void add_ceremony_options(CLI::App& command, BackendArguments& backend, T
   add_verbose(command, timing);
 }
 
-/// The parser's own reading would take 010 for eight.
+/// Takes exactly two decimal digits: the exponent goes into a key's record, where a misreading would stay.
 inline CLI::Option* add_exponent(CLI::App& command, const char* name, unsigned& exponent, const char* description) {
   const auto set = [name, &exponent](const std::string& text) {
     const bool two_digits = text.size() == 2 && text.find_first_not_of("0123456789") == std::string::npos;

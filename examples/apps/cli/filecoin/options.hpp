@@ -11,7 +11,7 @@
 
 namespace cli {
 
-/// The parser's own reading would take 01000 for octal, and wrap -1 around.
+/// The parser's own reading would wrap -1 around.
 inline std::uint64_t decimal_value(const char* option, const std::string& text) {
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
