@@ -129,7 +129,8 @@ TEST_CASE("a size is its number times its unit, and any other text is refused", 
     std::string text = fmt::format("{}.{:02}{}iB", quarters / 4, quarters % 4 * 25, "KMGT"[unit]);
     CAPTURE(text);
     REQUIRE(read(sample, text) == std::to_string(quarters << (8 + 10 * unit)));
-    text.insert(1 + random() % text.size(), 1, "-+ex,\n"[random() % 7]);
+    REQUIRE(read(sample, text + "\r\n") == read(sample, text));
+    text.insert(1 + random() % text.size(), 1, "-+ex,"[random() % 6]);  // the string's final zero too
     REQUIRE(!read(sample, text));
   }
 }

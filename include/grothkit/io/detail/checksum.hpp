@@ -8,14 +8,14 @@
 #include <span>
 #include <vector>
 
+namespace grothkit::detail {
+
 // liblzma is part of every distribution's base system, but its header is not, so users need no further package.
 extern "C" std::uint64_t lzma_crc64(const std::uint8_t* buf, std::size_t size, std::uint64_t crc) noexcept;
 
-namespace grothkit::detail {
-
 /// CRC-64/XZ.
 inline std::uint64_t crc64(std::span<const std::byte> bytes) {
-  return ::lzma_crc64(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), 0);
+  return lzma_crc64(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), 0);
 }
 
 /// The CRC of the CRCs of each mebibyte, so that threads can share the work.
