@@ -165,9 +165,9 @@ TEST_CASE("the host's benchmarks print checked results, and their circuits hold"
 
 TEST_CASE("a number that is padded with zeros is decimal", "[cli]") {
   const Shell shell;
-  const std::string row = shell.run("bench ntt --backend cpu --log-size 010 --runs 08 --json").out;
-  CHECK_CONTAINS(row, "\"log_size\":10,");
-  CHECK_CONTAINS(row, "\"runs\":8,");
+  const auto result = shell.run("bench ntt --backend cpu --log-size 010 --runs 08 --json");
+  CHECK_CONTAINS(result.out, "\"log_size\":10,");
+  CHECK_CONTAINS(result.out, "\"runs\":8,");
   shell.refuses("bench ntt --backend cpu --log-size 031", 2, "31 not in range");
 }
 
