@@ -130,7 +130,11 @@ TEST_CASE("a size is its number times its unit, and any other text is refused", 
     CAPTURE(text);
     REQUIRE(read(sample, text) == std::to_string(quarters << (8 + 10 * unit)));
     REQUIRE(read(sample, text + "\r\n") == read(sample, text));
-    text.insert(1 + random() % text.size(), 1, "-+ex,"[random() % 6]);  // the string's final zero too
-    REQUIRE(!read(sample, text));
+    const std::size_t at = 1 + random() % text.size();
+    const char stray = "-+ex,\n"[random() % 7];  // the string's final zero too
+    const bool space_beside_unit = stray == '\n' && (at == text.size() - 3 || at == text.size());
+    CAPTURE(at, static_cast<int>(stray));
+    REQUIRE(read(sample, std::string{text}.insert(at, 1, stray)) ==
+            (space_beside_unit ? read(sample, text) : std::nullopt));
   }
 }
